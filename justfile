@@ -39,6 +39,8 @@ test-outside:
 # Check formatting, clippy's lints and rustdoc, and build the portable crates for bare metal
 lint: lint-metal
     cargo fmt --all --check
+    @# That misses any file which only a macro names.
+    find . -name target -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
     cargo clippy --workspace --all-targets --all-features -- -D warnings
     RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --lib
     cargo build --target riscv64gc-unknown-none-elf -p forth3 -p holdall-kernel

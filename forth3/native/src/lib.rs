@@ -19,13 +19,26 @@
 
 extern crate alloc;
 
+// Not in the `cfg_select!` below, as `cargo fmt` does not look inside a macro for modules.
+#[cfg(any(
+    all(target_arch = "x86_64", unix),
+    all(target_arch = "riscv64", target_os = "none")
+))]
+mod compiler;
+#[cfg(all(target_arch = "riscv64", target_os = "none"))]
+mod riscv64;
+#[cfg(any(
+    all(target_arch = "x86_64", unix),
+    all(target_arch = "riscv64", target_os = "none")
+))]
+mod runtime;
+#[cfg(all(target_arch = "x86_64", unix))]
+mod x86_64;
+
 use forth3::Engine;
 
 cfg_select! {
     all(target_arch = "x86_64", unix) => {
-        mod compiler;
-        mod runtime;
-        mod x86_64;
         use x86_64 as target;
 
         fn engine_with(patience: Patience) -> Option<Engine> {
@@ -33,9 +46,6 @@ cfg_select! {
         }
     }
     all(target_arch = "riscv64", target_os = "none") => {
-        mod compiler;
-        mod riscv64;
-        mod runtime;
         use riscv64 as target;
         pub use riscv64::BareMetal;
 

@@ -87,16 +87,22 @@ impl Buffer {
 
     /// Copies the code to where it will run. `patch` gets the bytes from each reference on, and
     /// the distance to its target. Fails if that does, or if a label was never bound.
-    pub(crate) fn link(&self, home: &mut [u8], patch: fn(&mut [u8], i64) -> Option<()>) -> Option<()> {
+    pub(crate) fn link(
+        &self,
+        home: &mut [u8],
+        patch: fn(&mut [u8], i64) -> Option<()>,
+    ) -> Option<()> {
         let base = home.as_ptr().addr();
         home.get_mut(..self.len())?.copy_from_slice(&self.bytes);
-        self.references.iter().try_for_each(|&Reference { at, to }| {
-            let target = match to {
-                super::Callee::Label(label) => base + self.offset(label)?,
-                super::Callee::Address(address) => address,
-            };
-            let distance = target.wrapping_sub(base + at as usize) as i64;
-            patch(&mut home[at as usize..], distance)
-        })
+        self.references
+            .iter()
+            .try_for_each(|&Reference { at, to }| {
+                let target = match to {
+                    super::Callee::Label(label) => base + self.offset(label)?,
+                    super::Callee::Address(address) => address,
+                };
+                let distance = target.wrapping_sub(base + at as usize) as i64;
+                patch(&mut home[at as usize..], distance)
+            })
     }
 }

@@ -119,7 +119,11 @@ impl<C: Cpu> Batch<C> {
             let mut starts = None;
             if let Some(shape) = shape {
                 size += shape.steps.len();
-                for step in shape.steps.iter().filter(|step| step.instr.kind == Kind::Call) {
+                for step in shape
+                    .steps
+                    .iter()
+                    .filter(|step| step.instr.kind == Kind::Call)
+                {
                     push(&mut wanted, step.instr.imm as u32)?;
                 }
                 let code = batch.cpu.code();

@@ -2,9 +2,7 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{
-    Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT,
-};
+use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT};
 
 use super::encode::*;
 use crate::{
@@ -30,7 +28,9 @@ const FLOOR: Reg = Reg(26);
 const CEILING: Reg = Reg(27);
 const CALLS_END: Reg = Reg(31);
 const SLOTS: [u8; 11] = [10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30];
-const FLOAT_SLOTS: [u8; 18] = [0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29];
+const FLOAT_SLOTS: [u8; 18] = [
+    0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29,
+];
 const FLOAT_SCRATCH: [Reg; 2] = [Reg(30), Reg(31)];
 /// A frame holds only a return address, but interrupt handlers expect the stack to be aligned.
 pub(super) const FRAME: i32 = 16;
@@ -173,8 +173,12 @@ impl Assembler {
             }
         }
         match cond {
-            Cond::Ne | Cond::Lt | Cond::ULt | Cond::Gt | Cond::UGt => self.0.op(SUBW, out, ZERO, out),
-            Cond::Eq | Cond::Ge | Cond::UGe | Cond::Le | Cond::ULe => self.0.imm(ADDI, out, out, -1),
+            Cond::Ne | Cond::Lt | Cond::ULt | Cond::Gt | Cond::UGt => {
+                self.0.op(SUBW, out, ZERO, out)
+            }
+            Cond::Eq | Cond::Ge | Cond::UGe | Cond::Le | Cond::ULe => {
+                self.0.imm(ADDI, out, out, -1)
+            }
         }
     }
 
@@ -311,7 +315,13 @@ impl Cpu for Assembler {
         self.put(d, out);
     }
 
-    fn divide_double(&mut self, division: Division, d: Place, [low, high]: [Place; 2], fault: Label) {
+    fn divide_double(
+        &mut self,
+        division: Division,
+        d: Place,
+        [low, high]: [Place; 2],
+        fault: Label,
+    ) {
         let (low, high) = (self.get(low, T0), self.get(high, T1));
         if division == Division::Unsigned {
             let divisor = self.get(d, T2);

@@ -167,7 +167,8 @@ impl Encoder {
     }
 
     pub(super) fn branch(&mut self, cond: Cond, a: Reg, b: Reg, target: Label) {
-        let is_just_behind = (self.code.offset(target)).is_some_and(|at| self.code.len() - at <= 4096);
+        let is_just_behind =
+            (self.code.offset(target)).is_some_and(|at| self.code.len() - at <= 4096);
         if self.reach == Reach::Near || is_just_behind {
             self.code.refer(target);
             self.word(branch(cond, a, b));

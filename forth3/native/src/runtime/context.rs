@@ -193,7 +193,8 @@ impl Context {
         let calls = calls.min(visit.call_limit);
         self.calls = Top::new(&mut state.calls, calls);
         self.kept = Top::new(&mut state.kept, kept);
-        self.limits = Size::ALL.map(|size| (state.memory.len() + 1).saturating_sub(size.bytes() as usize));
+        self.limits =
+            Size::ALL.map(|size| (state.memory.len() + 1).saturating_sub(size.bytes() as usize));
         self.memory = state.memory.as_mut_ptr();
         (self.text, self.text_len) = (state.text.as_ptr(), state.text.len());
         self.fuel = *state.fuel;

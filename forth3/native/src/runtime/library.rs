@@ -128,7 +128,10 @@ impl Library {
     }
 
     fn take(&mut self, mut batch: Batch<Assembler>, block: Block, vm: &Vm) -> Result {
-        let words = self.words.len().max(batch.newest_word.map_or(0, |word| word as usize + 1));
+        let words = self
+            .words
+            .len()
+            .max(batch.newest_word.map_or(0, |word| word as usize + 1));
         self.blocks.try_reserve(1)?;
         self.words.try_reserve(words - self.words.len())?;
         self.entrances

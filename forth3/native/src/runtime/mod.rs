@@ -117,7 +117,12 @@ impl Backend for Tiers {
 }
 
 impl Tiers {
-    fn new(installer: Installer, patience: Patience, library: Option<Arc<Library>>, family: Family) -> Self {
+    fn new(
+        installer: Installer,
+        patience: Patience,
+        library: Option<Arc<Library>>,
+        family: Family,
+    ) -> Self {
         let period = match patience {
             Patience::Usual => PERIOD,
             Patience::None => 1,
@@ -199,16 +204,18 @@ impl Tiers {
         let misses = core::mem::take(&mut **misses);
         let added = self.obtain_code(vm, misses.as_slice());
         match added {
-            Ok(()) if self.patience == Patience::Usual => {
-                self.period = PERIOD.max(self.period / 2)
-            }
+            Ok(()) if self.patience == Patience::Usual => self.period = PERIOD.max(self.period / 2),
             Ok(()) => {}
             Err(_) => self.back_off(),
         }
     }
 
     fn obtain_code(&mut self, vm: &mut Vm, busy: &[u32]) -> Result {
-        if self.library.as_ref().is_some_and(|own| own.covers(vm, busy)) {
+        if self
+            .library
+            .as_ref()
+            .is_some_and(|own| own.covers(vm, busy))
+        {
             return Ok(());
         }
         if let Some(library) = self.family.borrow(vm, busy) {

@@ -135,7 +135,16 @@ pub(super) enum Arith {
 }
 
 /// The opcode of each operator with a register as its destination.
-static ARITH_OPCODES: [[u8; 1]; 8] = [[0x03], [0x0b], [0x13], [0x1b], [0x23], [0x2b], [0x33], [0x3b]];
+static ARITH_OPCODES: [[u8; 1]; 8] = [
+    [0x03],
+    [0x0b],
+    [0x13],
+    [0x1b],
+    [0x23],
+    [0x2b],
+    [0x33],
+    [0x3b],
+];
 
 impl Arith {
     pub(super) fn op(self) -> Op {
@@ -217,7 +226,9 @@ impl Encoder {
         let (sib, offset) = match rm {
             Rm::Reg(_) => return self.code.put(&[0xc0 | reg | base]),
             Rm::At(_, offset) => ((base == SIB).then_some(NO_INDEX << 3 | base), offset),
-            Rm::Indexed { scale, offset, .. } => (Some(scale << 6 | (index & 7) << 3 | base), offset),
+            Rm::Indexed { scale, offset, .. } => {
+                (Some(scale << 6 | (index & 7) << 3 | base), offset)
+            }
         };
         let (mode, offset_len) = match offset {
             _ if matches!(rm, Rm::Indexed { base: None, .. }) => (0x00, 4),

@@ -3,7 +3,10 @@
 use forth3::code::{Bank, Slot};
 
 use super::Lowering;
-use crate::compiler::{Cpu, Place, registers::{Set, in_memory}};
+use crate::compiler::{
+    Cpu, Place,
+    registers::{Set, in_memory},
+};
 
 impl<C: Cpu> Lowering<'_, C> {
     fn transfer(&mut self, bank: Bank, to: Place, from: Place) {
@@ -65,4 +68,3 @@ impl<C: Cpu> Lowering<'_, C> {
         self.write(Bank::Cells, slot)
     }
 }
-

@@ -3,7 +3,10 @@
 use forth3::code::{Bank, Instr, Kind, Slot, engine::FIRST_XT};
 
 use super::{Landing, Lowering, Rare};
-use crate::compiler::{Callee, Cpu, Label, Operand, Place, registers::{Cache, Movement, Set, top_after, window}};
+use crate::compiler::{
+    Callee, Cpu, Label, Operand, Place,
+    registers::{Cache, Movement, Set, top_after, window},
+};
 
 impl<C: Cpu> Lowering<'_, C> {
     fn landing(&mut self, at: usize) -> Landing {
@@ -61,7 +64,9 @@ impl<C: Cpu> Lowering<'_, C> {
         };
         if matches!(instr.kind, Kind::KeptLoop | Kind::KeptPlusLoop) {
             let target = self.destination(instr);
-            return self.cpu().count(Place::Kept(0), Place::Kept(1), step, target);
+            return self
+                .cpu()
+                .count(Place::Kept(0), Place::Kept(1), step, target);
         }
         // The counter changes after the registers are made ready, so the head must expect that.
         let head = self.shape.target(instr).unwrap_or(self.at);
@@ -163,4 +168,3 @@ impl<C: Cpu> Lowering<'_, C> {
         self.cpu().shift_kept(1);
     }
 }
-

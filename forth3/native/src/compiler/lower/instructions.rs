@@ -123,7 +123,9 @@ impl<C: Cpu> Lowering<'_, C> {
 
     fn binary(&mut self, op: Alu, d: Slot, a: Place, b: Operand) {
         match (op, b) {
-            (Alu::Shl | Alu::Shr, Operand::Number(..0 | 32..)) => self.assign(d, Operand::Number(0)),
+            (Alu::Shl | Alu::Shr, Operand::Number(..0 | 32..)) => {
+                self.assign(d, Operand::Number(0))
+            }
             (Alu::Sar, Operand::Number(..0 | 32..)) => self.binary(op, d, a, Operand::Number(31)),
             (Alu::Div | Alu::Mod, Operand::Number(divisor))
                 if let Some(reciprocal) = Reciprocal::of(divisor) =>

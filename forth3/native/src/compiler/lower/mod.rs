@@ -221,4 +221,3 @@ impl<C: Cpu> Lowering<'_, C> {
         });
     }
 }
-

@@ -5,7 +5,11 @@ use core::mem::offset_of;
 use forth3::code::{Alu, Cond};
 
 use super::{Assembler, CONTEXT, register, rm, sum};
-use crate::{compiler::{Label, Operand, Place}, runtime::Context, x86_64::encode::*};
+use crate::{
+    compiler::{Label, Operand, Place},
+    runtime::Context,
+    x86_64::encode::*,
+};
 
 impl Assembler {
     /// What `lea` would need to compute this in one instruction.
@@ -65,7 +69,8 @@ impl Assembler {
                 self.load_into(RCX, b);
                 self.load_into(out, a);
                 self.0.op(Arith::Cmp.op(), out, RCX);
-                self.0.op(if op == Alu::Min { CMOVG } else { CMOVL }, out, RCX);
+                self.0
+                    .op(if op == Alu::Min { CMOVG } else { CMOVL }, out, RCX);
             }
             (Alu::Flag(Cond::Lt), Operand::Number(0)) => {
                 self.shift_cell(Shift::Signed, out, a, Operand::Number(31))

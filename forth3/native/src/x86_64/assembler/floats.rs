@@ -52,4 +52,3 @@ impl Assembler {
         self.0.op(MOVQ, reg, RAX);
     }
 }
-

@@ -2,9 +2,7 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{
-    Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT,
-};
+use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT};
 
 use super::encode::*;
 use crate::{
@@ -183,7 +181,8 @@ impl Cpu for Assembler {
         self.0.op(LOAD_SIGNED, RCX, rm(a));
         self.0.set(RAX, reciprocal.factor as i32);
         self.0.op(IMUL.wide(), RAX, RCX);
-        self.0.shift_by(Shift::Signed, Bits::Pointer, RAX, reciprocal.shift);
+        self.0
+            .shift_by(Shift::Signed, Bits::Pointer, RAX, reciprocal.shift);
         self.0.shift_by(Shift::Signed, Bits::Cell, RCX, 31);
         self.0.op(Arith::Sub.op(), RAX, RCX);
         if op == Alu::Mod {
@@ -193,7 +192,13 @@ impl Cpu for Assembler {
         self.put(d, RAX);
     }
 
-    fn divide_double(&mut self, division: Division, d: Place, [low, high]: [Place; 2], fault: Label) {
+    fn divide_double(
+        &mut self,
+        division: Division,
+        d: Place,
+        [low, high]: [Place; 2],
+        fault: Label,
+    ) {
         match division {
             Division::Unsigned => {
                 self.load_into(RCX, d);
@@ -243,7 +248,10 @@ impl Cpu for Assembler {
             self.0.op(FLOAT_LOAD, out, in_memory(address));
             return self.put_float(d, out);
         }
-        let (op, out) = (if size == Size::Byte { LOAD_BYTE } else { LOAD }, register(d).unwrap_or(RAX));
+        let (op, out) = (
+            if size == Size::Byte { LOAD_BYTE } else { LOAD },
+            register(d).unwrap_or(RAX),
+        );
         self.0.op(op, out, in_memory(address));
         self.put(d, out);
     }
