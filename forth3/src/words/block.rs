@@ -3,12 +3,17 @@
 
 use alloc::vec::Vec;
 
-use super::{allocation::MEMORY, environment::PRESENT, file::FILE};
+use super::{
+    allocation::MEMORY,
+    environment::PRESENT,
+    file::{FILE, operate},
+};
 use crate::{
     ThrowCode, WordSet,
     compiler::op::Op::Literal,
     declare::{forth, ops, rust, topic},
     error::Result,
+    host::files::Operation,
     machine::{
         Machine,
         source::{BLOCK_LINE, Origin},
@@ -40,17 +45,10 @@ topic! { WORDS "blocks" {
     "(updated)" "( -- addr u true | false )" "" => rust(first_updated).internal(),
     "(saved)" "( -- )" "" => rust(saved).internal(),
     "(block-fault)" "( ior code -- )" "" => rust(fault).internal(),
-    "(seek-block)" "( u file -- ior )" "" => forth(">r 1024 um* r> reposition-file").internal(),
-    "(lengthen)" "( u file -- ior )" ""
-        => forth(">r 1024 * r@ file-size dup 0= if  drop 0= >r over u< r> and if 0 r@ resize-file else drop 0 then  else nip nip nip then r> drop").internal(),
-    "(read-block)" "( addr u -- ior )" ""
-        => forth("over 1024 bl fill  (block-file) r/o open-file  dup if nip nip nip dup -38 <> and exit then  drop >r
-                  dup 1024 * r@ file-size drop if drop -1 then u< if r@ (seek-block) ?dup if nip else 1024 r@ read-file nip then else 2drop 0 then
-                  r> close-file drop").internal(),
-    "(write-block)" "( addr u -- ior )" ""
-        => forth("(block-file) r/w open-file  dup -38 = if 2drop (block-file) r/w create-file then  ?dup if nip nip nip exit then  >r
-                  dup r@ (lengthen) ?dup if nip else r@ (seek-block) then  ?dup if nip else 1024 r@ write-file then
-                  r> close-file over if drop else nip then").internal(),
+    "(read-from)" "( addr len offset path len -- ior )" "" => rust(|machine| operate(machine, Operation::ReadFrom)).internal(),
+    "(write-to)" "( addr len offset path len -- ior )" "" => rust(|machine| operate(machine, Operation::WriteTo)).internal(),
+    "(read-block)" "( addr u -- ior )" "" => forth("over 1024 bl fill  1024 tuck * (block-file) (read-from)  dup -38 <> and").internal(),
+    "(write-block)" "( addr u -- ior )" "" => forth("1024 tuck * (block-file) (write-to)").internal(),
     "update" "( -- )" "Mark the block that was used last as changed." => rust(update),
     "save-buffers" "( -- )" "Write every changed block to the file." => forth("begin (updated) while (write-block) -34 (block-fault) (saved) repeat"),
     "empty-buffers" "( -- )" "Forget every block in memory, without writing any." => rust(empty),

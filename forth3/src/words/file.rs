@@ -38,9 +38,10 @@ topic! { WORDS "files" {
     "read-file" "( addr size file -- len ior )" "Read bytes. There are fewer than size only at the end of the file." => rust(|machine| read(machine, Operation::Read, TerminalRequest::READ)),
     "read-line" "( addr size file -- len more? ior )" "Read a line, without its LF or CRLF. If len is size, the line goes on." => rust(|machine| read(machine, Operation::ReadLine, TerminalRequest::READ_LINE)),
     "(write-file)" "( addr len file -- ior )" "" => rust(|machine| operate(machine, Operation::Write)).internal(),
+    "(write-line)" "( addr len file -- ior )" "" => rust(|machine| operate(machine, Operation::WriteLine)).internal(),
     "(flush-file)" "( file -- ior )" "" => rust(|machine| operate(machine, Operation::Flush)).internal(),
     "write-file" "( addr len file -- ior )" "Write bytes." => forth("dup stdout = if drop type 0 else (write-file) then"),
-    "write-line" "( addr len file -- ior )" "Write bytes and a line feed." => forth("dup >r write-file ?dup 0= if s\\\" \\n\" r@ write-file then r> drop"),
+    "write-line" "( addr len file -- ior )" "Write bytes and a line feed." => forth("dup stdout = if drop type 10 emit 0 else (write-line) then"),
     "emit-file" "( char file -- ior )" "Write one byte." => rust(emit),
     "flush-file" "( file -- ior )" "Wait until all that was written is on the disk." => forth("dup stdout = if drop 0 else (flush-file) then"),
     "file-position" "( file -- ud ior )" "Where the next read or write will be." => rust(|machine| operate(machine, Operation::Position)),
@@ -70,7 +71,7 @@ fn request(machine: &mut Machine, request: FileRequest) -> Result {
     Ok(())
 }
 
-fn operate(machine: &mut Machine, operation: Operation) -> Result {
+pub(super) fn operate(machine: &mut Machine, operation: Operation) -> Result {
     request(machine, FileRequest::operate(operation))
 }
 

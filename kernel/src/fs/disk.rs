@@ -1,25 +1,24 @@
-//! A volume and its open files, each with a position and a small buffer, so
-//! that reading or writing a line rarely reaches the device.
+//! A volume and its open files, each with a small buffer, so that reading or
+//! writing a line rarely reaches the device.
 
-use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, rc::Rc, vec::Vec};
 use core::mem;
 
-use super::{Error, Handle, MAX_FILE_SIZE, Opening, Path, Result, Volume};
+use super::{Access, Error, Handle, Opening, Path, Result, Volume, contents::Contents};
 
 pub(super) const BUFFER_SIZE: usize = 4096;
 
 pub(super) struct Disk {
     pub(super) volume: Box<dyn Volume>,
     files: BTreeMap<Handle, OpenFile>,
+    /// By [`Volume::identity`].
+    contents: BTreeMap<Option<u128>, Rc<Contents>>,
     last_handle: u64,
-    /// Counts changes to any file. Two handles may be one file, so whatever
-    /// was read ahead before a change is out of date.
-    changes: u64,
 }
 
-#[derive(Default)]
 struct OpenFile {
-    position: u64,
+    identity: Option<u128>,
+    contents: Rc<Contents>,
     buffer: Buffer,
     needs_flush: bool,
     /// A write failed, perhaps one that had been reported as done. The file can
@@ -50,8 +49,8 @@ enum Buffer {
 }
 
 impl OpenFile {
-    /// Takes up to `len` bytes from the buffer, if it covers the position.
-    fn take_read_ahead(&mut self, len: usize, until: Until, now: u64) -> Option<Vec<u8>> {
+    /// Up to `len` bytes from the buffer, if it covers `position`.
+    fn read_ahead(&self, position: u64, len: usize, until: Until) -> Option<Vec<u8>> {
         let Buffer::ReadAhead {
             start,
             data,
@@ -60,15 +59,14 @@ impl OpenFile {
         else {
             return None;
         };
-        let skip = usize::try_from(self.position.checked_sub(*start)?).ok()?;
-        if *changes != now || skip >= data.len() {
+        let skip = usize::try_from(position.checked_sub(*start)?).ok()?;
+        if *changes != self.contents.changes.get() || skip >= data.len() {
             return None;
         }
         let mut taken = &data[skip..data.len().min(skip + len)];
         if until == Until::EndOfLine {
             taken = taken.split_inclusive(|&byte| byte == b'\n').next()?;
         }
-        self.position += taken.len() as u64;
         Some(taken.to_vec())
     }
 }
@@ -78,8 +76,8 @@ impl Disk {
         Self {
             volume,
             files: BTreeMap::new(),
+            contents: BTreeMap::new(),
             last_handle: 0,
-            changes: 0,
         }
     }
 
@@ -91,93 +89,93 @@ impl Disk {
         self.files.get_mut(&handle).ok_or(Error::Stale)
     }
 
-    pub(super) async fn open(&mut self, path: &Path, how: Opening) -> Result<Handle> {
-        self.last_handle += 1;
-        let handle = Handle(self.last_handle);
-        self.volume.open(handle, path, how).await?;
-        self.files.insert(handle, OpenFile::default());
-        if how == Opening::Empty {
-            self.note_change(handle)?;
-        }
-        Ok(handle)
-    }
-
-    pub(super) fn position(&mut self, handle: Handle) -> Result<u64> {
-        Ok(self.file(handle)?.position)
-    }
-
-    pub(super) fn seek(&mut self, handle: Handle, position: u64) -> Result<()> {
-        self.file(handle)?.position = position;
-        Ok(())
+    /// Never empties a file, as someone may be half-way through writing to it.
+    pub(super) async fn open(
+        &mut self,
+        path: &Path,
+        how: Opening,
+    ) -> Result<(Handle, Rc<Contents>)> {
+        let mut how_tried = match how {
+            Opening::Empty => Opening::Existing(Access::ReadWrite),
+            other => other,
+        };
+        let handle = loop {
+            self.last_handle += 1;
+            let handle = Handle(self.last_handle);
+            match self.volume.open(handle, path, how_tried).await {
+                Err(Error::NotFound) if how_tried != how => how_tried = how,
+                opened => break opened.map(|()| handle)?,
+            }
+        };
+        let identity = self.volume.identity(handle);
+        let contents = Rc::clone(self.contents.entry(identity).or_default());
+        let file = OpenFile {
+            identity,
+            contents: Rc::clone(&contents),
+            buffer: Buffer::Empty,
+            needs_flush: how_tried == Opening::Empty,
+            failure: None,
+        };
+        contents.handles.update(|count| count + 1);
+        self.files.insert(handle, file);
+        Ok((handle, contents))
     }
 
     /// Reads up to `len` bytes, and none only at the end of the file.
     pub(super) async fn read(
         &mut self,
         handle: Handle,
+        position: u64,
         len: usize,
         until: Until,
     ) -> Result<Vec<u8>> {
-        let len = if until == Until::EndOfLine {
-            len.min(BUFFER_SIZE)
-        } else {
-            len
-        };
         self.write_back(handle).await?;
-        let changes = self.changes;
-        let file = self.file(handle)?;
-        if let Some(data) = file.take_read_ahead(len, until, changes) {
+        if let Some(data) = self.file(handle)?.read_ahead(position, len, until) {
             return Ok(data);
         }
-        let start = file.position;
-        let data = self
-            .volume
-            .read(handle, start, len.max(BUFFER_SIZE))
-            .await?;
-        let file = self.file(handle)?;
-        if len > BUFFER_SIZE {
-            file.position += data.len() as u64;
-            return Ok(data);
+        if len > BUFFER_SIZE && until == Until::EndOfFile {
+            return self.volume.read(handle, position, len).await;
         }
+        // Whole blocks, which also serve someone who reads backwards.
+        let start = position - position % BUFFER_SIZE as u64;
+        let data = self.volume.read(handle, start, BUFFER_SIZE).await?;
+        let file = self.file(handle)?;
         file.buffer = Buffer::ReadAhead {
             start,
             data,
-            changes,
+            changes: file.contents.changes.get(),
         };
-        Ok(file
-            .take_read_ahead(len, until, changes)
-            .unwrap_or_default())
+        Ok(file.read_ahead(position, len, until).unwrap_or_default())
     }
 
-    pub(super) async fn write(&mut self, handle: Handle, new: Vec<u8>) -> Result<()> {
-        let file = self.file(handle)?;
-        let position = file.position;
-        let end = position.saturating_add(new.len() as u64);
-        if end > MAX_FILE_SIZE {
-            file.failure = Some(Error::TooLarge);
-            return Err(Error::TooLarge);
+    /// Keeps a small write in memory, with those that it follows on from.
+    pub(super) async fn gather(&mut self, handle: Handle, at: u64, new: Vec<u8>) -> Result<()> {
+        if new.len() >= BUFFER_SIZE {
+            return self.write(handle, at, new).await;
         }
-        match &mut file.buffer {
+        match &mut self.file(handle)?.buffer {
             Buffer::Unwritten { start, data }
-                if *start + data.len() as u64 == position
-                    && data.len() + new.len() <= BUFFER_SIZE =>
+                if *start + data.len() as u64 == at && data.len() + new.len() <= BUFFER_SIZE =>
             {
                 data.reserve_exact(BUFFER_SIZE - data.len());
                 data.extend(new);
             }
             _ => {
                 self.write_back(handle).await?;
-                if new.len() >= BUFFER_SIZE {
-                    self.write_through(handle, position, new).await?;
-                } else {
-                    self.file(handle)?.buffer = Buffer::Unwritten {
-                        start: position,
-                        data: new,
-                    };
-                }
+                let file = self.file(handle)?;
+                file.contents.gatherer.set(Some(handle));
+                file.buffer = Buffer::Unwritten {
+                    start: at,
+                    data: new,
+                };
             }
         }
-        self.seek(handle, end)
+        Ok(())
+    }
+
+    pub(super) async fn write(&mut self, handle: Handle, at: u64, data: Vec<u8>) -> Result<()> {
+        self.write_back(handle).await?;
+        self.write_through(handle, at, data).await
     }
 
     pub(super) async fn size(&mut self, handle: Handle) -> Result<u64> {
@@ -189,6 +187,18 @@ impl Disk {
         self.write_back(handle).await?;
         self.note_change(handle)?;
         self.volume.resize(handle, size).await
+    }
+
+    /// Cuts off what an unfinished change has added to the file.
+    pub(super) async fn take_back(&mut self, contents: &Contents) {
+        let Some(change) = contents.unfinished.take() else {
+            return;
+        };
+        if let Err(error) = self.resize(change.handle, change.size_before).await
+            && let Ok(file) = self.file(change.handle)
+        {
+            file.failure = Some(error);
+        }
     }
 
     pub(super) async fn flush(&mut self, handle: Handle) -> Result<()> {
@@ -203,7 +213,7 @@ impl Disk {
 
     pub(super) async fn commit(&mut self, draft: Handle) -> Result<()> {
         self.flush(draft).await?;
-        self.files.remove(&draft);
+        self.forget(draft);
         self.volume.commit(draft).await
     }
 
@@ -211,8 +221,13 @@ impl Disk {
     pub(super) async fn release(&mut self, handle: Handle) {
         let Ok(file) = self.file(handle) else { return };
         let already_reported = file.failure.is_some();
+        let contents = Rc::clone(&file.contents);
+        let unfinished = contents.unfinished.get();
+        if unfinished.is_some_and(|change| change.handle == handle) {
+            self.take_back(&contents).await;
+        }
         let flushed = self.flush(handle).await;
-        self.files.remove(&handle);
+        self.forget(handle);
         let closed = self.volume.close(handle).await;
         if let (Err(error), false) = (flushed.and(closed), already_reported) {
             tracing::warn!(%error, "a file did not close cleanly");
@@ -225,15 +240,29 @@ impl Disk {
         }
     }
 
+    fn forget(&mut self, handle: Handle) {
+        let Some(file) = self.files.remove(&handle) else {
+            return;
+        };
+        file.contents.handles.update(|count| count - 1);
+        if file.contents.handles.get() == 0 {
+            self.contents.remove(&file.identity);
+        }
+    }
+
+    /// Writes what has been gathered for this file, through any of its handles.
     async fn write_back(&mut self, handle: Handle) -> Result<()> {
-        let buffer = &mut self.file(handle)?.buffer;
-        match mem::take(buffer) {
-            Buffer::Unwritten { start, data } => self.write_through(handle, start, data).await,
-            other => {
-                *buffer = other;
-                Ok(())
+        let Some(gatherer) = self.file(handle)?.contents.gatherer.take() else {
+            return Ok(());
+        };
+        if let Buffer::Unwritten { start, data } = mem::take(&mut self.file(gatherer)?.buffer) {
+            let written = self.write_through(gatherer, start, data).await;
+            // Another handle hears of its failure when it is flushed.
+            if gatherer == handle {
+                return written;
             }
         }
+        Ok(())
     }
 
     async fn write_through(&mut self, handle: Handle, offset: u64, data: Vec<u8>) -> Result<()> {
@@ -246,8 +275,9 @@ impl Disk {
     }
 
     fn note_change(&mut self, handle: Handle) -> Result<()> {
-        self.changes += 1;
-        self.file(handle)?.needs_flush = true;
+        let file = self.file(handle)?;
+        file.contents.changes.update(|count| count + 1);
+        file.needs_flush = true;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! task, words, boot            what Forth sees: file ids, `ls`, `boot.fs`
 //!   FileSystem, File, Draft    shared by all tasks; safe to abandon mid-call
-//!     Disk                     open files, their positions and buffers
+//!     Disk                     open files and their buffers
 //!       Volume                 Fat, or a folder on the simulator's host
 //!         BlockDevice          a platform's driver, or RamDisk
 //! ```
@@ -12,6 +12,7 @@
 
 mod block;
 mod boot;
+mod contents;
 mod disk;
 mod error;
 mod fat;

@@ -2,6 +2,7 @@
 
 use alloc::{
     boxed::Box,
+    collections::VecDeque,
     rc::Rc,
     string::{String, ToString},
     sync::Arc,
@@ -20,7 +21,7 @@ use maitake_sync::{Mutex, OwnedMutexGuard, blocking::DefaultMutex};
 use super::{
     Access, Draft, Entry, Error, File, Handle, Listing, MAX_OPEN_FILES, Metadata, Opening, Path,
     Result, Space, Volume,
-    disk::{BUFFER_SIZE, Disk},
+    disk::{BUFFER_SIZE, Disk, Until},
     make_sure_of,
 };
 use crate::{Kernel, task, time::Duration};
@@ -36,6 +37,7 @@ pub fn mount(kernel: &Kernel, volume: impl Volume + 'static) {
         ignores_case: volume.ignores_case(),
         disk: Arc::new(Mutex::new(Disk::new(Box::new(volume)))),
         dropped: RefCell::default(),
+        closing: Cell::new(false),
         stopped: Cell::new(None),
     });
     let files = FileSystem {
@@ -66,7 +68,9 @@ struct Shared {
     ignores_case: bool,
     disk: Arc<Mutex<Disk>>,
     /// Files to close before the next step.
-    dropped: RefCell<Vec<Handle>>,
+    dropped: RefCell<VecDeque<Handle>>,
+    /// Whether a job is seeing to it that there will be a next step.
+    closing: Cell<bool>,
     /// Keeps tasks off the disk between the last flush and the power going.
     stopped: Cell<Option<OwnedMutexGuard<Disk, DefaultMutex>>>,
 }
@@ -91,7 +95,14 @@ impl FileSystem {
 
     /// Opens a new file, or empties an old one.
     pub async fn create(&self, path: &Path, access: Access) -> Result<File> {
-        self.open_as(path, Opening::Empty, access).await
+        let file = self.open_as(path, Opening::Empty, access).await?;
+        file.empty().await?;
+        Ok(file)
+    }
+
+    /// Opens a file as it is, or a new one, to be read and written.
+    pub(super) async fn open_or_create(&self, path: &Path) -> Result<File> {
+        self.open_as(path, Opening::Empty, Access::ReadWrite).await
     }
 
     /// Starts new contents for `path`, which is untouched until [`Draft::commit`].
@@ -103,13 +114,14 @@ impl FileSystem {
     /// Reads a whole file of at most `max_len` bytes.
     pub async fn load(&self, path: &Path, max_len: usize) -> Result<Vec<u8>> {
         let file = self.open(path, Access::Read).await?;
-        let size = usize::try_from(file.size().await?).unwrap_or(usize::MAX);
+        let mut reading = file.reading().await?;
+        let size = usize::try_from(reading.size().await?).unwrap_or(usize::MAX);
         if size > max_len {
             return Err(Error::TooLarge);
         }
         make_sure_of(size)?;
         let mut contents = vec![0; size];
-        let len = file.read(&mut contents).await?;
+        let len = reading.read(&mut contents, Until::EndOfFile).await?;
         contents.truncate(len);
         Ok(contents)
     }
@@ -166,6 +178,7 @@ impl FileSystem {
         self.step(async |disk| disk.volume.space().await).await
     }
 
+    /// [`Opening::Empty`] makes a file, but leaves emptying an old one to the caller.
     async fn open_as(&self, path: &Path, how: Opening, access: Access) -> Result<File> {
         let (files, path) = (self.clone(), path.clone());
         // The `File` is made inside the step, so that it closes even if nobody
@@ -175,7 +188,12 @@ impl FileSystem {
             if how != Opening::Draft && disk.open_files() >= files.open_limit {
                 return Err(Error::TooManyOpen);
             }
-            Ok(File::new(files, disk.open(&path, how).await?, how, access))
+            // Dropping a file cannot fail, so it has its place in the queue from the start.
+            let places = disk.open_files() + 1;
+            let reserved = files.shared.dropped.borrow_mut().try_reserve(places);
+            reserved.map_err(|_| Error::NoMemory)?;
+            let (handle, contents) = disk.open(&path, how).await?;
+            Ok(File::new(files, handle, contents, how, access))
         })
         .await
     }
@@ -210,13 +228,16 @@ impl FileSystem {
 
     pub(super) fn close_soon(&self, handle: Handle) {
         let mut dropped = self.shared.dropped.borrow_mut();
-        dropped.push(handle);
-        if dropped.len() == 1 {
+        dropped.push_back(handle);
+        if !self.shared.closing.replace(true) {
             let files = self.clone();
             let close = async move {
-                while files.step(async |_| Ok(())).await.is_err() {
-                    files.shared.kernel.sleep(CLOSE_AGAIN_AFTER).await;
+                while !files.shared.dropped.borrow().is_empty() {
+                    if files.step(async |_| Ok(())).await.is_err() {
+                        files.shared.kernel.sleep(CLOSE_AGAIN_AFTER).await;
+                    }
                 }
+                files.shared.closing.set(false);
             };
             self.shared.kernel.spawn("disk", close);
         }
@@ -225,7 +246,7 @@ impl FileSystem {
 
 /// The right to take one step on the disk.
 pub(super) struct Turn<'a> {
-    shared: &'a Shared,
+    shared: &'a Rc<Shared>,
     disk: OwnedMutexGuard<Disk, DefaultMutex>,
 }
 
@@ -236,11 +257,12 @@ impl Turn<'_> {
         work: impl AsyncFnOnce(&mut Disk) -> T + 'static,
     ) -> impl Future<Output = T> {
         let Self { shared, mut disk } = self;
-        let dropped = shared.dropped.take();
+        let owner = Rc::clone(shared);
+        let next_dropped = move || owner.dropped.borrow_mut().pop_front();
         let step = Unstoppable {
             kernel: &shared.kernel,
             work: Some(Box::pin(async move {
-                for handle in dropped {
+                while let Some(handle) = next_dropped() {
                     Box::pin(disk.release(handle)).await;
                 }
                 work(&mut disk).await

@@ -9,7 +9,11 @@ use core::{cell::RefCell, fmt};
 
 use forth3::{Error, FileId, Files, OpenMode, ThrowCode};
 
-use super::{Access, File, FileSystem, Path, disk::BUFFER_SIZE};
+use super::{
+    Access, File, FileSystem, Path,
+    disk::{BUFFER_SIZE, Until},
+    file::Reading,
+};
 use crate::{Charge, Object, Task, TaskId, TaskLocal, task::Kind};
 
 /// What an open file counts for in a quota: its buffer and its bookkeeping.
@@ -137,7 +141,41 @@ impl Files for Task {
     }
 
     async fn read_line(&mut self, id: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
-        Ok(file(self, id)?.read_line(buffer).await?)
+        Ok(file(self, id)?.read_until(buffer, Until::EndOfLine).await?)
+    }
+
+    async fn read_all(&mut self, id: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
+        self.read(id, buffer).await
+    }
+
+    async fn next_line(&mut self, id: FileId, buffer: &mut [u8]) -> Result<Option<usize>, Error> {
+        let file = file(self, id)?;
+        let mut reading = file.reading().await?;
+        let len = reading.next_line(id, buffer).await?;
+        reading.finish();
+        Ok(len)
+    }
+
+    async fn write_line(&mut self, id: FileId, bytes: &[u8]) -> Result<(), Error> {
+        Ok(file(self, id)?.write_joined(bytes, b"\n").await?)
+    }
+
+    async fn read_from(&mut self, path: &str, offset: u64, buffer: &mut [u8]) -> Result<(), Error> {
+        let (files, path) = locate(self, path).map_err(about(path))?;
+        let _charge = self.charge(OPEN_FILE_COST)?;
+        let file = files.open(&path, Access::Read).await;
+        let file = file.map_err(about(&path))?;
+        file.seek(offset).await?;
+        Ok(file.read(buffer).await.map(drop)?)
+    }
+
+    async fn write_to(&mut self, path: &str, offset: u64, bytes: &[u8]) -> Result<(), Error> {
+        let (files, path) = locate(self, path).map_err(about(path))?;
+        let _charge = self.charge(OPEN_FILE_COST)?;
+        let file = files.open_or_create(&path).await.map_err(about(&path))?;
+        file.seek(offset).await?;
+        file.write(bytes).await?;
+        Ok(file.close().await?)
     }
 
     async fn write(&mut self, id: FileId, bytes: &[u8]) -> Result<(), Error> {
@@ -183,6 +221,35 @@ impl Files for Task {
         let (files, path) = locate(self, path)?;
         Ok(files.metadata(&path).await.map(drop)?)
     }
+}
+
+/// The calls that the VM makes a line out of, on a file that no one else can move meanwhile.
+impl Files for Reading<'_> {
+    async fn read(&mut self, _: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
+        Ok(self.read(buffer, Until::EndOfFile).await?)
+    }
+
+    async fn read_line(&mut self, _: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
+        Ok(self.read(buffer, Until::EndOfLine).await?)
+    }
+
+    async fn position(&mut self, _: FileId) -> Result<u64, Error> {
+        Ok(self.position)
+    }
+
+    async fn seek(&mut self, _: FileId, position: u64) -> Result<(), Error> {
+        self.position = position;
+        Ok(())
+    }
+
+    async fn size(&mut self, _: FileId) -> Result<u64, Error> {
+        Ok(Reading::size(self).await?)
+    }
+}
+
+/// Says what an error is about.
+pub(super) fn about(subject: impl fmt::Display) -> impl Fn(super::Error) -> Error {
+    move |error| Error::new(Error::from(error).code(), format!("{subject}: {error}"))
 }
 
 impl From<super::Error> for Error {

@@ -68,6 +68,14 @@ pub trait Volume {
     /// Opens the file at `path` as `file`.
     async fn open(&mut self, file: Handle, path: &Path, how: Opening) -> Result<()>;
 
+    /// A number that two open files have in common just when they are one file.
+    ///
+    /// Files without one are taken to be all the same, which is safe, but has
+    /// each wait for the others' long reads and writes.
+    fn identity(&self, _file: Handle) -> Option<u128> {
+        None
+    }
+
     /// Reads `len` bytes, or fewer at the end of the file.
     async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>>;
 

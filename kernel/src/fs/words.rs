@@ -9,7 +9,7 @@ use super::{
     Access, Entry, FileSystem, MAX_TRANSFER, Metadata, Path, make_sure_of,
     path::MAX_PATH,
     resolve,
-    task::{OPEN_FILE_COST, file_system, set_working_folder, working_folder},
+    task::{OPEN_FILE_COST, about, file_system, set_working_folder, working_folder},
 };
 use crate::{
     Charge, Task, Vm,
@@ -70,11 +70,6 @@ fn path(vm: &mut Vm) -> Result<Path, Error> {
 fn disk(vm: &Vm) -> Result<FileSystem, Error> {
     vm.host().set_state(State::File);
     Ok(file_system(vm.host())?)
-}
-
-/// Says what an error is about.
-fn about(subject: impl fmt::Display) -> impl Fn(super::Error) -> Error {
-    move |error| Error::new(Error::from(error).code(), format!("{subject}: {error}"))
 }
 
 async fn print_line(task: &mut Task, line: impl fmt::Display) {

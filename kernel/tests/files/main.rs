@@ -10,3 +10,4 @@ mod power_cuts;
 mod programs;
 mod rig;
 mod scaling;
+mod sharing;

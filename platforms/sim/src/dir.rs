@@ -5,6 +5,7 @@
 
 use std::{
     collections::HashMap,
+    ffi::OsString,
     io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
     path::PathBuf,
     process,
@@ -29,7 +30,11 @@ pub(crate) fn mount_dir(kernel: &Kernel, path: &std::path::Path) -> io::Result<(
         files: HashMap::new(),
         drafts_begun: 0,
     };
-    mount(kernel, HostVolume(Worker::spawn(folder)?));
+    let volume = HostVolume {
+        worker: Worker::spawn(folder)?,
+        identities: HashMap::new(),
+    };
+    mount(kernel, volume);
     Ok(())
 }
 
@@ -51,9 +56,11 @@ enum Naming {
     Done,
     /// The file may be new, so its folder needs flushing too.
     Unflushed(PathBuf),
+    /// Both names are in `folder`, wherever that may move meanwhile.
     Draft {
-        path: PathBuf,
-        target: PathBuf,
+        folder: Dir,
+        name: String,
+        target: OsString,
     },
 }
 
@@ -70,7 +77,8 @@ impl Folder {
         Ok(file)
     }
 
-    fn open(&mut self, handle: Handle, path: PathBuf, how: Opening) -> io::Result<()> {
+    /// Gives the file's identity, on hosts that tell it.
+    fn open(&mut self, handle: Handle, path: PathBuf, how: Opening) -> io::Result<Option<u128>> {
         // Opening a named pipe would block the disk for good.
         let existing = match self.top.metadata(&path) {
             Ok(found) if found.is_dir() => return Err(fail(Error::IsFolder)),
@@ -88,7 +96,9 @@ impl Folder {
         let (file, naming) = match how {
             Opening::Existing(_) => (self.top.open_with(&path, &options)?, Naming::Done),
             Opening::Empty => {
-                options.create(true).truncate(true);
+                // The kernel has found no such file. If another program has just made
+                // it, the kernel still empties it or keeps it as it was asked to.
+                options.create(true);
                 (
                     self.top.open_with(&path, &options)?,
                     Naming::Unflushed(path),
@@ -102,17 +112,26 @@ impl Folder {
                 };
                 self.drafts_begun += 1;
                 let name = format!("~save{}-{}.tmp", process::id(), self.drafts_begun);
-                let path = target.with_file_name(name);
-                let file = self.top.open_with(&path, options.create_new(true))?;
+                let folder = self.top.open_dir(target.with_file_name("."))?;
+                let target = target.file_name().ok_or(ErrorKind::InvalidFilename)?.into();
+                let file = folder.open_with(&name, options.create_new(true))?;
                 if let Some(permissions) = existing {
                     // Some hosts' disks have no permissions to set.
                     file.set_permissions(permissions).ok();
                 }
-                (file, Naming::Draft { path, target })
+                (
+                    file,
+                    Naming::Draft {
+                        folder,
+                        name,
+                        target,
+                    },
+                )
             }
         };
+        let identity = identity(&file);
         self.files.insert(handle, OpenFile { file, naming });
-        Ok(())
+        Ok(identity)
     }
 
     fn flush(&mut self, handle: Handle) -> io::Result<()> {
@@ -128,16 +147,21 @@ impl Folder {
 
     fn close(&mut self, handle: Handle) -> io::Result<()> {
         match self.files.remove(&handle).map(|open| open.naming) {
-            Some(Naming::Draft { path, .. }) => self.top.remove_file(path),
+            Some(Naming::Draft { folder, name, .. }) => folder.remove_file(name),
             _ => Ok(()),
         }
     }
 
     fn commit(&mut self, handle: Handle) -> io::Result<()> {
         match self.files.remove(&handle).map(|open| open.naming) {
-            Some(Naming::Draft { path, target }) => self
-                .rename(&path, &target)
-                .inspect_err(|_| drop(self.top.remove_file(&path))),
+            Some(Naming::Draft {
+                folder,
+                name,
+                target,
+            }) => folder
+                .rename(&name, &folder, target)
+                .map(|()| flush_folder(&folder, "."))
+                .inspect_err(|_| drop(folder.remove_file(&name))),
             _ => Err(fail(Error::Stale)),
         }
     }
@@ -173,12 +197,29 @@ impl Folder {
         Ok(())
     }
 
-    /// Flushes the folder that holds `path`, on hosts that can.
+    /// Flushes the folder that holds `path`.
     fn flush_name(&self, path: &std::path::Path) {
-        if let Ok(folder) = self.top.open(path.with_file_name(".")) {
-            folder.sync_all().ok();
-        }
+        flush_folder(&self.top, path.with_file_name("."));
     }
+}
+
+/// Does nothing on hosts that cannot.
+fn flush_folder(base: &Dir, path: impl AsRef<std::path::Path>) {
+    if let Ok(folder) = base.open(path) {
+        folder.sync_all().ok();
+    }
+}
+
+#[cfg(unix)]
+fn identity(file: &File) -> Option<u128> {
+    use cap_std::fs::MetadataExt;
+    let found = file.metadata().ok()?;
+    Some(u128::from(found.dev()) << 64 | u128::from(found.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(_: &File) -> Option<u128> {
+    None
 }
 
 fn describe(found: cap_std::fs::Metadata) -> Metadata {
@@ -221,14 +262,17 @@ fn translate(error: io::Error) -> Error {
     }
 }
 
-struct HostVolume(Worker<Folder>);
+struct HostVolume {
+    worker: Worker<Folder>,
+    identities: HashMap<Handle, u128>,
+}
 
 impl HostVolume {
     async fn run<T: Send + 'static>(
         &mut self,
         job: impl FnOnce(&mut Folder) -> io::Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.0.run(job).await.map_err(translate)
+        self.worker.run(job).await.map_err(translate)
     }
 }
 
@@ -236,7 +280,13 @@ impl HostVolume {
 impl Volume for HostVolume {
     async fn open(&mut self, file: Handle, path: &Path, how: Opening) -> Result<()> {
         let path = relative(path);
-        self.run(move |folder| folder.open(file, path, how)).await
+        let identity = self.run(move |folder| folder.open(file, path, how)).await?;
+        self.identities.extend(identity.map(|found| (file, found)));
+        Ok(())
+    }
+
+    fn identity(&self, file: Handle) -> Option<u128> {
+        self.identities.get(&file).copied()
     }
 
     async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>> {
@@ -268,10 +318,12 @@ impl Volume for HostVolume {
     }
 
     async fn close(&mut self, file: Handle) -> Result<()> {
+        self.identities.remove(&file);
         self.run(move |folder| folder.close(file)).await
     }
 
     async fn commit(&mut self, draft: Handle) -> Result<()> {
+        self.identities.remove(&draft);
         self.run(move |folder| folder.commit(draft)).await
     }
 

@@ -186,3 +186,13 @@ fn an_existing_image_is_never_formatted() {
         assert_eq!(fs::read(host.path("card.img")).unwrap(), contents);
     }
 }
+
+#[test]
+fn tasks_that_share_a_file_lose_and_tear_nothing() {
+    let host = Host::new();
+    let words = "../../kernel/tests/files/sharing.fs";
+    let words = Path::new(env!("CARGO_MANIFEST_DIR")).join(words);
+    fs::copy(words, host.path("top/sharing.fs")).unwrap();
+    let printed = host.in_top("include sharing.fs  everything  .( done)");
+    assert_eq!(printed.as_deref(), Ok("done"));
+}

@@ -2,8 +2,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::{self, File},
-    io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write},
+    fs::{self, File, OpenOptions},
+    io::{self, BufRead, BufReader, ErrorKind, IoSlice, Read, Seek, SeekFrom, Write},
 };
 
 use forth3::{Error, FileId, Files, OpenMode, ThrowCode};
@@ -21,6 +21,24 @@ struct OpenFile {
     mode: OpenMode,
     reader: BufReader<File>,
     unwritten: Vec<u8>,
+    identity: Option<Identity>,
+    /// The file has been open under another id too, so buffers would hide what that one does.
+    is_shared: bool,
+}
+
+/// The device and the number of an ordinary file.
+type Identity = (u64, u64);
+
+#[cfg(unix)]
+fn identity(found: &fs::Metadata) -> Option<Identity> {
+    use std::os::unix::fs::MetadataExt;
+    found.is_file().then(|| (found.dev(), found.ino()))
+}
+
+/// All may be one file, for all that we can tell.
+#[cfg(not(unix))]
+fn identity(found: &fs::Metadata) -> Option<Identity> {
+    found.is_file().then_some((0, 0))
 }
 
 impl OpenFile {
@@ -55,17 +73,29 @@ impl OpenFile {
         Ok(())
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+    /// The operating system gets a line and its ending in one call, as others may be writing too.
+    fn write(&mut self, bytes: &[u8], ending: &[u8]) -> io::Result<()> {
         self.check_writable()?;
-        if self.unwritten.is_empty() || self.unwritten.len() + bytes.len() > WRITE_BUFFER {
+        let len = bytes.len() + ending.len();
+        if self.unwritten.is_empty() || self.unwritten.len() + len > WRITE_BUFFER {
             let file = self.settled()?;
-            if bytes.len() > WRITE_BUFFER {
-                return file.write_all(bytes);
+            if len > WRITE_BUFFER {
+                return write_both(file, bytes, ending);
             }
         }
         self.unwritten.extend_from_slice(bytes);
+        self.unwritten.extend_from_slice(ending);
         Ok(())
     }
+}
+
+fn write_both(file: &mut File, first: &[u8], second: &[u8]) -> io::Result<()> {
+    let written = match file.write_vectored(&[first, second].map(IoSlice::new)) {
+        Err(error) if error.kind() == ErrorKind::Interrupted => 0,
+        written => written?,
+    };
+    file.write_all(first.get(written..).unwrap_or_default())?;
+    file.write_all(&second[written.saturating_sub(first.len())..])
 }
 
 #[derive(Default)]
@@ -73,6 +103,8 @@ pub(crate) struct HostFiles {
     open: BTreeMap<i32, OpenFile>,
     /// The files that have been written since [`Self::write_out`].
     written: BTreeSet<i32>,
+    /// Which ids each file is open under.
+    ids: BTreeSet<(Identity, i32)>,
     last_id: i32,
 }
 
@@ -94,7 +126,54 @@ impl HostFiles {
         action: impl FnOnce(&mut OpenFile) -> io::Result<R>,
     ) -> Result<R, Error> {
         let not_open = || Error::new(ThrowCode::FILE_IO, "no open file has that id");
-        action(self.open.get_mut(&id.0).ok_or_else(not_open)?).map_err(failed)
+        let file = self.open.get_mut(&id.0).ok_or_else(not_open)?;
+        let result = action(file).map_err(failed)?;
+        if file.is_shared {
+            file.settled().map_err(failed)?;
+        }
+        Ok(result)
+    }
+
+    fn open_with(
+        &mut self,
+        path: &str,
+        mode: OpenMode,
+        options: &OpenOptions,
+    ) -> io::Result<FileId> {
+        // The program may be opening a file that it has just written.
+        self.write_out()?;
+        let file = options.open(path)?;
+        let found = file.metadata()?;
+        if found.is_dir() {
+            return Err(ErrorKind::IsADirectory.into());
+        }
+        let (id, identity) = (self.new_id(), identity(&found));
+        let same_file = |identity| self.ids.range((identity, 0)..=(identity, i32::MAX)).next();
+        let twin = identity
+            .and_then(same_file)
+            .and_then(|(_, id)| self.open.get_mut(id));
+        let is_shared = twin.is_some();
+        if let Some(twin) = twin {
+            twin.is_shared = true;
+            twin.settled()?;
+        }
+        self.ids.extend(identity.map(|identity| (identity, id)));
+        let file = OpenFile {
+            path: path.escape_debug().collect(),
+            mode,
+            reader: BufReader::new(file),
+            unwritten: Vec::new(),
+            identity,
+            is_shared,
+        };
+        self.open.insert(id, file);
+        Ok(FileId(id))
+    }
+
+    fn write_joined(&mut self, file: FileId, bytes: &[u8], ending: &[u8]) -> Result<(), Error> {
+        self.with(file, |file| file.write(bytes, ending))?;
+        self.written.insert(file.0);
+        Ok(())
     }
 
     fn new_id(&mut self) -> i32 {
@@ -114,37 +193,19 @@ fn failed(error: io::Error) -> Error {
     }
 }
 
-fn open(path: &str, mode: OpenMode) -> io::Result<File> {
-    let file = File::options()
-        .read(mode.read)
-        .write(mode.write || mode.create)
-        .create(mode.create)
-        .truncate(mode.create)
-        .open(path)?;
-    if file.metadata()?.is_dir() {
-        return Err(ErrorKind::IsADirectory.into());
-    }
-    Ok(file)
-}
-
 impl Files for HostFiles {
     async fn open(&mut self, path: &str, mode: OpenMode) -> Result<FileId, Error> {
-        // The program may be opening a file that it has just written.
-        self.write_out().map_err(failed)?;
-        let file = OpenFile {
-            path: path.escape_debug().collect(),
-            mode,
-            reader: BufReader::new(open(path, mode).map_err(failed)?),
-            unwritten: Vec::new(),
-        };
-        let id = self.new_id();
-        self.open.insert(id, file);
-        Ok(FileId(id))
+        let mut options = File::options();
+        options.read(mode.read).write(mode.write || mode.create);
+        options.create(mode.create).truncate(mode.create);
+        self.open_with(path, mode, &options).map_err(failed)
     }
 
     async fn close(&mut self, file: FileId) -> Result<(), Error> {
         let written = self.with(file, OpenFile::write_out);
-        self.open.remove(&file.0);
+        if let Some(identity) = self.open.remove(&file.0).and_then(|file| file.identity) {
+            self.ids.remove(&(identity, file.0));
+        }
         written
     }
 
@@ -162,9 +223,22 @@ impl Files for HostFiles {
     }
 
     async fn write(&mut self, file: FileId, bytes: &[u8]) -> Result<(), Error> {
-        self.with(file, |file| file.write(bytes))?;
-        self.written.insert(file.0);
-        Ok(())
+        self.write_joined(file, bytes, b"")
+    }
+
+    async fn write_line(&mut self, file: FileId, bytes: &[u8]) -> Result<(), Error> {
+        self.write_joined(file, bytes, b"\n")
+    }
+
+    /// Never empties or resizes the file, which another process may be adding to.
+    async fn write_to(&mut self, path: &str, offset: u64, bytes: &[u8]) -> Result<(), Error> {
+        let (mut mode, mut options) = (OpenMode::READ, File::options());
+        mode.write = true;
+        let file = self.open_with(path, mode, options.write(true).create(true));
+        let file = file.map_err(|error| failed(about(&path.escape_debug().to_string(), error)))?;
+        let written = self.seek(file, offset).await;
+        let written = written.and_then(|()| self.write_joined(file, bytes, b""));
+        written.and(self.close(file).await)
     }
 
     async fn position(&mut self, file: FileId) -> Result<u64, Error> {

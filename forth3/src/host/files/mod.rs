@@ -50,6 +50,11 @@ fn no_files<T>() -> Result<T, Error> {
 ///
 /// Paths have `/` between their parts. An error's code is the word's `ior`, and its message is
 /// shown if the program throws that. Use [`ThrowCode::NO_SUCH_FILE`] for a missing file.
+///
+/// Each word that reads or writes makes one call. Five of them, [`Files::read_all`],
+/// [`Files::next_line`], [`Files::write_line`], [`Files::read_from`] and [`Files::write_to`], are
+/// made of several others by default. A host whose programs share files while they run side by side
+/// replaces those, so that nothing comes between the parts.
 #[expect(
     async_fn_in_trait,
     reason = "hosts with one thread have futures that are not Send"
@@ -93,9 +98,37 @@ pub trait Files {
         Ok(len)
     }
 
+    /// Fills `buffer`, or as much of it as the file can, for `read-file`.
+    async fn read_all(&mut self, file: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
+        transfers::read(file, buffer, self).await
+    }
+
+    /// Reads a line, or as much as fits, for `read-line`. Gives its length without its LF or CRLF,
+    /// or `None` at the end of the file. A byte order mark at the file's start is dropped.
+    async fn next_line(&mut self, file: FileId, buffer: &mut [u8]) -> Result<Option<usize>, Error> {
+        transfers::read_line(file, buffer, self).await
+    }
+
     /// Writes all of `bytes`.
     async fn write(&mut self, file: FileId, bytes: &[u8]) -> Result<(), Error> {
         no_files()
+    }
+
+    /// Writes all of `bytes`, and a line feed.
+    async fn write_line(&mut self, file: FileId, bytes: &[u8]) -> Result<(), Error> {
+        self.write(file, bytes).await?;
+        self.write(file, b"\n").await
+    }
+
+    /// Opens a file, reads as much of `buffer` as it holds from `offset` on, and closes it.
+    async fn read_from(&mut self, path: &str, offset: u64, buffer: &mut [u8]) -> Result<(), Error> {
+        transfers::read_from(path, offset, buffer, self).await
+    }
+
+    /// Opens a file, which is made if it is missing, writes at `offset`, and closes it. Zeros fill
+    /// any gap, and the rest of the file is kept.
+    async fn write_to(&mut self, path: &str, offset: u64, bytes: &[u8]) -> Result<(), Error> {
+        transfers::write_to(path, offset, bytes, self).await
     }
 
     /// Where the next read or write will be.

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use super::{FileId, Files, OpenMode, sources, transfers};
+use super::{FileId, Files, OpenMode, sources};
 use crate::{Error, ThrowCode, error::Result, machine::Machine, message::Printable};
 
 const PATH_LIMIT: u32 = 4096;
@@ -29,6 +29,11 @@ pub(crate) enum Operation {
     Read,
     ReadLine,
     Write,
+    WriteLine,
+    /// ( addr len offset path path-len -- ior )
+    ReadFrom,
+    /// ( addr len offset path path-len -- ior )
+    WriteTo,
     Position,
     Seek,
     Size,
@@ -120,6 +125,9 @@ impl Operation {
         if let Self::Open | Self::Create | Self::Delete | Self::Rename | Self::Status = self {
             return self.perform_on_path(machine, files).await;
         }
+        if let Self::ReadFrom | Self::WriteTo = self {
+            return self.transfer_by_path(machine, files).await;
+        }
         let file = FileId(machine.pop()?);
         Ok(match self {
             Self::Close => nothing(files.close(file).await),
@@ -128,17 +136,21 @@ impl Operation {
             Self::Size => double(files.size(file).await),
             Self::Seek => nothing(files.seek(file, machine.pop_double()? as u64).await),
             Self::Resize => nothing(files.resize(file, machine.pop_double()? as u64).await),
-            Self::Write => {
+            Self::Write | Self::WriteLine => {
                 let bytes = machine.pop_span()?;
                 machine.burn_bytes(bytes.len as usize);
-                nothing(files.write(file, machine.view(bytes)?).await)
+                let bytes = machine.view(bytes)?;
+                nothing(match self {
+                    Self::Write => files.write(file, bytes).await,
+                    _ => files.write_line(file, bytes).await,
+                })
             }
             _ => {
                 let buffer = machine.pop_span()?;
                 let buffer = machine.edit(buffer)?;
                 let read = match self {
-                    Self::Read => transfers::read(file, buffer, files).await.map(Some),
-                    _ => transfers::read_line(file, buffer, files).await,
+                    Self::Read => files.read_all(file, buffer).await.map(Some),
+                    _ => files.next_line(file, buffer).await,
                 };
                 if let Ok(Some(len)) = read {
                     machine.burn_bytes(len);
@@ -146,6 +158,23 @@ impl Operation {
                 read.map(|len| len.map_or([0; 2], |len| [len as i32, -1]))
             }
         })
+    }
+
+    async fn transfer_by_path(
+        self,
+        machine: &mut Machine,
+        files: &mut impl Files,
+    ) -> Result<Outcome> {
+        let (path, offset) = (pop_path(machine)?, u64::from(machine.pop()? as u32));
+        let bytes = machine.pop_span()?;
+        machine.burn_bytes(bytes.len as usize);
+        Ok(nothing(match (self, path) {
+            (_, Err(error)) => Err(error),
+            (Self::ReadFrom, Ok(path)) => {
+                files.read_from(&path, offset, machine.edit(bytes)?).await
+            }
+            (_, Ok(path)) => files.write_to(&path, offset, machine.view(bytes)?).await,
+        }))
     }
 
     async fn perform_on_path(

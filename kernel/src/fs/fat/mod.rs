@@ -117,6 +117,10 @@ impl Volume for Fat {
         }
     }
 
+    fn identity(&self, file: Handle) -> Option<u128> {
+        Some(self.mounted.as_ref()?.node(file).ok()?.get().into())
+    }
+
     async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>> {
         self.current()?.read(file, offset, len).await
     }

@@ -137,3 +137,26 @@ fn random_use_of_a_file_matches_a_model() {
         assert!(folder.text_of("data").as_bytes() == file, "seed {seed}");
     }
 }
+
+#[test]
+fn each_id_sees_what_another_has_written() {
+    let code = r#"s" f" r/w create-file throw value one  s" f" r/w open-file throw value other
+        : append >r  r@ file-size throw r@ reposition-file throw  r> write-line throw ;
+        s" 1" one append  s" 2" other append  s" 3" one append
+        : next ( file -- ) pad 9 rot read-line throw drop  pad swap type ;
+        : rewind 0. rot reposition-file throw ;
+        one rewind  one next  2. other reposition-file throw  s" x" other write-file throw
+        one next  one next"#;
+    run(&["-e", code], "").printed("1x3");
+}
+
+#[test]
+fn a_long_line_and_a_far_block_are_written_whole() {
+    let code = r#"s" f" w/o create-file throw  here 40000 2dup allot drop 2dup 'x' fill
+        2 pick write-line throw  close-file throw
+        'a' 1 block c! update flush  'b' 5 block c! update flush  1 block c@ emit"#;
+    let folder = Folder::new();
+    folder.run(&["-e", code], "").printed("a");
+    assert_eq!(folder.text_of("f"), "x".repeat(40_000) + "\n");
+    assert_eq!(folder.text_of("blocks.fb").find('b'), Some(5 * 1024));
+}
