@@ -276,6 +276,22 @@ fn power_off_waits_for_a_slow_host() {
 }
 
 #[test]
+fn power_off_does_not_wait_for_tasks_that_never_stop_writing() {
+    let host = Host::connected();
+    host.ask(FLOOD);
+    host.touch(|cable| cable.appetite = Some(0));
+    host.ask("5 1 ' flood task::fork  :noname begin 1 . again ; spawn  10 ms .\" last\" poweroff");
+    // Far less than the ten seconds after which the kernel gives up on a device.
+    for _ in 0..30 {
+        if host.machine.power().is_none() {
+            host.touch(|cable| cable.appetite = Some(700));
+        }
+    }
+    assert_eq!(host.machine.power(), Some(Power::Off));
+    assert!(host.text(10).contains("last"));
+}
+
+#[test]
 fn queues_count_against_the_quota_of_whoever_opened_them() {
     let host = Host::connected();
     host.ask("1500000 mem::set_quota  5 1048576 sermux::open_port constant p");

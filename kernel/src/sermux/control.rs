@@ -85,7 +85,7 @@ impl Control {
         serial.ports.pause(&query.paused);
 
         let (room, idle) = match serial.shells.on(query.port) {
-            Some(shell) => (shell.room(), shell.is_idle()),
+            Some(shell) => (shell.room(), shell.is_idle(serial.ports.unsent(query.port))),
             None => (
                 serial.ports.inbox(query.port).map_or(0, |it| it.room()),
                 false,
@@ -95,7 +95,7 @@ impl Control {
             token: query.token,
             since,
             room: room.try_into().unwrap_or(u32::MAX),
-            idle: idle && serial.ports.is_drained(query.port),
+            idle,
             version: holdall_wire::VERSION,
         };
         // If the host is not reading its answers, it can ask again.

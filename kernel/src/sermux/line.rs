@@ -196,7 +196,6 @@ impl Driver {
         let mut encoded = Vec::new();
         loop {
             let Some(next) = ports.next_to_send(port) else {
-                self.serial.changed.wake_all();
                 self.serial
                     .until(|| ports.next_to_send(port).is_some())
                     .await;
@@ -220,6 +219,8 @@ impl Driver {
                 rest = rest.get(sent..).unwrap_or_default();
             }
             self.serial.in_flight.set(0);
+            self.serial.landings.update(|count| count.wrapping_add(1));
+            self.serial.changed.wake_all();
         }
     }
 }

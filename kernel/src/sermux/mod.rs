@@ -55,6 +55,8 @@ pub struct Serial {
     last_query: Cell<Option<(Session, Instant)>>,
     /// Bytes that have left their ports, and that the line has yet to take.
     in_flight: Cell<usize>,
+    /// A wrapping count of the times that the line has taken all that was in flight.
+    landings: Cell<u32>,
     /// Woken when the host changes, output is queued, or the line takes some.
     changed: WaitQueue,
 }
@@ -77,7 +79,11 @@ impl Kernel {
         shells::start(self, &serial);
         service::start(self, &serial);
         line::start(self, &serial, alloc::boxed::Box::new(line), kind);
-        self.on_shutdown(async move { serial.flush().await });
+        self.on_shutdown(async move {
+            // Busy tasks would make traces for ever.
+            serial.tracer.set_level(None);
+            serial.flush().await;
+        });
     }
 }
 
@@ -91,6 +97,7 @@ impl Serial {
             tracer: Tracer::new(),
             last_query: Cell::new(None),
             in_flight: Cell::new(0),
+            landings: Cell::new(0),
             changed: WaitQueue::new(),
         }
     }
@@ -113,15 +120,15 @@ impl Serial {
         self.until(|| self.host.get() != Host::Absent).await;
     }
 
-    /// Waits until the line has taken all output. [`Kernel::power`] does this.
+    /// Waits until the line has taken all that has been written so far, though tasks may go on
+    /// writing. [`Kernel::power`] does this.
     pub async fn flush(&self) {
-        self.until(|| {
-            self.in_flight.get() == 0
-                && self.ports.are_drained()
-                && self.shells.are_drained()
-                && self.tracer.is_drained()
-        })
-        .await;
+        self.until(self.shells.catch_up()).await;
+        self.until(|| self.tracer.is_drained()).await;
+        self.until(self.ports.catch_up()).await;
+        let landings = self.landings.get();
+        self.until(|| self.in_flight.get() == 0 || self.landings.get() != landings)
+            .await;
     }
 
     /// Whether what is written to `port` now would reach anyone.

@@ -2,7 +2,7 @@
 
 use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
 use core::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     ops::Bound::{Excluded, Unbounded},
 };
 
@@ -18,6 +18,8 @@ struct Entry {
     /// `None` once the port is closed. It stays listed until its output is sent.
     inbox: Option<Rc<Pipe>>,
     outbox: Rc<Pipe>,
+    /// How much of the outbox a flush is waiting for.
+    owed: Cell<usize>,
 }
 
 #[derive(Default)]
@@ -44,16 +46,21 @@ impl Ports {
         self.paused.replace(ports.to_vec());
     }
 
-    pub(super) fn is_drained(&self, port: Port) -> bool {
+    pub(super) fn unsent(&self, port: Port) -> usize {
         let entries = self.entries.borrow();
-        entries.get(&port).is_none_or(|it| it.outbox.is_empty())
+        entries.get(&port).map_or(0, |it| it.outbox.len())
     }
 
-    pub(super) fn are_drained(&self) -> bool {
-        self.entries
-            .borrow()
-            .values()
-            .all(|it| it.outbox.is_empty())
+    pub(super) fn is_drained(&self, port: Port) -> bool {
+        self.unsent(port) == 0
+    }
+
+    /// A test of whether all that has been written by now has left its port.
+    pub(super) fn catch_up(&self) -> impl Fn() -> bool {
+        for entry in self.entries.borrow().values() {
+            entry.owed.set(entry.outbox.len());
+        }
+        || self.entries.borrow().values().all(|it| it.owed.get() == 0)
     }
 
     /// The next port after `last`, going round, that has something to send.
@@ -68,9 +75,11 @@ impl Ports {
     /// Moves the oldest output of `port` to `buffer`, and says how much.
     pub(super) fn take_output(&self, port: Port, buffer: &mut [u8]) -> usize {
         let entries = self.entries.borrow();
-        let count = entries
-            .get(&port)
-            .map_or(0, |it| it.outbox.try_read(buffer));
+        let count = entries.get(&port).map_or(0, |it| {
+            let count = it.outbox.try_read(buffer);
+            it.owed.update(|owed| owed.saturating_sub(count));
+            count
+        });
         drop(entries);
         self.remove_if_finished(port);
         count
@@ -91,6 +100,7 @@ impl Serial {
         let entry = entries.entry(port).or_insert_with(|| Entry {
             inbox: None,
             outbox: Rc::new(Pipe::new(OUTBOX)),
+            owed: Cell::new(0),
         });
         entry.inbox = Some(Rc::clone(&inbox));
         OpenPort {
@@ -108,6 +118,7 @@ impl Serial {
                 self.drops
                     .count(Loss::Unsent, Some(port), entry.outbox.len());
                 entry.outbox.discard(entry.outbox.len());
+                entry.owed.set(0);
             }
             entry.inbox.is_some() || !entry.outbox.is_empty()
         });

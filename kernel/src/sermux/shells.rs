@@ -38,8 +38,10 @@ impl Shells {
         }
     }
 
-    pub(super) fn are_drained(&self) -> bool {
-        self.0.iter().all(|shell| shell.device.output().is_empty())
+    /// A test of whether all that has been printed by now has reached the ports.
+    pub(super) fn catch_up(&self) -> impl Fn() -> bool {
+        let ends = self.0.each_ref().map(Shell::printed);
+        move || (self.0.iter().zip(ends)).all(|(shell, end)| shell.passed_on.get() >= end)
     }
 }
 
@@ -48,6 +50,10 @@ pub(super) struct Shell {
     tty: Tty,
     device: TtyDevice,
     started: Cell<bool>,
+    /// How much output has gone to the port.
+    passed_on: Cell<u64>,
+    /// How much had been printed when the shell was first seen to have dealt with its input.
+    answer_end: Cell<Option<u64>>,
 }
 
 impl Shell {
@@ -58,6 +64,8 @@ impl Shell {
             tty,
             device,
             started: Cell::new(false),
+            passed_on: Cell::new(0),
+            answer_end: Cell::new(None),
         }
     }
 
@@ -77,14 +85,24 @@ impl Shell {
         };
         self.device.set_size(size);
         self.device.set_mode(mode);
+        self.answer_end.set(None);
     }
 
     pub(super) fn room(&self) -> usize {
         self.device.input_room()
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        self.device.wants_input() && self.device.output().is_empty()
+    fn printed(&self) -> u64 {
+        self.passed_on.get() + self.device.output().len() as u64
+    }
+
+    /// Whether the shell has dealt with its input, and what was printed by then has left the
+    /// port, which still holds `unsent` bytes. Background tasks may never let the queues empty.
+    pub(super) fn is_idle(&self, unsent: usize) -> bool {
+        let end = self.answer_end.get().unwrap_or(self.printed());
+        let end = self.device.wants_input().then_some(end);
+        self.answer_end.set(end);
+        end.is_some_and(|end| self.passed_on.get() >= end + unsent as u64)
     }
 
     /// Queues as much input as fits, and says how much.
@@ -92,12 +110,14 @@ impl Shell {
         let mut taken = 0;
         while let Ok(count @ 1..) = self.device.try_feed(&bytes[taken..]) {
             self.wake(kernel);
+            self.answer_end.set(None);
             taken += count;
         }
         taken
     }
 
     pub(super) async fn feed(&self, bytes: &[u8]) {
+        self.answer_end.set(None);
         // These terminals are never closed.
         self.device.feed(bytes).await.ok();
     }
@@ -115,7 +135,7 @@ impl Shell {
         line.len() - written
     }
 
-    /// Holds nothing back between turns, so that empty queues mean all is sent.
+    /// Holds nothing back between turns, so that every byte is in one queue or the other.
     async fn send_output(&self, port: OpenPort) {
         let output = self.device.output();
         let mut buffer = [0; MAX_PAYLOAD];
@@ -132,6 +152,7 @@ impl Shell {
                 text.push(byte);
             }
             port.try_write(&text);
+            self.passed_on.update(|total| total + count as u64);
         }
     }
 }

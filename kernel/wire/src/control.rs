@@ -81,7 +81,8 @@ pub struct Status {
     pub since: Token,
     /// How many more bytes the port can take. Zero if it is not open.
     pub room: u32,
-    /// The port's shell has dealt with all its input, and all its output has been sent.
+    /// The port's shell has dealt with all its input, and all that was printed by then has been
+    /// sent. Its background tasks may still be printing.
     pub idle: bool,
     /// The target's [`VERSION`](crate::VERSION) of the protocol.
     pub version: u16,

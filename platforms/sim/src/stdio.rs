@@ -4,6 +4,7 @@
 //! tasks that use it.
 
 use std::{
+    cell::Cell,
     io::{self, IsTerminal, Read, Write},
     rc::Rc,
     thread::{self, JoinHandle},
@@ -51,6 +52,8 @@ pub(crate) struct Stdio {
     pub(crate) console: Tty,
     pub(crate) errors: Tty,
     outputs: [(Stream, TtyDevice); 2],
+    /// While errors wait, how much of the output that came before them is still to go.
+    ahead_of_errors: Cell<Option<usize>>,
 }
 
 impl Stdio {
@@ -71,6 +74,7 @@ impl Stdio {
             console,
             errors,
             outputs: [(Stream::Output, device), (Stream::Errors, error_device)],
+            ahead_of_errors: Cell::new(None),
         });
         kernel.spawn("stdout", Rc::clone(&stdio).carry_output(echo));
         stdio
@@ -92,12 +96,18 @@ impl Stdio {
         }
     }
 
+    /// Errors follow the output that led up to them, but not what a task goes on printing.
     fn next_chunk(&self) -> Option<(Stream, Chunk)> {
-        self.outputs.iter().find_map(|(stream, device)| {
-            let mut chunk = Chunk::EMPTY;
-            chunk.len = device.output().try_read(&mut chunk.bytes);
-            (chunk.len > 0).then_some((*stream, chunk))
-        })
+        let [output, errors] = self.outputs.each_ref().map(|(_, device)| device.output());
+        let ahead = self.ahead_of_errors.take().unwrap_or(output.len());
+        let (stream, device) = &self.outputs[usize::from(ahead == 0)];
+        let mut chunk = Chunk::EMPTY;
+        chunk.len = device.output().try_read(&mut chunk.bytes);
+        if ahead > 0 && !errors.is_empty() {
+            let left = ahead.saturating_sub(chunk.len);
+            self.ahead_of_errors.set(Some(left));
+        }
+        (chunk.len > 0).then_some((*stream, chunk))
     }
 
     /// Once the kernel has stopped, queues the output that it left behind.

@@ -196,6 +196,41 @@ fn keys_are_typed_after_the_scripts_and_the_run_waits_for_them() {
     assert_eq!(run.success(), "14 ");
 }
 
+const CHATTER: &str = ": chatter begin [char] ~ emit again ;  ' chatter spawn\n";
+
+#[test]
+fn a_run_ends_with_its_last_line_although_a_child_keeps_printing() {
+    let source = format!("{CHATTER}300 ms 6 7 * .\n");
+    for (flags, input) in [(&[][..], &*source), (&["--keys", &source], "")] {
+        let run = Folder::with(&[]).run(&[&["--headless"], flags].concat(), input);
+        assert_eq!(run.success().replace('~', ""), "42 ");
+    }
+}
+
+#[test]
+fn errors_are_not_held_back_by_a_child_that_keeps_printing() {
+    let folder = Folder::with(&[("boot.fs", &format!("{CHATTER}500 ms 1 0 /"))]);
+    let mut child = folder.start(&["--headless", "--dir", ".", "-e", "6 7 * ."]);
+    let (mut output, mut seen) = (child.stdout.take().unwrap(), String::new());
+    // Slower than the child, so that output is always waiting.
+    while (&mut output).take(256).read_to_string(&mut seen).unwrap() > 0 {
+        assert!(seen.len() < 1 << 20, "there is no end to it");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    let errors = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(errors.contains("division by zero"), "{errors}");
+    assert_eq!(seen.replace('~', ""), "42 ");
+}
+
+/// Machine code is charged to the quota, which is the only way that a program can tell.
+#[test]
+fn busy_words_are_compiled_unless_the_interpreter_is_chosen() {
+    let code = ": sum 0 20000 0 do i + loop ;  unused sum drop unused - 4096 >= .";
+    let run = |flags: &[&str]| headless(&[flags, &["-e", code]].concat()).success();
+    assert_eq!(run(&["--engine", "interpreter"]), "0 ");
+    assert_eq!(run(&[]) == "-1 ", forth3_native::engine().is_some());
+}
+
 #[test]
 fn a_screenshot_shows_what_was_typed_or_printed() {
     let folder = Folder::with(&[]);

@@ -166,7 +166,10 @@ impl Flow {
                     self.take_status(status);
                 }
             }
-        } else if let Some(channel) = self.channels.get_mut(&frame.port) {
+        } else if let Some(channel) = self.channels.get_mut(&frame.port)
+            // What follows is from background tasks, which a slow reader might never catch up with.
+            && channel.shell != ShellWatch::Idle
+        {
             channel.inbox.extend(frame.payload);
         }
     }

@@ -60,7 +60,7 @@ impl Stream {
         (self.link).change(|state| state.flow.channel(self.port).shell = ShellWatch::Requested);
     }
 
-    /// Whether the shell has dealt with all input, and all its output has been received.
+    /// Whether the shell has dealt with all input, and all it printed by then has been received.
     pub(crate) fn is_finished(&self) -> bool {
         let mut state = self.link.lock();
         let channel = state.flow.channel(self.port);

@@ -137,6 +137,50 @@ fn a_piped_shell_keeps_its_state_and_ends_with_its_input() {
     assert!(!other.output.contains("49") && other.output.ends_with("3 ok.\n"));
 }
 
+const CHATTER: &str = ": chatter begin [char] ~ emit again ;  ' chatter spawn\n";
+
+/// A line that a task which prints without a pause keeps full.
+fn narrow_line() -> Bench {
+    Bench::new(Target::with(Quirks {
+        drain: Some(100),
+        ..Quirks::default()
+    }))
+}
+
+#[test]
+fn every_command_ends_although_a_background_task_keeps_printing() {
+    let bench = narrow_line();
+    let said = |arguments: &[&str], input: &str| {
+        let output = bench.succeed(arguments, input).output;
+        assert!(output.contains('~'), "{output}");
+        output.replace('~', "")
+    };
+    let slow = "1500 ms  3000 spaces 6 7 * .";
+    let answer = format!("{:3000}42 ", "");
+    let piped = said(&["shell", "11"], &format!("{CHATTER}{slow}"));
+    assert_eq!(piped, format!("ok.\n{answer}ok.\n"));
+    // The first shell's task is still at it.
+    assert_eq!(said(&["shell", "11"], ""), "");
+    assert_eq!(said(&["run", "-"], &format!("{CHATTER}{slow}")), answer);
+    bench.round_trip(5000);
+}
+
+#[test]
+fn a_piped_shell_ends_although_its_reader_is_slower_than_a_background_task() {
+    let bench = narrow_line();
+    let mut link = Running(bench.command(&["shell", "11"]).spawn().unwrap());
+    let mut input = link.0.stdin.take().unwrap();
+    write!(input, "{CHATTER}1500 ms 6 7 * .").unwrap();
+    drop(input);
+    let (mut output, mut seen) = (link.0.stdout.take().unwrap(), String::new());
+    while (&mut output).take(512).read_to_string(&mut seen).unwrap() > 0 {
+        assert!(seen.len() < 1 << 20, "there is no end to it");
+        thread::sleep(Duration::from_millis(10));
+    }
+    assert_eq!(seen.replace('~', ""), "ok.\n42 ok.\n");
+    assert!(link.0.wait().unwrap().success());
+}
+
 #[test]
 fn a_slow_target_loses_nothing_of_a_large_source() {
     let bench = Bench::new(Target::with(Quirks {

@@ -27,6 +27,8 @@ const STEP: Duration = Duration::from_millis(1);
 pub(crate) struct Quirks {
     /// The kernel gets round to only this many received bytes each millisecond.
     pub(crate) pace: Option<usize>,
+    /// The line takes only this many bytes from the kernel each millisecond.
+    pub(crate) drain: Option<usize>,
     /// One bit is flipped in this many bytes, in both directions.
     pub(crate) noise: Option<usize>,
     /// The connection breaks once, after this many bytes from the host.
@@ -42,6 +44,7 @@ struct Uart {
     ring: VecDeque<u8>,
     allowance: usize,
     sent: Vec<u8>,
+    send_allowance: usize,
     waker: Option<Waker>,
 }
 
@@ -60,9 +63,16 @@ impl SerialLine for Line {
         Poll::Ready(LineEvent::Data(count))
     }
 
-    fn poll_send(&mut self, _: &mut Context<'_>, bytes: &[u8]) -> Poll<usize> {
-        self.0.borrow_mut().sent.extend(bytes);
-        Poll::Ready(bytes.len())
+    fn poll_send(&mut self, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<usize> {
+        let uart = &mut *self.0.borrow_mut();
+        let count = bytes.len().min(uart.send_allowance);
+        if count == 0 {
+            uart.waker = Some(cx.waker().clone());
+            return Poll::Pending;
+        }
+        uart.send_allowance -= count;
+        uart.sent.extend(&bytes[..count]);
+        Poll::Ready(count)
     }
 }
 
@@ -166,6 +176,7 @@ fn run(mut quirks: Quirks, mut plug: impl FnMut() -> Option<Box<dyn Cable>>, sto
         }
 
         uart.borrow_mut().allowance = quirks.pace.unwrap_or(RING);
+        uart.borrow_mut().send_allowance = quirks.drain.unwrap_or(usize::MAX);
         if let Some(waker) = uart.borrow_mut().waker.take() {
             waker.wake();
         }
