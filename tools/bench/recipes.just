@@ -12,3 +12,15 @@ bench *options:
 bench-riscv *options:
     @tools/setup gforth rust-targets qemu
     @cargo run --quiet -p holdall-bench -- --target-dir {{ quote(bench-target) }} riscv "$@"
+
+# Fail if ten times any work costs over 15 times the CPU time; see `just bench-growth --help`
+[positional-arguments]
+bench-growth *options:
+    @cargo build --quiet --release -p holdall
+    @cargo run --quiet -p holdall-bench -- --target-dir {{ quote(bench-target) }} growth "$@"
+
+# Check that every trial of bench-growth works, without timing it
+test-growth-trials:
+    cargo build -p holdall
+    cargo run -p holdall-bench -- --target-dir {{ quote(bench-target) }} growth --check \
+        --holdall {{ quote(bench-target / "debug/holdall") }}

@@ -8,9 +8,4 @@ fuzz-disks seconds="600" seed="0":
     FUZZ_SECONDS={{ quote(seconds) }} FUZZ_SEED={{ quote(seed) }} cargo test --profile fuzz -p holdall-kernel --test files fuzz:: -- --nocapture
 
 # Time the same work on a FAT image at one size and at ten times that size
-bench-disks:
-    #!/usr/bin/env bash
-    set -euo pipefail
-    scratch=$(mktemp -d)
-    trap 'rm -r "$scratch"' EXIT
-    cargo run --quiet --release -- --headless --disk "$scratch/card.img" kernel/src/fs/scaling.fs
+bench-disks: (bench-growth "fat/")

@@ -1,5 +1,6 @@
-//! Runs the benchmarks and prints Markdown tables. `just bench` and `just bench-riscv` call it.
+//! Runs the benchmarks and prints Markdown tables. The recipes in `recipes.just` call it.
 
+mod growth;
 mod host;
 mod program;
 mod riscv;
@@ -21,26 +22,30 @@ struct Options {
     #[arg(long, default_value = "target")]
     target_dir: PathBuf,
     #[command(subcommand)]
-    machine: Machine,
+    bench: Bench,
 }
 
 #[derive(Subcommand)]
-enum Machine {
+enum Bench {
     /// Compare CPU time on this computer
     #[command(override_usage = "just bench [OPTIONS] [PROGRAM]...")]
     Host(host::Options),
     /// Count the instructions retired in the QEMU image
     #[command(override_usage = "just bench-riscv [OPTIONS] [PROGRAM]...")]
     Riscv(riscv::Options),
+    /// Compare the simulator's CPU time for each kind of work at one size and at ten times that
+    #[command(override_usage = "just bench-growth [OPTIONS] [FILTER]...")]
+    Growth(growth::Options),
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
     let scratch = path::absolute(options.target_dir.join("bench"))?;
     fs::create_dir_all(&scratch)?;
-    match options.machine {
-        Machine::Host(host) => host::run(host, &options.target_dir, &scratch),
-        Machine::Riscv(riscv) => riscv::run(riscv, &scratch),
+    match options.bench {
+        Bench::Host(host) => host::run(host, &options.target_dir, &scratch),
+        Bench::Riscv(riscv) => riscv::run(riscv, &scratch),
+        Bench::Growth(growth) => growth::run(growth, &options.target_dir, &scratch),
     }
 }
 
