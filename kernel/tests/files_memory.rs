@@ -1,4 +1,5 @@
-//! Each request for memory that a file operation makes is refused in turn.
+//! Each request for memory that a file operation makes is refused in turn, and caches keep to
+//! their share.
 //!
 //! This counts the whole process's heap, so it is the only test in its file.
 
@@ -84,15 +85,49 @@ const JOBS: [&str; 7] = [
     "1 block drop update flush",
 ];
 
-#[test]
-fn a_refusal_is_an_error_and_the_machine_carries_on() {
+fn machine_with(card: RamDisk) -> Machine {
     BALLAST.set(-allocated());
     let machine = Machine::with_heap(usage);
     let kernel = machine.kernel();
-    fs::mount(
-        kernel,
-        Fat::new(kernel, Watched(RamDisk::formatted(16 << 20))),
+    fs::mount(kernel, Fat::new(kernel, Watched(card)));
+    machine
+}
+
+#[test]
+fn files_use_memory_with_care() {
+    a_refusal_is_an_error_and_the_machine_carries_on();
+    caches_keep_to_their_share_and_are_given_up();
+}
+
+fn caches_keep_to_their_share_and_are_given_up() {
+    const WORDS: &str = r#"
+        : name ( n -- addr len ) dup 100 / >r  0 <# #s 120 0 do 'x' hold loop '/' hold 2drop r> 0 #s #> ;
+        : folders 40 0 do i 0 <# #s s" mkdir " holds #> evaluate loop ;
+        : touch 4000 0 do i name w/o create-file throw close-file throw loop ;
+        : look 0 do i name file-status throw drop loop ;"#;
+    let card = RamDisk::formatted(64 << 20);
+    let filled = machine_with(card.clone())
+        .shell()
+        .run(&format!("{WORDS} folders touch"));
+    assert!(filled.ends_with("ok.\n"), "{filled}");
+
+    let machine = machine_with(card);
+    let shell = machine.shell();
+    shell.run(&format!("{WORDS} df"));
+    let before = allocated();
+    assert_eq!(shell.run("4000 look"), "ok.\n");
+    let cached = (allocated() - before) as usize;
+    assert!(
+        (TOTAL / 40..TOTAL / 32 + TOTAL / 128).contains(&cached),
+        "{cached}"
     );
+    BALLAST.set((TOTAL - TOTAL / 10) as isize - before);
+    assert_eq!(shell.run("100 look"), "ok.\n");
+    assert!(allocated() - before < 4096, "{}", allocated() - before);
+}
+
+fn a_refusal_is_an_error_and_the_machine_carries_on() {
+    let machine = machine_with(RamDisk::formatted(16 << 20));
     let shell = machine.shell();
     shell.run(PRELUDE);
     let mut most_used = 0;

@@ -1,8 +1,13 @@
 //! The contents of a folder, which may be more than the heap has room for.
 
 use alloc::{string::String, vec::Vec};
+use core::cmp::Ordering;
 
 use super::{Error, Metadata, Result, make_sure_of};
+use crate::yield_now;
+
+/// Entries that are sorted or shown before other tasks get a turn.
+pub(super) const ENTRIES_PER_TURN: usize = 64;
 
 /// One thing in a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,18 +45,46 @@ impl Listing {
         let entry = Entry { name, metadata };
         let room = self.room.checked_sub(entry.footprint());
         self.room = room.ok_or(Error::NoMemory)?;
-        let is_full = self.entries.len() == self.entries.capacity();
-        make_sure_of(usize::from(is_full) * 2 * size_of_val(&self.entries[..]))?;
+        self.entries.try_reserve(1).map_err(|_| Error::NoMemory)?;
+        // For the next name.
+        make_sure_of(0)?;
         self.entries.push(entry);
         Ok(())
     }
 
-    pub(super) fn into_sorted(mut self) -> Vec<Entry> {
-        fn folded(entry: &Entry) -> impl Iterator<Item = u8> {
-            entry.name.bytes().map(|byte| byte.to_ascii_lowercase())
+    /// A heapsort, which needs no memory and can give way to other tasks.
+    pub(super) async fn into_sorted(self) -> Vec<Entry> {
+        let mut entries = self.entries;
+        let len = entries.len();
+        let building = (0..len / 2).rev().map(|top| (top, len));
+        let emptying = (1..len).rev().map(|end| (0, end));
+        for (turn, (top, end)) in (1..).zip(building.chain(emptying)) {
+            if end < len {
+                entries.swap(0, end);
+            }
+            sink(&mut entries[..end], top);
+            if turn % ENTRIES_PER_TURN == 0 {
+                yield_now().await;
+            }
         }
-        self.entries
-            .sort_unstable_by(|a, b| folded(a).cmp(folded(b)).then_with(|| a.name.cmp(&b.name)));
-        self.entries
+        entries
     }
+}
+
+/// Moves an entry down the heap until none below it comes later.
+fn sink(heap: &mut [Entry], mut at: usize) {
+    let later = |heap: &[Entry], at: usize| {
+        let below = (2 * at + 1..heap.len()).take(2);
+        let child = below.max_by(|&a, &b| order(&heap[a], &heap[b]))?;
+        order(&heap[child], &heap[at]).is_gt().then_some(child)
+    };
+    while let Some(child) = later(heap, at) {
+        heap.swap(at, child);
+        at = child;
+    }
+}
+
+fn order(a: &Entry, b: &Entry) -> Ordering {
+    let [x, y] = [a, b].map(|entry| entry.name.bytes().map(|byte| byte.to_ascii_lowercase()));
+    x.cmp(y).then_with(|| a.name.cmp(&b.name))
 }

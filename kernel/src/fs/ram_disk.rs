@@ -3,10 +3,11 @@
 use alloc::{collections::BTreeMap, rc::Rc};
 use core::cell::RefCell;
 
-use super::{BLOCK_SIZE, BlockDevice, DeviceError, Medium, format};
+use super::{BLOCK_SIZE, BlockDevice, DeviceError, Medium, format, make_sure_of};
 
 /// A card in memory, which only spends memory on blocks that are not all zeros.
-/// A clone is the same card, so it can be put into the next machine.
+/// A clone is the same card, so it can be put into the next machine. A write fails if
+/// the heap has no room for it.
 #[derive(Clone)]
 pub struct RamDisk {
     blocks: u64,
@@ -73,6 +74,13 @@ impl BlockDevice for RamDisk {
     }
 
     async fn write(&mut self, first: u64, buf: &[u8]) -> Result<(), DeviceError> {
+        // The map cannot be refused its nodes, which may be half empty.
+        let is_new = |(index, block): (u64, &[u8; BLOCK_SIZE])| {
+            block != &[0; BLOCK_SIZE] && !self.written.borrow().contains_key(&index)
+        };
+        if (first..).zip(buf.as_chunks().0).any(is_new) {
+            make_sure_of(2 * buf.len()).map_err(|_| DeviceError::Failed)?;
+        }
         for (index, block) in (first..).zip(buf.as_chunks().0) {
             self.set_block(index, block);
         }

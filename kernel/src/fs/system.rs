@@ -149,7 +149,7 @@ impl FileSystem {
         let heap = self.shared.kernel.heap();
         let listing = Listing::within(heap.free().saturating_sub(task::reserve(heap) / 2));
         let listed = turn.run(async move |disk| disk.volume.list(&folder, listing).await);
-        Ok(listed.await?.into_sorted())
+        Ok(listed.await?.into_sorted().await)
     }
 
     /// Makes an empty folder.
@@ -209,9 +209,13 @@ impl FileSystem {
     /// Waits for the disk, and checks that there is memory to move `bytes`. A
     /// buffer made after this exists once, however many tasks are waiting.
     pub(super) async fn turn(&self, bytes: usize) -> Result<Turn<'_>> {
-        let disk = self.shared.disk.clone().lock_owned().await;
-        // The step holds one copy and the card another.
-        make_sure_of(2 * bytes.max(BUFFER_SIZE))?;
+        let mut disk = self.shared.disk.clone().lock_owned().await;
+        // The step holds one copy and the driver may make another.
+        let needed = 2 * bytes.max(BUFFER_SIZE);
+        make_sure_of(needed).or_else(|_| {
+            disk.volume.free_memory();
+            make_sure_of(needed)
+        })?;
         let shared = &self.shared;
         Ok(Turn { shared, disk })
     }

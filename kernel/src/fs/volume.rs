@@ -76,6 +76,9 @@ pub trait Volume {
         None
     }
 
+    /// Gives up whatever it keeps only for speed, as memory is short.
+    fn free_memory(&mut self) {}
+
     /// Reads `len` bytes, or fewer at the end of the file.
     async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>>;
 

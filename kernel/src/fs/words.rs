@@ -6,7 +6,9 @@ use core::fmt;
 use forth3::{Error, ThrowCode};
 
 use super::{
-    Access, Entry, FileSystem, MAX_TRANSFER, Metadata, Path, make_sure_of,
+    Access, Entry, FileSystem, MAX_TRANSFER, Metadata, Path,
+    listing::ENTRIES_PER_TURN,
+    make_sure_of,
     path::MAX_PATH,
     resolve,
     task::{OPEN_FILE_COST, about, file_system, set_working_folder, working_folder},
@@ -15,6 +17,7 @@ use crate::{
     Charge, Task, Vm,
     task::{Kind, State},
     tty::Mode,
+    yield_now,
 };
 
 crate::words! {
@@ -92,7 +95,10 @@ async fn ls(vm: &mut Vm) -> Result<(), Error> {
     let is_child = vm.host().record.kind == Kind::Child;
     let charge = || vm.host().charge(entries.iter().map(Entry::footprint).sum());
     let _charge = is_child.then(charge).transpose()?;
-    for Entry { name, metadata } in entries {
+    for (turn, Entry { name, metadata }) in (1..).zip(entries) {
+        if turn % ENTRIES_PER_TURN == 0 {
+            yield_now().await;
+        }
         // Another machine chose the name, and it must not steer the terminal.
         let name = name.replace(char::is_control, "?");
         let line = match metadata {

@@ -294,3 +294,39 @@ fn the_first_fat_partition_is_used_and_nothing_outside_it() {
     assert_eq!(faults(&partition), []);
     assert_eq!(Rig::new(&partition).load("f").unwrap(), b"inside");
 }
+
+#[test]
+fn a_save_follows_its_folder_when_that_moves() {
+    let card = small_card(FatKind::Fat16);
+    Rig::new(&card).run(async |files| {
+        files.make_folder(&path("old")).await.unwrap();
+        let mut draft = files.draft(&path("old/f")).await.unwrap();
+        files.rename(&path("old"), &path("new")).await.unwrap();
+        draft
+            .write(b"kept")
+            .await
+            .and(draft.commit().await)
+            .unwrap();
+    });
+    assert_eq!(Rig::new(&card).names("new").unwrap(), ["f"]);
+    assert_eq!(faults(&card), []);
+}
+
+#[test]
+fn a_folder_takes_every_slot_that_fat_allows_and_no_more() {
+    let (card, long) = (RamDisk::formatted(64 << 20), "x".repeat(250));
+    Rig::new(&card).run(async move |files| {
+        files.make_folder(&path("d")).await.unwrap();
+        // Besides `.` and `..`, these take 21 slots each and then one.
+        let long_names = (0..3120).map(|number| format!("d/{long}{number}"));
+        for name in long_names.chain((0..14).map(|number| format!("d/{number}"))) {
+            files.create(&path(&name), Access::Write).await.unwrap();
+        }
+        let (last, extra) = (path("d/13"), path("d/extra"));
+        assert_eq!(files.make_folder(&extra).await, Err(Error::FolderFull));
+        files.remove(&last).await.unwrap();
+        assert_eq!(files.make_folder(&extra).await, Ok(()));
+        assert_eq!(files.metadata(&extra).await, Ok(Metadata::Folder));
+    });
+    assert_eq!(Rig::new(&card).names("d").unwrap().len(), 3134);
+}

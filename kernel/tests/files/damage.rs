@@ -3,7 +3,7 @@
 use hadris_fat::FatKind;
 use holdall_kernel::fs::{Error, RamDisk};
 
-use crate::rig::{Rig, card_from, image_of, pattern, small_card};
+use crate::rig::{Block, Rig, card_from, image_of, pattern, small_card};
 
 #[test]
 fn a_card_without_fat_is_refused_and_left_alone() {
@@ -35,4 +35,40 @@ fn chains_that_loop_or_stop_short_are_damaged() {
         card.set_block(1, &table);
         assert_eq!(Rig::new(&card).load("f"), Err(Error::Damaged), "{link}");
     }
+}
+
+/// Changes the first block of a FAT16 card's top folder, which holds `name`.
+fn edit_top(card: &RamDisk, name: &[u8], change: impl FnOnce(&mut Block)) {
+    let has_name = |&index: &u64| {
+        card.block(index)
+            .chunks(32)
+            .any(|slot| slot.starts_with(name))
+    };
+    let index = (1..100).find(has_name).unwrap();
+    let mut block = card.block(index);
+    change(&mut block);
+    card.set_block(index, &block);
+}
+
+#[test]
+fn what_lies_beyond_a_folders_end_stays_out_of_sight() {
+    let card = small_card(FatKind::Fat16);
+    Rig::new(&card).save("FIRST", b"").unwrap();
+    edit_top(&card, b"FIRST", |block| block[3 * 32..].fill(b'A'));
+    let rig = Rig::new(&card);
+    rig.save("a long name of several parts", b"").unwrap();
+    assert_eq!(
+        rig.names("/").unwrap(),
+        ["a long name of several parts", "FIRST"]
+    );
+}
+
+#[test]
+fn a_long_name_without_its_entry_does_not_attach_to_the_next() {
+    let card = small_card(FatKind::Fat16);
+    Rig::new(&card).make_folder("long name").unwrap();
+    edit_top(&card, b"LONGNA~1", |block| block[32] = 0);
+    let rig = Rig::new(&card);
+    rig.make_folder("LONGNA~1").unwrap();
+    assert_eq!(rig.names("/").unwrap(), ["LONGNA~1"]);
 }

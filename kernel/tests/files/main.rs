@@ -6,6 +6,8 @@ mod commands;
 mod damage;
 mod fuzz;
 mod interruptions;
+mod latency;
+mod model;
 mod power_cuts;
 mod programs;
 mod rig;

@@ -1,9 +1,9 @@
-//! Cuts the power at every block write of a save.
+//! Cuts the power at every block write of a save, and of other changes.
 
 use hadris_fat::{Detail, FatKind};
-use holdall_kernel::fs::{Error, RamDisk};
+use holdall_kernel::fs::{Access, Error, RamDisk};
 
-use crate::rig::{Rig, faults, pattern, power_cuts, small_card};
+use crate::rig::{Rig, faults, path, pattern, power_cuts, small_card};
 
 const TARGET: &str = "games/a game with a long name.fs";
 
@@ -24,6 +24,21 @@ fn card_with(kind: FatKind, neighbours: u64, old: Option<&[u8]>) -> RamDisk {
     card
 }
 
+#[track_caller]
+fn assert_harmless(card: &RamDisk) {
+    let harmless = [
+        Detail::LostClusters,
+        Detail::SizeMismatch,
+        Detail::OrphanLfn,
+        Detail::FatCopiesDiffer,
+    ];
+    let faults = faults(card);
+    assert!(
+        faults.iter().all(|fault| harmless.contains(fault)),
+        "{faults:?}"
+    );
+}
+
 fn cut_every_write(kind: FatKind, neighbours: u64, old: Option<&[u8]>, new: &[u8]) {
     let card = card_with(kind, neighbours, old);
     let old = old.map(<[u8]>::to_vec).ok_or(Error::NotFound);
@@ -31,17 +46,7 @@ fn cut_every_write(kind: FatKind, neighbours: u64, old: Option<&[u8]>, new: &[u8
     for cut in power_cuts(&card, |rig| rig.save(TARGET, new).unwrap()) {
         // The big cards take too long to check at every cut.
         if kind == FatKind::Fat16 {
-            let harmless = [
-                Detail::LostClusters,
-                Detail::SizeMismatch,
-                Detail::OrphanLfn,
-                Detail::FatCopiesDiffer,
-            ];
-            let faults = faults(&cut);
-            assert!(
-                faults.iter().all(|fault| harmless.contains(fault)),
-                "{faults:?}"
-            );
+            assert_harmless(&cut);
         }
 
         let rig = Rig::new(&cut);
@@ -99,8 +104,8 @@ fn a_file_and_its_draft_may_be_in_different_blocks() {
     let rig = Rig::new(&card);
     rig.run(async |files| {
         for (name, _) in (0..20).map(neighbour) {
-            let path = crate::rig::path(&name);
-            let file = files.create(&path, holdall_kernel::fs::Access::Write);
+            let path = path(&name);
+            let file = files.create(&path, Access::Write);
             file.await.unwrap().close().await.unwrap();
         }
     });
@@ -108,5 +113,44 @@ fn a_file_and_its_draft_may_be_in_different_blocks() {
         assert!(!faults(&cut).contains(&Detail::CrossLink));
         let found = Rig::new(&cut).load(TARGET).unwrap();
         assert!(found == old || found == new);
+    }
+}
+
+#[test]
+fn a_file_that_is_moved_is_under_one_name_or_both() {
+    let contents = pattern(50, 1500);
+    let card = card_with(FatKind::Fat16, 12, Some(&contents));
+    for to in ["a new and longer name.fs", "games/n3.fs", "games/N3.fs"] {
+        let before = Rig::new(&card).load(to);
+        let rename = move |rig: &Rig| {
+            let moved = rig.run(async move |files| files.rename(&path(TARGET), &path(to)).await);
+            moved.unwrap();
+        };
+        for cut in power_cuts(&card, rename) {
+            let [old, new] = [TARGET, to].map(|name| Rig::new(&cut).load(name));
+            let has_arrived = new.as_ref() == Ok(&contents);
+            assert!(has_arrived || new == before && old.as_ref() == Ok(&contents));
+        }
+    }
+}
+
+#[test]
+fn no_other_change_leaves_a_cluster_with_two_owners_or_a_name_without_its_clusters() {
+    let card = card_with(FatKind::Fat16, 12, Some(&pattern(50, 140_000)));
+    let work = |rig: &Rig| {
+        rig.run(async |files| {
+            let file = files.open(&path(TARGET), Access::Write).await?;
+            file.resize(130_000).await?;
+            files.make_folder(&path("games/a new folder")).await?;
+            file.resize(133_000).await.and(file.close().await)?;
+            files.remove(&path(TARGET)).await?;
+            files.remove(&path("games/a new folder")).await
+        })
+        .unwrap();
+    };
+    for cut in power_cuts(&card, work) {
+        assert_harmless(&cut);
+        let found = Rig::new(&cut).load(TARGET);
+        assert!(matches!(found, Ok(_) | Err(Error::NotFound)), "{found:?}");
     }
 }

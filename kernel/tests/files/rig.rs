@@ -37,10 +37,10 @@ pub(crate) fn pattern(seed: u64, len: usize) -> Vec<u8> {
 /// The smallest cards of each kind. Clusters are single blocks, so that small
 /// files have long chains and folders soon have to grow.
 pub(crate) fn small_card(kind: FatKind) -> RamDisk {
-    let bytes = if kind == FatKind::Fat32 {
-        34 << 20
-    } else {
-        3 << 20
+    let bytes = match kind {
+        FatKind::Fat12 => 1 << 20,
+        FatKind::Fat16 => 3 << 20,
+        _ => 34 << 20,
     };
     let mut image = vec![0; bytes];
     let options = FatOptions::new().with_kind(kind).with_cluster_size(512);
@@ -159,7 +159,11 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub(crate) fn new(card: &RamDisk) -> Self {
-        let (machine, slot) = (Machine::new(), Rc::<Slot>::default());
+        Self::on(Machine::new(), card)
+    }
+
+    pub(crate) fn on(machine: Machine, card: &RamDisk) -> Self {
+        let slot = Rc::<Slot>::default();
         slot.insert(Some(card));
         let kernel = machine.kernel();
         let reader = Reader(Rc::clone(&slot), kernel.clone());

@@ -74,7 +74,8 @@ pub(super) async fn refill(machine: &mut Machine, file: FileId, files: &mut impl
     // A line over the limit is refused when it is stored. Its CR does not count.
     while buffer[..len].last() != Some(&b'\n') && len <= BUFFER_LIMIT as usize + 1 {
         if len == buffer.len() {
-            quota.pad(&mut buffer, 2 * len + 128, 0)?;
+            // A little at a time, as other tasks run only while this one reads.
+            quota.pad(&mut buffer, len + len.min(1 << 16) + 128, 0)?;
         }
         match files.read_line(file, &mut buffer[len..]).await? {
             0 => break,

@@ -1,41 +1,57 @@
-//! FAT volumes on a block device. Only this module knows the FAT library.
+//! FAT volumes on a block device.
+//!
+//! ```text
+//! paths, save         the calls that take a name
+//!   mounted, node     open files and their bytes
+//!     folders         names, through `scan`, and an `index` of each large folder
+//!       chains        clusters in order, through a `map` of each chain
+//!         table       the allocation table
+//!           blocks    copies of the blocks that all these read
+//!             card    the device
+//! ```
+//!
+//! Only this module knows the FAT library, which formats a card and encodes boot sectors, entries
+//! and names. Its own driver searches a whole folder for each new name, and a whole chain for each
+//! write that goes back.
+//!
+//! A call always runs to its end, and a device that fails is mounted afresh. So only a power cut
+//! can come between two writes, and they are ordered for that: a cluster is taken and filled
+//! before anything leads to it, and freed only after nothing does.
 
+mod blocks;
+mod cache;
 mod card;
+mod chains;
+mod folders;
+mod format;
+mod index;
+mod map;
 mod mounted;
+mod names;
+mod node;
 mod partition;
-mod recent;
+mod paths;
 mod save;
+mod scan;
+mod table;
 
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
-use core::sync::atomic::{AtomicU32, Ordering};
 
 use async_trait::async_trait;
-use hadris_fat::FatOptions;
-use hadris_fs::{DateTime, ErrorKind, NoClock};
+pub use format::format;
 
-use self::{card::Card, mounted::Mounted};
-use super::{
-    BlockDevice, DeviceError, Error, Handle, Listing, Metadata, Opening, Path, Result, Space,
-    Volume,
+use self::{
+    card::Card,
+    mounted::{Mounted, NodeId},
 };
+use super::{BlockDevice, Error, Handle, Listing, Metadata, Opening, Path, Result, Space, Volume};
 use crate::{
-    Kernel,
+    Kernel, task,
     time::{Duration, Instant},
 };
 
-/// Copies of blocks take at most one part in this many of the heap.
-const HEAP_SHARE: usize = 256;
 /// Nobody changes a card faster than this.
 const QUICKEST_SWAP: Duration = Duration::from_secs(1);
-
-/// Erases `device` and makes one empty volume of all of it: FAT32 from 512 MiB,
-/// FAT16 from 16 MiB and FAT12 below that. PCs tell volumes apart by `serial`.
-pub async fn format(device: impl BlockDevice, serial: u32) -> Result<()> {
-    let card = Card::new(device);
-    let options = FatOptions::new().with_serial(serial);
-    hadris_fat::async_::format(&mut card.connect().await?, &options).await?;
-    Ok(card.flush().await?)
-}
 
 /// The FAT volume on a card, with or without an MBR.
 ///
@@ -64,19 +80,12 @@ impl Fat {
         if self.card.failure().is_some() {
             self.mounted = None;
         }
-        self.card.recent.borrow_mut().allow(0);
-        CALENDAR.set(self.kernel.unix_time());
         let mounted = self.mounted.as_deref_mut().ok_or(Error::Stale)?;
-        mounted.unpin();
+        mounted.now = self.kernel.unix_time().unwrap_or(0);
+        let heap = self.kernel.heap();
+        let is_short = heap.free() < task::reserve(heap);
+        mounted.limit_caches(if is_short { 0 } else { heap.total });
         Ok(mounted)
-    }
-
-    /// The volume, for a call that looks for names.
-    fn searching(&mut self) -> Result<&mut Mounted> {
-        let share = self.kernel.heap().total / HEAP_SHARE;
-        let volume = self.current()?;
-        volume.region.card.recent.borrow_mut().allow(share);
-        Ok(volume)
     }
 
     async fn mount(&mut self) -> Result<&mut Mounted> {
@@ -92,7 +101,7 @@ impl Fat {
             let whole = self.card.connect().await?;
             self.mounted = Some(Box::pin(Mounted::find(whole)).await?);
         }
-        self.searching()
+        self.current()
     }
 }
 
@@ -118,7 +127,14 @@ impl Volume for Fat {
     }
 
     fn identity(&self, file: Handle) -> Option<u128> {
-        Some(self.mounted.as_ref()?.node(file).ok()?.get().into())
+        let NodeId(Handle(first)) = self.mounted.as_ref()?.id_of(file).ok()?;
+        Some(first.into())
+    }
+
+    fn free_memory(&mut self) {
+        if let Some(mounted) = &mut self.mounted {
+            mounted.limit_caches(0);
+        }
     }
 
     async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>> {
@@ -130,7 +146,8 @@ impl Volume for Fat {
     }
 
     async fn size(&mut self, file: Handle) -> Result<u64> {
-        self.current()?.size(file).await
+        let volume = self.current()?;
+        Ok(volume.node(volume.id_of(file)?)?.extent.size.into())
     }
 
     async fn resize(&mut self, file: Handle, size: u64) -> Result<()> {
@@ -139,23 +156,16 @@ impl Volume for Fat {
 
     async fn flush(&mut self, file: Handle) -> Result<()> {
         let volume = self.current()?;
-        volume.node(file)?;
+        volume.id_of(file)?;
         volume.settle(Ok(())).await
     }
 
     async fn close(&mut self, file: Handle) -> Result<()> {
-        let volume = self.current()?;
-        match volume.close(file).await? {
-            Some(draft) => {
-                let discarded = volume.discard(&draft).await;
-                volume.settle(discarded).await
-            }
-            None => Ok(()),
-        }
+        self.current()?.close(file).await
     }
 
     async fn commit(&mut self, draft: Handle) -> Result<()> {
-        let volume = self.searching()?;
+        let volume = self.current()?;
         let committed = volume.commit(draft).await;
         volume.settle(committed).await
     }
@@ -188,51 +198,5 @@ impl Volume for Fat {
 
     async fn space(&mut self) -> Result<Space> {
         self.mount().await?.space().await
-    }
-}
-
-/// The library wants a `'static` clock, so the kernel's time is copied here
-/// before each call.
-static CALENDAR: Calendar = Calendar(AtomicU32::new(0));
-
-struct Calendar(AtomicU32);
-
-impl Calendar {
-    fn set(&self, unix_time: Option<u64>) {
-        let seconds = u32::try_from(unix_time.unwrap_or(0)).unwrap_or(u32::MAX);
-        self.0.store(seconds, Ordering::Relaxed);
-    }
-}
-
-impl hadris_fs::Clock for Calendar {
-    fn now(&self) -> DateTime {
-        let earliest = NoClock.now();
-        let seconds = i64::from(self.0.load(Ordering::Relaxed)).max(earliest.unix_seconds());
-        DateTime::from_unix_seconds(seconds).unwrap_or(earliest)
-    }
-}
-
-/// Kept off [`Error`]'s public face, so that the library can be changed.
-#[doc(hidden)]
-impl From<hadris_fs::Error<DeviceError>> for Error {
-    fn from(error: hadris_fs::Error<DeviceError>) -> Self {
-        if let Some(&device) = error.device_error() {
-            return device.into();
-        }
-        match error.kind() {
-            ErrorKind::NotRecognized | ErrorKind::Unsupported => Self::NotFat,
-            ErrorKind::NotFound => Self::NotFound,
-            ErrorKind::AlreadyExists => Self::Exists,
-            ErrorKind::NotADirectory => Self::NotFolder,
-            ErrorKind::IsADirectory => Self::IsFolder,
-            ErrorKind::DirectoryNotEmpty => Self::NotEmpty,
-            ErrorKind::NoSpace => Self::Full,
-            ErrorKind::ReadOnly => Self::ReadOnly,
-            ErrorKind::InvalidInput => Self::BadName,
-            ErrorKind::NameTooLong => Self::NameTooLong,
-            ErrorKind::FileTooLarge => Self::TooLarge,
-            ErrorKind::Busy => Self::InUse,
-            _ => Self::Damaged,
-        }
     }
 }

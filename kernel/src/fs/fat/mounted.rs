@@ -1,39 +1,50 @@
-//! Paths and handles on top of the library's nodes.
+//! A mounted volume, and its open files.
 
-use alloc::{boxed::Box, collections::BTreeMap, string::String, vec, vec::Vec};
-
-use hadris_fat::{CacheOptions, FatKind, Geometry, async_::FatFs};
-use hadris_fs::{
-    Attributes, DirCursor, FileType, MountOptions, Name, NodeId, OpenMode, RenameMode, SetAttr,
+use alloc::{
+    boxed::Box,
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
 };
+
+use hadris_fat_raw::{ATTR_ARCHIVE, ENTRY_SIZE, RootLocation, ShortEntry, Slot, date, parse_boot};
+use hadris_fs::{DateTime, ErrorKind};
 
 use super::{
-    CALENDAR,
-    card::{Bit, Region},
+    blocks::{BLOCK, Blocks},
+    card::Region,
+    chains::Chains,
+    folders::Folders,
+    node::{Extent, Node},
     partition,
-    save::DraftPlace,
+    save::Drafts,
+    scan::{Folder, Found, Record},
+    table::Table,
 };
-use crate::fs::{Access, BLOCK_SIZE, Error, Handle, Listing, Metadata, Path, Result, Space};
+use crate::fs::{BLOCK_SIZE, Error, Handle, Result, Space};
 
-/// Blocks of the allocation table and of folders that are kept in memory.
-const CACHED_BLOCKS: usize = 32;
-/// The most that a new name can need: two of the largest clusters.
-const ROOM_FOR_A_NAME: u64 = 128 * 1024;
+/// What caches may take of the heap, as the divisors for blocks, chains' maps and folders' indexes.
+const SHARES: [usize; 3] = [256, 256, 32];
+const MOST_FOR_A_CACHE: usize = 4 << 20;
+/// Enough to remember where the last read of a few files ended.
+const LEAST_FOR_MAPS: usize = 2048;
+
+/// An open file, named after the first handle that it had.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct NodeId(pub(super) Handle);
 
 pub(super) struct Mounted {
-    pub(super) fat: FatFs<Region>,
-    pub(super) region: Region,
-    files: BTreeMap<Handle, OpenNode>,
-    /// Nodes that the last call looked up. The library remembers each until
-    /// it is told to forget it.
-    pins: Vec<NodeId>,
-}
-
-struct OpenNode {
-    node: NodeId,
-    mode: OpenMode,
-    /// Where the file is, if it is to be removed when it closes.
-    draft: Option<DraftPlace>,
+    pub(super) folders: Folders,
+    pub(super) top: Folder,
+    /// Seconds since 1970, to date files with.
+    pub(super) now: u64,
+    /// Each handle's file, and whether it may write to it.
+    handles: BTreeMap<Handle, (NodeId, bool)>,
+    nodes: BTreeMap<NodeId, Node>,
+    /// By where their entries are.
+    open_entries: BTreeMap<u64, NodeId>,
+    /// Those whose entries are behind.
+    changed: BTreeSet<NodeId>,
+    pub(super) drafts: Drafts,
 }
 
 impl Mounted {
@@ -41,45 +52,62 @@ impl Mounted {
     pub(super) async fn find(whole: Region) -> Result<Box<Self>> {
         let mut failure = Error::NotFat;
         for region in partition::candidates(whole).await? {
-            let options = MountOptions::new().with_clock(&CALENDAR);
-            match FatFs::mount(region.clone(), options).await {
-                Ok(fat) => {
-                    if fat.was_dirty() {
-                        tracing::warn!("the disk is marked as needing a check");
-                    } else {
-                        region.card.keep_set(clean_flags(fat.info(), &region));
-                    }
-                    return Ok(Box::new(Self {
-                        fat: fat.with_cache(CacheOptions::new().with_blocks(CACHED_BLOCKS)),
-                        region,
-                        files: BTreeMap::new(),
-                        pins: Vec::new(),
-                    }));
-                }
-                Err(error) if failure == Error::NotFat => failure = error.into_error().into(),
+            match Self::mount(region).await {
+                Ok(mounted) => return Ok(mounted),
+                Err(error) if failure == Error::NotFat => failure = error,
                 Err(_) => {}
             }
         }
         Err(failure)
     }
 
-    pub(super) fn unpin(&mut self) {
-        for node in self.pins.drain(..) {
-            self.fat.forget(node, 1);
+    async fn mount(region: Region) -> Result<Box<Self>> {
+        let size = region.medium.blocks.saturating_mul(BLOCK);
+        let (mut blocks, mut boot) = (Blocks::new(region), [0; BLOCK_SIZE]);
+        blocks.read(0, &mut boot).await?;
+        let geometry = parse_boot(&boot).map_err(|error| match error.kind() {
+            ErrorKind::NotRecognized => Error::NotFat,
+            _ => Error::Damaged,
+        })?;
+        if geometry.data_end() > size {
+            return Err(Error::Damaged);
         }
+        let table = Table::open(blocks, geometry).await?;
+        Ok(Box::new(Self {
+            top: match geometry.root() {
+                RootLocation::Fixed { .. } => Folder::Fixed,
+                RootLocation::Cluster(first) => Folder::Chain(table.cluster(first)?),
+            },
+            folders: Folders::new(Chains::new(table)),
+            now: 0,
+            handles: BTreeMap::new(),
+            nodes: BTreeMap::new(),
+            open_entries: BTreeMap::new(),
+            changed: BTreeSet::new(),
+            drafts: Drafts::default(),
+        }))
+    }
+
+    pub(super) fn table(&mut self) -> &mut Table {
+        &mut self.folders.chains.table
+    }
+
+    /// Fits the caches to a heap of this size.
+    pub(super) fn limit_caches(&mut self, heap: usize) {
+        let [blocks, maps, indexes] = SHARES.map(|share| MOST_FOR_A_CACHE.min(heap / share));
+        self.table().blocks.copies.set_limit(blocks);
+        self.folders.chains.maps.set_limit(maps.max(LEAST_FOR_MAPS));
+        self.folders.indexes.set_limit(indexes);
     }
 
     /// Flushes the volume, whatever the outcome of a change,
     /// so that an idle card can always be taken out.
     pub(super) async fn settle(&mut self, outcome: Result<()>) -> Result<()> {
-        let synced = self.fat.sync().await;
-        // The library has one error for both.
-        if outcome == Err(Error::Full) && self.space().await?.free >= ROOM_FOR_A_NAME {
-            return Err(Error::FolderFull);
+        let mut stored = Ok(());
+        while let Some(&id) = self.changed.first() {
+            stored = stored.and(self.store(id).await);
         }
-        outcome?;
-        synced?;
-        Ok(self.region.card.flush().await?)
+        outcome.and(stored).and(self.table().flush().await)
     }
 
     /// For a change whose handle will be flushed later, if it gets one.
@@ -90,213 +118,210 @@ impl Mounted {
         }
     }
 
-    pub(super) fn node(&self, file: Handle) -> Result<NodeId> {
-        Ok(self.files.get(&file).ok_or(Error::Stale)?.node)
+    pub(super) fn id_of(&self, file: Handle) -> Result<NodeId> {
+        Ok(self.handles.get(&file).ok_or(Error::Stale)?.0)
     }
 
-    pub(super) async fn lookup(&mut self, folder: NodeId, name: &str) -> Result<NodeId> {
-        let node = self.fat.lookup(folder, Name::new(name)).await?;
-        self.pins.push(node);
-        // A save changes its draft behind the library's back, so no one else may hold it.
-        let is_unfinished = |file: &OpenNode| file.draft.is_some() && file.mode == OpenMode::Write;
-        let mut users = self.files.values().filter(|file| file.node == node);
-        if users.any(is_unfinished) {
-            return Err(Error::InUse);
-        }
-        Ok(node)
+    pub(super) fn node(&mut self, id: NodeId) -> Result<&mut Node> {
+        self.nodes.get_mut(&id).ok_or(Error::Stale)
     }
 
-    pub(super) async fn resolve(&mut self, path: &Path) -> Result<NodeId> {
-        let mut node = self.fat.root();
-        for name in path.names() {
-            node = self.lookup(node, name).await?;
-        }
-        Ok(node)
+    /// The file that a record stands for, if it is open.
+    pub(super) fn open_node(&self, record: &Record) -> Option<(NodeId, &Node)> {
+        let id = *self.open_entries.get(&record.offset)?;
+        Some((id, self.nodes.get(&id)?))
     }
 
-    /// The folder that holds `path` and its name there, or `at_top`.
-    pub(super) async fn parent<'a>(
-        &mut self,
-        path: &'a Path,
-        at_top: Error,
-    ) -> Result<(NodeId, &'a str)> {
-        let (folder, name) = path.split().ok_or(at_top)?;
-        Ok((self.resolve(&folder).await?, name))
-    }
-
-    /// The file of this name if there is one, provided that it may be changed.
-    pub(super) async fn writable_file(
-        &mut self,
-        folder: NodeId,
-        name: &str,
-    ) -> Result<Option<NodeId>> {
-        let node = match self.lookup(folder, name).await {
-            Err(Error::NotFound) => return Ok(None),
-            found => found?,
+    pub(super) fn extent_of(&self, record: &Record) -> Extent {
+        let stored = Extent {
+            first: record
+                .entry
+                .first_cluster(self.folders.chains.table.geometry.kind()),
+            size: record.entry.size(),
         };
-        let stat = self.fat.stat(node).await?;
-        if stat.file_type() == FileType::Dir {
-            Err(Error::IsFolder)
-        } else if stat.attributes().contains(Attributes::READ_ONLY) {
-            Err(Error::ReadOnly)
-        } else {
-            Ok(Some(node))
+        self.open_node(record)
+            .map_or(stored, |(_, node)| node.extent)
+    }
+
+    /// Gives a handle to a record's file.
+    pub(super) fn hold(&mut self, file: Handle, record: &Record, writes: bool) -> &mut Node {
+        let extent = self.extent_of(record);
+        let id = *self
+            .open_entries
+            .entry(record.offset)
+            .or_insert(NodeId(file));
+        self.handles.insert(file, (id, writes));
+        let node = self.nodes.entry(id).or_insert(Node {
+            entry: record.offset,
+            extent,
+            handles: 0,
+            writers: 0,
+            draft: None,
+        });
+        node.handles += 1;
+        node.writers += usize::from(writes);
+        node
+    }
+
+    /// Forgets a handle, and gives its file if that was the last.
+    pub(super) fn let_go(&mut self, file: Handle) -> Result<Option<Node>> {
+        let (id, writes) = self.handles.remove(&file).ok_or(Error::Stale)?;
+        let node = self.node(id)?;
+        node.handles -= 1;
+        node.writers -= usize::from(writes);
+        if node.handles > 0 {
+            return Ok(None);
         }
+        let entry = node.entry;
+        self.open_entries.remove(&entry);
+        self.changed.remove(&id);
+        Ok(self.nodes.remove(&id))
     }
 
-    pub(super) async fn new_file(&mut self, folder: NodeId, name: &str) -> Result<NodeId> {
-        let attributes = SetAttr::new();
-        let created = self.fat.create(folder, Name::new(name), &attributes);
-        let node = created.await?;
-        self.pins.push(node);
-        Ok(node)
-    }
-
-    /// Opens the node that was last looked up or made, which stays pinned.
-    pub(super) async fn hold(
-        &mut self,
-        file: Handle,
-        node: NodeId,
-        mode: OpenMode,
-        draft: Option<DraftPlace>,
-    ) -> Result<()> {
-        self.fat.open(node, mode).await?;
-        self.pins.pop();
-        self.files.insert(file, OpenNode { node, mode, draft });
+    /// An open file's entry is now that of `to`.
+    pub(super) fn move_node(&mut self, id: NodeId, to: &Record) -> Result<()> {
+        let from = core::mem::replace(&mut self.node(id)?.entry, to.offset);
+        self.open_entries.remove(&from);
+        self.open_entries.insert(to.offset, id);
         Ok(())
     }
 
-    pub(super) async fn open(&mut self, file: Handle, path: &Path, access: Access) -> Result<()> {
-        if access == Access::Read {
-            let node = self.resolve(path).await?;
-            return self.hold(file, node, OpenMode::Read, None).await;
-        }
-        let (folder, name) = self.parent(path, Error::IsFolder).await?;
-        let node = self.writable_file(folder, name).await?;
-        self.hold(file, node.ok_or(Error::NotFound)?, OpenMode::Write, None)
-            .await
-    }
-
-    pub(super) async fn create(&mut self, file: Handle, path: &Path) -> Result<()> {
-        let (folder, name) = self.parent(path, Error::IsFolder).await?;
-        let node = match self.writable_file(folder, name).await? {
-            Some(node) => node,
-            None => self.new_file(folder, name).await?,
+    pub(super) async fn close(&mut self, file: Handle) -> Result<()> {
+        let id = self.id_of(file)?;
+        let stored = match self.changed.contains(&id) {
+            true => self.store(id).await,
+            false => Ok(()),
         };
-        self.fat.truncate(node, 0).await?;
-        self.hold(file, node, OpenMode::Write, None).await
+        self.drafts.forget(file);
+        if let Some(Node {
+            draft: Some(name),
+            extent,
+            ..
+        }) = self.let_go(file)?
+        {
+            let discarded = self.discard(&name, extent).await;
+            return self.settle(discarded).await;
+        }
+        stored
     }
 
-    /// Closes a file, and says where it is if it is a draft.
-    pub(super) async fn close(&mut self, file: Handle) -> Result<Option<DraftPlace>> {
-        let OpenNode { node, draft, .. } = self.files.remove(&file).ok_or(Error::Stale)?;
-        self.pins.push(node);
-        self.fat.close(node).await?;
-        Ok(draft)
+    /// Removes a name, and then frees its clusters.
+    pub(super) async fn discard(&mut self, name: &Found, extent: Extent) -> Result<()> {
+        self.folders.remove(name).await?;
+        self.free(extent).await
     }
 
-    /// The handles that have a file open, provided that none may write to it.
-    pub(super) fn readers(&self, node: NodeId) -> Result<Vec<Handle>> {
-        let users = self.files.iter().filter(|(_, file)| file.node == node);
-        let readers = users.map(|(&handle, file)| (file.mode == OpenMode::Read).then_some(handle));
-        readers.collect::<Option<_>>().ok_or(Error::InUse)
+    /// Frees the clusters of a file or folder that no entry leads to.
+    pub(super) async fn free(&mut self, extent: Extent) -> Result<()> {
+        if let Ok(first) = self.table().cluster(extent.first) {
+            self.folders.indexes.take(Folder::Chain(first));
+        }
+        extent.free_after(0, &mut self.folders.chains).await
     }
 
     pub(super) async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>> {
-        let mut data = vec![0; len];
-        let len = self.fat.read(self.node(file)?, offset, &mut data).await?;
-        data.truncate(len);
+        let extent = self.node(self.id_of(file)?)?.extent;
+        let len = (len as u64).min(u64::from(extent.size).saturating_sub(offset)) as usize;
+        let mut data = Vec::new();
+        data.try_reserve_exact(len).map_err(|_| Error::NoMemory)?;
+        data.resize(len, 0);
+        extent
+            .read(offset as u32, &mut data, &mut self.folders.chains)
+            .await?;
         Ok(data)
     }
 
     pub(super) async fn write(&mut self, file: Handle, offset: u64, data: &[u8]) -> Result<()> {
-        let written = self.fat.write(self.node(file)?, offset, data).await?;
-        (written == data.len()).then_some(()).ok_or(Error::TooLarge)
-    }
-
-    pub(super) async fn size(&mut self, file: Handle) -> Result<u64> {
-        Ok(self.fat.stat(self.node(file)?).await?.len())
-    }
-
-    pub(super) async fn resize(&mut self, file: Handle, size: u64) -> Result<()> {
-        Ok(self.fat.truncate(self.node(file)?, size).await?)
-    }
-
-    pub(super) async fn metadata(&mut self, path: &Path) -> Result<Metadata> {
-        let node = self.resolve(path).await?;
-        Ok(describe(&self.fat.stat(node).await?))
-    }
-
-    pub(super) async fn list(&mut self, folder: &Path, mut listing: Listing) -> Result<Listing> {
-        let folder = self.resolve(folder).await?;
-        let mut cursor = DirCursor::START;
-        while let Some(entry) = self.fat.readdir(folder, cursor).await? {
-            let name = String::from_utf8_lossy(entry.name().as_bytes());
-            listing.add(name.into_owned(), describe(entry.metadata()))?;
-            cursor = entry.next_cursor();
+        let id = self.id_of(file)?;
+        let node = self.nodes.get_mut(&id).ok_or(Error::Stale)?;
+        let is_new_draft = node.extent.first == 0 && node.draft.is_some();
+        node.extent
+            .write(offset, data, &mut self.folders.chains)
+            .await?;
+        self.changed.insert(id);
+        // Then its clusters go with it, when it is removed after a power cut.
+        if is_new_draft {
+            self.store(id).await?;
         }
-        Ok(listing)
-    }
-
-    pub(super) async fn make_folder(&mut self, path: &Path) -> Result<()> {
-        let (folder, name) = self.parent(path, Error::Exists).await?;
-        let attributes = SetAttr::new();
-        let made = self.fat.mkdir(folder, Name::new(name), &attributes);
-        self.pins.push(made.await?);
         Ok(())
     }
 
-    pub(super) async fn remove(&mut self, path: &Path) -> Result<()> {
-        let (folder, name) = self.parent(path, Error::Denied).await?;
-        let name = Name::new(name);
-        match self.fat.unlink(folder, name).await.map_err(Error::from) {
-            Err(Error::IsFolder) => Ok(self.fat.rmdir(folder, name).await?),
-            unlinked => unlinked,
+    pub(super) async fn resize(&mut self, file: Handle, size: u64) -> Result<()> {
+        let id = self.id_of(file)?;
+        let before = self.node(id)?.extent;
+        if size > before.size.into() {
+            return self.write(file, size, &[]).await;
         }
+        if size < before.size.into() {
+            self.node(id)?.extent = before.cut_to(size as u32);
+            self.store(id).await?;
+            before
+                .free_after(size as u32, &mut self.folders.chains)
+                .await?;
+        }
+        Ok(())
     }
 
-    pub(super) async fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let (from_folder, from) = self.parent(from, Error::IntoItself).await?;
-        let moved = self.lookup(from_folder, from).await?;
-        let way_down = self.pins.len();
-        let (to_folder, to) = self.parent(to, Error::IsFolder).await?;
-        if self.pins[way_down..].contains(&moved) {
-            return Err(Error::IntoItself);
-        }
-        let (from, to) = (Name::new(from), Name::new(to));
-        let renamed = self
-            .fat
-            .rename(from_folder, from, to_folder, to, RenameMode::Replace);
-        Ok(renamed.await?)
+    /// Brings a file's entry up to date.
+    async fn store(&mut self, id: NodeId) -> Result<()> {
+        self.changed.remove(&id);
+        let &mut Node { entry, extent, .. } = self.node(id)?;
+        self.set_extent(entry, extent).await
+    }
+
+    /// Gives the entry at `offset` new contents, in one block write.
+    pub(super) async fn set_extent(&mut self, offset: u64, extent: Extent) -> Result<()> {
+        let dated = self.new_entry(ATTR_ARCHIVE, extent);
+        let kind = self.table().geometry.kind();
+        self.edit_entry(offset, |entry| {
+            entry.set_first_cluster(kind, extent.first);
+            entry.set_size(extent.size);
+            let (day, time) = dated.modified();
+            entry.set_modified(day, time);
+            entry.set_accessed_date(day);
+            // This tells backup programs that the file has changed.
+            entry.set_attributes(entry.attributes() | ATTR_ARCHIVE);
+        })
+        .await
+    }
+
+    pub(super) async fn edit_entry(
+        &mut self,
+        offset: u64,
+        change: impl FnOnce(&mut ShortEntry),
+    ) -> Result<()> {
+        self.table().commit().await?;
+        let mut outcome = Err(Error::Damaged);
+        let edit = self.folders.edit(offset, |raw| {
+            let slot = raw.first_chunk::<ENTRY_SIZE>().map(Slot::parse);
+            if let Some(Slot::Short(mut entry)) = slot {
+                change(&mut entry);
+                raw.copy_from_slice(&entry.encode());
+                outcome = Ok(());
+            }
+        });
+        edit.await?;
+        outcome
+    }
+
+    /// An entry that is dated now, and has no name yet.
+    pub(super) fn new_entry(&self, attributes: u8, extent: Extent) -> ShortEntry {
+        let now = DateTime::from_unix_seconds(self.now.min(u32::MAX.into()) as i64);
+        let (day, time, hundredths) = now.map_or(date::MIN, |now| date::encode(now, None));
+        let mut entry = ShortEntry::new([b' '; 11], attributes);
+        entry.set_created(day, time, hundredths);
+        entry.set_modified(day, time);
+        entry.set_accessed_date(day);
+        entry.set_first_cluster(self.folders.chains.table.geometry.kind(), extent.first);
+        entry.set_size(extent.size);
+        entry
     }
 
     pub(super) async fn space(&mut self) -> Result<Space> {
-        let stats = self.fat.statfs().await?;
+        let size = u64::from(self.folders.chains.cluster_size());
         Ok(Space {
-            total: stats.total_bytes(),
-            free: stats.free_bytes(),
+            total: size * u64::from(self.table().clusters()),
+            free: size * u64::from(self.table().free_clusters().await?),
         })
-    }
-}
-
-/// The bits that say that a volume is not being changed.
-///
-/// The library clears them while it works. mtools will not read a card that a
-/// power cut has left so, although no file on it is harmed.
-fn clean_flags(geometry: &Geometry, region: &Region) -> Vec<Bit> {
-    let (byte, mask) = match geometry.kind() {
-        FatKind::Fat16 => (3, 0x80),
-        FatKind::Fat32 => (7, 0x08),
-        _ => return Vec::new(),
-    };
-    let tables = (0..geometry.fat_count()).map(|copy| geometry.fat_copy(copy));
-    let blocks = tables.map(|offset| region.start + offset / BLOCK_SIZE as u64);
-    blocks.map(|block| Bit { block, byte, mask }).collect()
-}
-
-fn describe(stat: &hadris_fs::Metadata) -> Metadata {
-    match stat.file_type() {
-        FileType::Dir => Metadata::Folder,
-        _ => Metadata::File { size: stat.len() },
     }
 }

@@ -1,9 +1,9 @@
 //! Replacing a file in a way that survives a power cut.
 //!
-//! Renaming a draft over the file will not do on FAT. A cut can fall after the
-//! old name is gone, or while two names share the draft's clusters, so that
-//! removing either one wrecks the other. Instead the draft and the file trade
-//! clusters, one directory entry at a time:
+//! Renaming a draft over the file will not do on FAT. A cut can fall while
+//! two names share the draft's clusters, so that removing either one wrecks the
+//! other. Instead the draft and the file trade clusters, one directory entry at
+//! a time:
 //!
 //! ```text
 //!                 draft   file
@@ -19,160 +19,159 @@
 //!
 //! Whoever is reading the file, such as a game that is still being included,
 //! follows the old clusters to the draft, and step 4 waits until they finish.
+//! If no one is, step 3 is left out.
 
-use alloc::{format, string::String, vec::Vec};
-use core::ops::Range;
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    format,
+    string::String,
+};
 
-use hadris_fs::{Extent, Name, NodeId, OpenMode};
+use super::{
+    mounted::Mounted,
+    names,
+    node::{Extent, Node},
+    scan::{Folder, Found, Record},
+};
+use crate::fs::{Error, Handle, Path, Result};
 
-use super::mounted::Mounted;
-use crate::fs::{BLOCK_SIZE, Error, Handle, Path, Result};
+/// As many as have a name of eight letters.
+const DRAFTS_IN_A_FOLDER: u16 = 1000;
 
-const ATTRIBUTES: usize = 11;
-/// Tells backup programs that a file has changed.
-const ARCHIVE: u8 = 0x20;
-/// The part of a directory entry that goes with the contents: the dates of
-/// use and change, the first cluster and the size.
-const CONTENTS: Range<usize> = 18..32;
-
-type Contents = [u8; CONTENTS.end - CONTENTS.start];
-
-/// Where a draft is, and what it is to become.
-#[derive(Clone)]
-pub(super) struct DraftPlace {
-    name: String,
-    target: Path,
+/// The drafts that are being written.
+#[derive(Default)]
+pub(super) struct Drafts {
+    targets: BTreeMap<Handle, Target>,
+    numbers: BTreeSet<(Folder, u16)>,
 }
 
-/// Refuses now what the library would refuse only after the draft was written.
-fn check_name(name: &str) -> Result<()> {
-    if name.contains(['"', '*', ':', '<', '>', '?', '\\', '|']) || name.ends_with(['.', ' ']) {
-        Err(Error::BadName)
-    } else if name.encode_utf16().count() > 255 {
-        Err(Error::NameTooLong)
-    } else {
-        Ok(())
+/// What a draft is to become. The folder may move meanwhile, but it cannot go, as the draft is in it.
+struct Target {
+    folder: Folder,
+    name: String,
+    draft_number: u16,
+}
+
+impl Drafts {
+    pub(super) fn forget(&mut self, draft: Handle) {
+        self.take(draft);
+    }
+
+    fn take(&mut self, draft: Handle) -> Option<Target> {
+        let target = self.targets.remove(&draft)?;
+        self.numbers.remove(&(target.folder, target.draft_number));
+        Some(target)
+    }
+
+    /// The lowest number from `start` on that none in `folder` has.
+    fn unused_number(&self, folder: Folder, start: u16) -> u16 {
+        let taken = self.numbers.range((folder, start)..).zip(start..);
+        start
+            + taken
+                .take_while(|&(&key, number)| key == (folder, number))
+                .count() as u16
     }
 }
 
 impl Mounted {
     pub(super) async fn begin_draft(&mut self, file: Handle, target: &Path) -> Result<()> {
         let (folder, name) = self.parent(target, Error::IsFolder).await?;
-        check_name(name)?;
+        names::check(name)?;
         self.replaceable_file(folder, name).await?;
-        let name = self.free_draft_name(folder, name).await?;
-        let node = self.new_file(folder, &name).await?;
-        let target = target.clone();
-        let place = DraftPlace { name, target };
-        self.hold(file, node, OpenMode::Write, Some(place)).await
+        let (draft_number, draft_name) = self.free_draft_name(folder, name).await?;
+        let draft = self
+            .new_file(folder, &draft_name, Extent::default())
+            .await?;
+        let record = draft.record.clone();
+        self.hold(file, &record, true).draft = Some(draft);
+        let name = name.into();
+        self.drafts.numbers.insert((folder, draft_number));
+        self.drafts.targets.insert(
+            file,
+            Target {
+                folder,
+                name,
+                draft_number,
+            },
+        );
+        Ok(())
     }
 
     pub(super) async fn commit(&mut self, file: Handle) -> Result<()> {
-        let node = self.node(file)?;
-        let place = self.close(file).await?.ok_or(Error::Stale)?;
-        let traded = self.trade(node, &place).await;
+        let target = self.drafts.take(file).ok_or(Error::Stale)?;
+        let Some(Node {
+            draft: Some(draft),
+            extent,
+            ..
+        }) = self.let_go(file)?
+        else {
+            return Err(Error::Stale);
+        };
+        let traded = self.trade(&draft, extent, &target).await;
         // The save stands or falls by the trade. If the old clusters turn out
         // to be damaged, that is no reason to tell the user that it failed.
-        if let Err(error) = self.discard(&place).await {
+        if let Some(unwanted) = traded.unwrap_or(Some(extent))
+            && let Err(error) = self.discard(&draft, unwanted).await
+        {
             tracing::warn!(%error, "a draft was left on the disk");
         }
-        traded
+        traded.map(drop)
     }
 
-    /// Removes a draft, unless someone is still reading it.
-    pub(super) async fn discard(&mut self, draft: &DraftPlace) -> Result<()> {
-        let (folder, _) = self.parent(&draft.target, Error::IsFolder).await?;
-        let unlinked = self.fat.unlink(folder, Name::new(&draft.name)).await;
-        match unlinked.map_err(Error::from) {
-            Err(Error::InUse) => Ok(()),
-            outcome => outcome,
+    /// The file of this name if there is one, provided that no one may be writing to it.
+    async fn replaceable_file(&mut self, folder: Folder, name: &str) -> Result<Option<Record>> {
+        let record = self.writable_file(folder, name).await?;
+        match record.as_ref().and_then(|record| self.open_node(record)) {
+            Some((_, node)) if node.writers > 0 => Err(Error::InUse),
+            _ => Ok(record),
         }
-    }
-
-    /// The file of this name if there is one, and the handles that are reading it.
-    async fn replaceable_file(
-        &mut self,
-        folder: NodeId,
-        name: &str,
-    ) -> Result<(Option<NodeId>, Vec<Handle>)> {
-        let node = self.writable_file(folder, name).await?;
-        let readers = node.map(|node| self.readers(node)).transpose()?;
-        Ok((node, readers.unwrap_or_default()))
     }
 
     /// Drafts in progress are open, and any other was left by a power cut.
-    async fn free_draft_name(&mut self, folder: NodeId, target: &str) -> Result<String> {
-        let names = (0..1000).map(|number| format!("~SAVE{number}.TMP"));
-        for name in names.filter(|name| !name.eq_ignore_ascii_case(target)) {
-            let unlinked = self.fat.unlink(folder, Name::new(&name)).await;
-            match unlinked.map_err(Error::from) {
-                Ok(()) | Err(Error::NotFound) => return Ok(name),
-                Err(Error::InUse | Error::IsFolder) => {}
-                Err(error) => return Err(error),
+    async fn free_draft_name(&mut self, folder: Folder, target: &str) -> Result<(u16, String)> {
+        let mut number = self.drafts.unused_number(folder, 0);
+        while number < DRAFTS_IN_A_FOLDER {
+            let name = format!("~SAVE{number}.TMP");
+            match self.folders.find(folder, &name).await? {
+                _ if name.eq_ignore_ascii_case(target) => {}
+                None => return Ok((number, name)),
+                Some(Found { record, .. })
+                    if record.entry.is_dir() || self.open_node(&record).is_some() => {}
+                Some(left) => {
+                    self.discard(&left, self.extent_of(&left.record)).await?;
+                    return Ok((number, name));
+                }
             }
+            number = self.drafts.unused_number(folder, number + 1);
         }
         Err(Error::TooManyOpen)
     }
 
-    async fn trade(&mut self, draft: NodeId, place: &DraftPlace) -> Result<()> {
-        let (folder, name) = self.parent(&place.target, Error::IsFolder).await?;
-        let (existing, readers) = self.replaceable_file(folder, name).await?;
-        let draft = self.entry_offset(draft).await?;
-        let new = self.swap(draft, Contents::default()).await?;
-        self.region.card.flush().await?;
-        let old = self.switch(folder, name, existing, new).await;
-        self.region.card.flush().await?;
-
-        // The library must not go on believing what it knew of either entry.
-        for &reader in &readers {
-            self.close(reader).await?;
-        }
-        self.unpin();
-        self.swap(draft, old.unwrap_or(new)).await?;
-        old?;
-        for reader in readers {
-            let (folder, _) = self.parent(&place.target, Error::IsFolder).await?;
-            let node = self.lookup(folder, &place.name).await?;
-            self.hold(reader, node, OpenMode::Read, Some(place.clone()))
-                .await?;
-        }
-        Ok(())
-    }
-
-    /// Gives the file its new contents, and returns the old.
-    async fn switch(
+    /// Gives the target its `new` contents, and returns the old unless someone is reading them.
+    async fn trade(
         &mut self,
-        folder: NodeId,
-        name: &str,
-        existing: Option<NodeId>,
-        new: Contents,
-    ) -> Result<Contents> {
-        let node = match existing {
-            Some(node) => node,
-            // The new entry is the last thing that this writes, so the card is
-            // still holding its block back: it never reaches the disk empty.
-            None => self.new_file(folder, name).await?,
+        draft: &Found,
+        new: Extent,
+        target: &Target,
+    ) -> Result<Option<Extent>> {
+        let existing = self.replaceable_file(target.folder, &target.name).await?;
+        self.set_extent(draft.record.offset, Extent::default())
+            .await?;
+        self.table().blocks.flush().await?;
+        let Some(file) = existing else {
+            self.new_file(target.folder, &target.name, new).await?;
+            self.table().blocks.flush().await?;
+            return Ok(Some(Extent::default()));
         };
-        let entry = self.entry_offset(node).await?;
-        self.swap(entry, new).await
-    }
-
-    async fn entry_offset(&mut self, node: NodeId) -> Result<u64> {
-        let mut record = [Extent::new(0, 0)];
-        self.fat.records(node, &mut record).await?;
-        Ok(record[0].offset())
-    }
-
-    /// Changes the directory entry at `offset` behind the library's back.
-    async fn swap(&mut self, offset: u64, mut contents: Contents) -> Result<Contents> {
-        let index = self.region.start + offset / BLOCK_SIZE as u64;
-        let mut block = [0; BLOCK_SIZE];
-        self.region.card.read(index, &mut block).await?;
-        let entry = &mut block[(offset % BLOCK_SIZE as u64) as usize..];
-        entry[ATTRIBUTES] |= ARCHIVE;
-        entry[CONTENTS].swap_with_slice(&mut contents);
-        self.region.card.write(index, &block).await?;
-        self.fat.clear_cache();
-        Ok(contents)
+        let old = self.extent_of(&file);
+        self.set_extent(file.offset, new).await?;
+        self.table().blocks.flush().await?;
+        let Some((readers, _)) = self.open_node(&file) else {
+            return Ok(Some(old));
+        };
+        self.move_node(readers, &draft.record)?;
+        self.node(readers)?.draft = Some(draft.clone());
+        self.set_extent(draft.record.offset, old).await?;
+        Ok(None)
     }
 }
