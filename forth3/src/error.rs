@@ -106,16 +106,25 @@ pub struct Error(Repr);
 enum Repr {
     /// A [`ThrowCode`], as wide as the pointer whose register it shares.
     Code(isize),
-    /// Likewise, and no `catch` can hold it.
     Fatal(isize),
+    Thrown(isize),
     Detailed(Arc<Details>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Fault,
+    /// No `catch` can hold it.
+    Fatal,
+    /// The program chose the code.
+    Thrown,
 }
 
 type HostError = dyn core::error::Error + Send + Sync;
 
 struct Details {
     code: ThrowCode,
-    is_fatal: bool,
+    kind: Kind,
     cause: Arc<Cause>,
 }
 
@@ -146,25 +155,51 @@ impl Error {
 
     #[cold]
     fn caused(code: ThrowCode, cause: Cause) -> Self {
-        Self::build(code, false, Arc::try_new(cause).ok())
+        Self::build(code, Kind::Fault, Arc::try_new(cause).ok())
     }
 
-    fn build(code: ThrowCode, is_fatal: bool, cause: Option<Arc<Cause>>) -> Self {
-        let details = cause.map(|cause| Details {
-            code,
-            is_fatal,
-            cause,
-        });
-        Self(match details.map(Arc::try_new) {
-            Some(Ok(details)) => Repr::Detailed(details),
-            _ if is_fatal => Repr::Fatal(code.0 as isize),
-            _ => Repr::Code(code.0 as isize),
+    fn build(code: ThrowCode, kind: Kind, cause: Option<Arc<Cause>>) -> Self {
+        let details = cause.map(|cause| Details { code, kind, cause });
+        Self(match (details.map(Arc::try_new), kind) {
+            (Some(Ok(details)), _) => Repr::Detailed(details),
+            (_, Kind::Fault) => Repr::Code(code.0 as isize),
+            (_, Kind::Fatal) => Repr::Fatal(code.0 as isize),
+            (_, Kind::Thrown) => Repr::Thrown(code.0 as isize),
         })
+    }
+
+    /// What a program's own `throw` raises.
+    pub(crate) fn thrown(code: ThrowCode) -> Self {
+        Self(Repr::Thrown(code.0 as isize))
+    }
+
+    /// The same error, as one that the program chose to raise.
+    pub(crate) fn into_thrown(self) -> Self {
+        Self::build(self.code(), Kind::Thrown, self.cause().cloned())
+    }
+
+    /// Whether the program raised it of its own accord, with `throw`, `abort` or `abort"`.
+    ///
+    /// A program can throw any code, so only if this is false does the code prove that a limit was
+    /// met. An error that the program caught and throws again keeps its origin.
+    ///
+    /// ```
+    /// use forth3::{Config, Forth, ThrowCode};
+    ///
+    /// let mut forth = Forth::new((), Config::strict())?;
+    /// let claimed = forth.eval("-256 throw").unwrap_err();
+    /// let real = forth.eval(": spin begin again ;  spin").unwrap_err();
+    /// assert_eq!([claimed.code(), real.code()], [ThrowCode::OUT_OF_FUEL; 2]);
+    /// assert!(claimed.error().is_thrown_by_program() && !real.error().is_thrown_by_program());
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    pub fn is_thrown_by_program(&self) -> bool {
+        self.kind() == Kind::Thrown
     }
 
     fn cause(&self) -> Option<&Arc<Cause>> {
         match &self.0 {
-            Repr::Code(_) | Repr::Fatal(_) => None,
+            Repr::Code(_) | Repr::Fatal(_) | Repr::Thrown(_) => None,
             Repr::Detailed(details) => Some(&details.cause),
         }
     }
@@ -214,28 +249,33 @@ impl Error {
     /// The same error with another code, so that a program can tell it from others.
     #[must_use]
     pub fn with_code(self, code: ThrowCode) -> Self {
-        Self::build(code, self.is_fatal(), self.cause().cloned())
+        Self::build(code, self.kind(), self.cause().cloned())
     }
 
     /// The same error, but no `catch` can hold it: a word that fails with it ends the whole job.
     /// Use it when a budget of the host's own runs out.
     #[must_use]
     pub fn fatal(self) -> Self {
-        Self::build(self.code(), true, self.cause().cloned())
+        Self::build(self.code(), Kind::Fatal, self.cause().cloned())
     }
 
     pub(crate) fn is_fatal(&self) -> bool {
+        self.kind() == Kind::Fatal
+    }
+
+    fn kind(&self) -> Kind {
         match &self.0 {
-            Repr::Code(_) => false,
-            Repr::Fatal(_) => true,
-            Repr::Detailed(details) => details.is_fatal,
+            Repr::Code(_) => Kind::Fault,
+            Repr::Fatal(_) => Kind::Fatal,
+            Repr::Thrown(_) => Kind::Thrown,
+            Repr::Detailed(details) => details.kind,
         }
     }
 
     /// The code that `catch` returns for this error.
     pub fn code(&self) -> ThrowCode {
         match &self.0 {
-            Repr::Code(code) | Repr::Fatal(code) => ThrowCode(*code as i32),
+            Repr::Code(code) | Repr::Fatal(code) | Repr::Thrown(code) => ThrowCode(*code as i32),
             Repr::Detailed(details) => details.code,
         }
     }
@@ -266,6 +306,15 @@ impl core::error::Error for ThrowCode {}
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.cause().map(|cause| &**cause) {
+            // No program can catch the end of its job, so it cannot be passing one on.
+            None if self.is_thrown_by_program()
+                && matches!(
+                    self.code(),
+                    ThrowCode::OUT_OF_FUEL | ThrowCode::OUTPUT_LIMIT
+                ) =>
+            {
+                write!(f, "uncaught throw {}", self.code().0)
+            }
             None => self.code().fmt(f),
             Some(Cause::Message(text)) => f.write_str(text),
             Some(Cause::Host(error)) => error.fmt(f),

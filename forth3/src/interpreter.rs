@@ -12,7 +12,7 @@ use crate::{
         Width,
         packed::{Opcode, Packed, opcode_table},
     },
-    dictionary::Xt,
+    dictionary::{Word, Xt, find_token},
     machine::Machine,
     stack::{Cells, Floats, Layout},
 };
@@ -62,6 +62,7 @@ struct Rest<'a> {
     floats: &'a mut [f64],
     /// Where the float window starts in `floats`, which is empty while the window is closed.
     float_start: usize,
+    words: &'a [Word],
     entries: &'a [u32],
     literals: &'a [u8],
 }
@@ -92,6 +93,7 @@ pub(crate) fn run(machine: &mut Machine) -> Exit {
             &mut []
         },
         float_start: floats.top.wrapping_sub(FLOAT_WINDOW.base.into()),
+        words: dictionary.words(),
         entries: &dictionary.code.entries,
         literals: &dictionary.text,
     };
@@ -196,6 +198,11 @@ impl<'a> Cpu<'a> {
         } else {
             Err(Exit::OutOfFuel)
         }
+    }
+
+    #[inline(always)]
+    fn pay(&mut self, i: &Packed) -> Step {
+        self.burn(i.imm.into())
     }
 
     #[inline(always)]
@@ -409,11 +416,8 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn execute(&mut self, i: &Packed) -> Step {
-        let entry = *self
-            .rest
-            .entries
-            .get(Xt(self.get(i.a)).index())
-            .ok_or(Exit::InvalidXt)?;
+        let word = find_token(self.rest.words, Xt(self.get(i.a))).ok_or(Exit::InvalidXt)?;
+        let entry = *self.rest.entries.get(word.index()).ok_or(BROKEN_CODE)?;
         self.enter(i, entry)
     }
 

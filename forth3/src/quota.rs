@@ -29,15 +29,37 @@ impl From<OutOfMemory> for crate::Error {
 pub(crate) struct Quota {
     pub(crate) used: usize,
     pub(crate) limit: usize,
+    /// How many bytes have been copied or zeroed since the machine last burnt fuel for that.
+    pub(crate) work: usize,
 }
 
+/// What asking the allocator costs, as so many bytes copied.
+const ALLOCATION_WORK: usize = 32;
+/// Whether a shorter vector has to move depends on the host, so fuel must not.
+const LONG_MOVE: usize = 64 << 10;
+
 impl Quota {
-    /// For allocations that no VM is charged for, but which may still fail.
-    pub(crate) const fn unlimited() -> Self {
+    pub(crate) const fn new(limit: usize) -> Self {
         Self {
             used: 0,
-            limit: isize::MAX as usize,
+            limit,
+            work: 0,
         }
+    }
+
+    /// For allocations that no VM is charged for, but which may still fail.
+    pub(crate) const fn unlimited() -> Self {
+        Self::new(isize::MAX as usize)
+    }
+
+    pub(crate) fn note_work(&mut self, bytes: usize) {
+        self.work = self.work.saturating_add(bytes);
+    }
+
+    /// As [`shrink`], noting the work.
+    pub(crate) fn shrink<T>(&mut self, items: &mut Vec<T>, capacity: usize) {
+        self.note_work(size_of_val(&items[..]));
+        shrink(items, capacity);
     }
 
     pub(crate) fn room(&self) -> usize {
@@ -73,6 +95,9 @@ impl Quota {
             .or_else(|_| items.try_reserve_exact(additional))
             .map_err(|_| OutOfMemory)?;
         self.used += (items.capacity() - before) * size_of::<T>();
+        if let moved @ LONG_MOVE.. = before * size_of::<T>() {
+            self.note_work(moved);
+        }
         Ok(())
     }
 
@@ -89,6 +114,7 @@ impl Quota {
         more: &[T],
     ) -> Result<(), OutOfMemory> {
         self.reserve(items, more.len())?;
+        self.note_work(size_of_val(more));
         items.extend_from_slice(more);
         Ok(())
     }
@@ -102,6 +128,7 @@ impl Quota {
     ) -> Result<(), OutOfMemory> {
         if len > items.len() {
             self.reserve(items, len - items.len())?;
+            self.note_work((len - items.len()) * size_of::<T>());
             items.resize(len, fill);
         }
         Ok(())
@@ -114,6 +141,7 @@ impl Quota {
         }
         copy.extend_from_slice(items);
         self.used += footprint(&copy);
+        self.note_work(ALLOCATION_WORK + size_of_val(items));
         Ok(copy)
     }
 }
@@ -170,7 +198,9 @@ impl<T: Charged> Shared<T> {
                 used: quota.used.saturating_sub(self.footprint()),
                 ..*quota
             };
-            self.value = Arc::try_new(self.value.try_clone(&mut after)?)?;
+            let copy = self.value.try_clone(&mut after);
+            quota.work = after.work;
+            self.value = Arc::try_new(copy?)?;
             *quota = after;
         } else if !self.written {
             quota.used += self.value.footprint();

@@ -114,9 +114,16 @@ impl<L: Layout> Stack<L> {
             return Ok(());
         }
         let margin = if self.bottom == 0 { 0 } else { L::ABOVE };
-        quota
-            .pad(&mut self.items, self.top + 1 + margin, L::Item::default())
+        self.lengthen(self.top + 1 + margin, quota)
             .map_err(|_| self.starved())
+    }
+
+    /// The pushes that fill the room pay for this. When a stack grows depends on the engine.
+    fn lengthen(&mut self, len: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let work = quota.work;
+        let result = quota.pad(&mut self.items, len, L::Item::default());
+        quota.work = work;
+        result
     }
 
     /// What to throw when there is no memory to grow. Only a deep stack is to blame for that.
@@ -141,7 +148,9 @@ impl<L: Layout> Stack<L> {
     /// Returns to an earlier depth, which may be above the present one.
     pub(crate) fn set_depth(&mut self, depth: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
         let top = self.bottom as usize + depth;
-        quota.pad(&mut self.items, top, L::Item::default())?;
+        if top > self.items.len() {
+            self.lengthen(top, quota)?;
+        }
         self.top = top;
         Ok(())
     }
@@ -166,9 +175,7 @@ impl<L: Layout> Stack<L> {
         if self.has_margins() && len <= self.items.len() {
             return Err(L::OVERFLOW);
         }
-        quota
-            .pad(&mut self.items, len, L::Item::default())
-            .map_err(|_| self.starved())?;
+        self.lengthen(len, quota).map_err(|_| self.starved())?;
         if missing > 0 {
             self.items.copy_within(..self.top, missing);
             self.top += missing;
@@ -183,7 +190,13 @@ impl<L: Layout> Stack<L> {
 
     /// Frees all but the contents. Slot code must not have a window open.
     pub(crate) fn shrink(&mut self) {
-        if self.items.capacity() > self.depth() + 16
+        // A deep stack would be copied at every sleep, and again at every wake.
+        let spare = if self.depth() > DEEP {
+            2 * self.depth()
+        } else {
+            16
+        };
+        if self.items.capacity() > self.depth() + spare
             && let Ok(items) = Quota::unlimited().copy(self.as_slice())
         {
             *self = Self {

@@ -8,7 +8,6 @@ use core::{fmt, ops::Range};
 
 use super::Instr;
 use crate::{
-    Xt,
     dictionary::Role,
     interpreter::{self, Exit},
     machine::Machine,
@@ -16,8 +15,6 @@ use crate::{
     stack::{Layout, Stack},
 };
 
-/// The execution token of the word whose index is zero.
-pub const FIRST_XT: i32 = Xt::FIRST;
 /// The address of [`State::text`].
 pub const TEXT_START: u32 = memory::TEXT_START;
 
@@ -141,15 +138,15 @@ impl Vm<'_> {
         self.0.fuel
     }
 
-    /// Interprets until `fuel` is burnt, which is at the start of a word or a loop, unless
-    /// something stops it first.
+    /// Interprets until `fuel` is burnt, unless something stops it first. That is at the start of a
+    /// word or a loop, or after a [`Kind::Burn`](super::Kind::Burn).
     pub fn interpret(&mut self, fuel: u32) -> Option<Pause> {
         let held_back = (self.0.fuel - i64::from(fuel)).max(0);
         self.0.fuel -= held_back;
         let exit = interpreter::run(self.0);
         self.0.fuel += held_back;
         match exit {
-            Exit::OutOfFuel if held_back > 0 => None,
+            Exit::OutOfFuel if self.0.fuel > 0 => None,
             exit => Some(Pause(exit)),
         }
     }
@@ -265,6 +262,11 @@ impl Vm<'_> {
     #[inline]
     pub fn entry(&self, word: u32) -> Option<u32> {
         self.0.dictionary.code.entries.get(word as usize).copied()
+    }
+
+    /// The execution token of the word with this index. Its lower half is the index's.
+    pub fn token(&self, word: u32) -> Option<i32> {
+        Some(self.0.token(self.0.dictionary.id_at(word as usize)?))
     }
 
     /// The float of a [`Kind::FloatConst`](super::Kind::FloatConst).

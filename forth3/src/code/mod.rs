@@ -68,6 +68,8 @@ pub enum Kind {
     Throw,
     /// Throw unless there are `imm` cells below the base.
     Need,
+    /// Burn `imm` units of fuel, for a long run of instructions before it.
+    Burn,
     /// Move the base by [`Instr::shift`].
     Shift,
     /// `d = a`
@@ -187,6 +189,7 @@ impl Kind {
             Self::Halt
             | Self::Throw
             | Self::Need
+            | Self::Burn
             | Self::Shift
             | Self::Jump
             | Self::KeptLoop

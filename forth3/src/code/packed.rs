@@ -15,6 +15,7 @@ macro_rules! opcode_table {
                 halt: Halt = Halt;
                 throw: Throw = Throw;
                 need: Need = Need;
+                pay: Burn = Burn;
                 shift: Shift = Shift;
                 copy: Move = Move;
                 constant: Const = Const;

@@ -2,7 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::op::{Body, Op};
+use super::{
+    OPERATION_LIMIT,
+    op::{Body, Op},
+};
 use crate::{
     dictionary::{Dictionary, WordId},
     error::Result,
@@ -32,9 +35,10 @@ pub(super) fn expand(body: Body, dictionary: &Dictionary, quota: &mut Quota) -> 
         labels: body.labels,
     };
     quota.reserve(&mut expanded.ops, body.ops.len() * 2)?;
-    for &op in &body.ops {
+    for (done, &op) in body.ops.iter().enumerate() {
+        let has_room = expanded.ops.len() + body.ops.len() - done < OPERATION_LIMIT;
         match op {
-            Op::Call(id) if let Some(ops) = dictionary.inline_ops(id) => {
+            Op::Call(id) if has_room && let Some(ops) = dictionary.inline_ops(id) => {
                 let named = dictionary.shows_in_backtraces(id);
                 append(&mut expanded, named.then_some(id), ops, quota)?;
             }

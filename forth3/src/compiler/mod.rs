@@ -14,6 +14,9 @@ use crate::{
 use op::Body;
 pub(crate) use translate::Translation;
 
+/// The most operations in one definition. Translating it cannot be paused, so it must be brief.
+pub(crate) const OPERATION_LIMIT: usize = 1 << 18;
+
 /// How to compile one body.
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
@@ -22,7 +25,7 @@ pub(crate) struct Options {
     pub(crate) may_inline: bool,
 }
 
-/// Makes `body`, which ends in `Exit`, the code of word `id`. Returns the work that took.
+/// Makes `body`, which ends in `Exit`, the code of word `id`. Returns the fuel that cost.
 pub(crate) fn compile(
     id: WordId,
     body: Body,
@@ -50,5 +53,5 @@ pub(crate) fn compile(
         inline_ops.filter(|_| options.may_inline),
         quota,
     )?;
-    Ok(body.ops.len())
+    Ok(translation.work)
 }

@@ -1,6 +1,8 @@
 //! The dictionary: flat tables of words, names and code, which a fork shares until it writes.
 
 mod code;
+mod names;
+mod token;
 mod word;
 
 use alloc::vec::Vec;
@@ -8,8 +10,9 @@ use core::ops::Range;
 
 pub(crate) use code::{Code, HALT, Site};
 use code::{CodeMark, NO_CODE};
-use word::END_OF_CHAIN;
-pub use word::Xt;
+use token::Stamp;
+pub use token::Xt;
+pub(crate) use token::find_token;
 pub(crate) use word::{Effect, Name, Role, Shape, Word, WordId, WordList};
 
 use crate::{
@@ -17,11 +20,11 @@ use crate::{
     compiler::{Translation, op::Op},
     error::Result,
     memory::{Span, TEXT_LIMIT, TEXT_START},
-    message::Printable,
+    message::{EXCERPT_LIMIT, Printable},
     quota::{Charged, OutOfMemory, Quota, footprint, shrink},
 };
 
-const NAME_LIMIT: usize = 255;
+pub(crate) const NAME_LIMIT: usize = 255;
 const WORD_LIMIT: usize = 1 << 24;
 const CODE_LIMIT: usize = 1 << 28;
 
@@ -49,8 +52,12 @@ pub(crate) struct Dictionary {
     words: Vec<Word>,
     /// One for each word that a program may forget, which are the last ones.
     origins: Vec<Origin>,
-    /// The newest word of each hash chain. The length is a power of two.
-    buckets: Vec<u32>,
+    /// The newest word of each hash chain, in two sets. The length of each is a power of two.
+    chains: [Vec<u32>; 2],
+    /// How many words are built in. They are the first.
+    built_in: u32,
+    /// What new words' tokens are made with.
+    stamp: Stamp,
     pub(crate) topics: Vec<TopicRange>,
     /// Names, literals and source text. Programs can read it.
     pub(crate) text: Vec<u8>,
@@ -78,11 +85,7 @@ impl Dictionary {
         if spare > 0 {
             dictionary.reserve_tables(expected_words, spare.into(), quota)?;
         }
-        quota.pad(
-            &mut dictionary.buckets,
-            (expected_words / 2).next_power_of_two(),
-            END_OF_CHAIN,
-        )?;
+        dictionary.make_chains(expected_words, quota)?;
         Ok(dictionary)
     }
 
@@ -111,7 +114,21 @@ impl Dictionary {
     }
 
     pub(crate) fn resolve(&self, xt: Xt) -> Result<WordId> {
-        self.id_at(xt.index()).ok_or_else(Self::invalid_xt)
+        find_token(&self.words, xt).ok_or_else(Self::invalid_xt)
+    }
+
+    pub(crate) fn xt(&self, id: WordId) -> Xt {
+        self[id].stamp.token_of(id)
+    }
+
+    pub(crate) fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// The words that are older than a token's, newest first: all, if it is no word's token.
+    pub(crate) fn older_than(&self, xt: Xt) -> impl Iterator<Item = WordId> + use<> {
+        let end = find_token(&self.words, xt).map_or(self.len(), |word| word.0);
+        (0..end).rev().map(WordId)
     }
 
     pub(crate) fn invalid_xt() -> Error {
@@ -142,38 +159,6 @@ impl Dictionary {
         }
     }
 
-    fn bucket(&self, name: &[u8], list: WordList) -> usize {
-        // FNV-1a, blind to the bit that tells upper case from lower.
-        let hash = name
-            .iter()
-            .fold(0x811c_9dc5 ^ u32::from(list.0), |hash, &byte| {
-                (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193)
-            });
-        (hash ^ hash >> 15) as usize & (self.buckets.len() - 1)
-    }
-
-    /// The visible words of one list that have a name, newest first.
-    fn matches(&self, name: &[u8], list: WordList) -> impl Iterator<Item = WordId> {
-        let link = |index: u32| {
-            self.words
-                .get(index as usize)
-                .map(|word| (WordId(index), word))
-        };
-        core::iter::successors(
-            link(self.buckets[self.bucket(name, list)]),
-            move |(_, word)| link(word.older),
-        )
-        .filter(move |(_, word)| {
-            word.list == list && !word.hidden && self.name_of(word).eq_ignore_ascii_case(name)
-        })
-        .map(|(id, _)| id)
-    }
-
-    /// The newest word of that name, which may be a synonym.
-    pub(crate) fn find(&self, name: &[u8], list: WordList) -> Option<WordId> {
-        self.matches(name, list).next()
-    }
-
     /// The word that a synonym stands for, or else the word itself.
     pub(crate) fn meaning(&self, id: WordId) -> WordId {
         match self[id].role {
@@ -193,19 +178,8 @@ impl Dictionary {
         Ok(quota.push(&mut self.included, entry)?)
     }
 
-    /// A built-in word, whatever programs have defined since.
-    pub(crate) fn builtin(&self, name: &str) -> Result<WordId> {
-        let name = name.as_bytes();
-        let original = || {
-            self.matches(name, WordList::FORTH)
-                .find(|&id| matches!(self[id].role, Role::Builtin(_)))
-        };
-        self.find(name, WordList::INTERNAL)
-            .or_else(original)
-            .ok_or_else(|| Self::unknown(name))
-    }
-
     pub(crate) fn unknown(name: &[u8]) -> Error {
+        let name = &name[..name.len().min(EXCERPT_LIMIT)];
         // Text that is pasted from a page or a log has characters that the eye does not notice.
         let opening = match name {
             _ if name.windows(2).any(|pair| pair == "\u{a0}".as_bytes()) => {
@@ -283,28 +257,19 @@ impl Dictionary {
         }
         quota.reserve(&mut self.words, 1)?;
         quota.reserve(&mut self.code.entries, 1)?;
-        if self.words.len() > 2 * self.buckets.len() + 256 {
-            let more = 4 * self.buckets.len();
-            quota.pad(&mut self.buckets, more, END_OF_CHAIN)?;
-            self.buckets.fill(END_OF_CHAIN);
-            self.ids().for_each(|id| self.chain(id));
-        }
+        self.spread_chains(quota)?;
         let id = WordId(self.len());
-        self.words.push(word);
+        while find_token(&self.words, self.stamp.token_of(id)).is_some() {
+            self.stamp = self.stamp.successor();
+        }
+        self.built_in += u32::from(matches!(word.role, Role::Builtin(_)));
+        self.words.push(Word {
+            stamp: self.stamp,
+            ..word
+        });
         self.code.entries.push(NO_CODE);
         self.chain(id);
         Ok(id)
-    }
-
-    fn bucket_of(&self, id: WordId) -> Option<usize> {
-        let name = self.name(id);
-        (!name.is_empty()).then(|| self.bucket(name, self[id].list))
-    }
-
-    fn chain(&mut self, id: WordId) {
-        if let Some(bucket) = self.bucket_of(id) {
-            self[id].older = core::mem::replace(&mut self.buckets[bucket], id.0);
-        }
     }
 
     /// Gives a word its code, and the operations to inline in place of a call, if any.
@@ -318,15 +283,17 @@ impl Dictionary {
         if self.code.instrs.len() + code.instrs.len() > CODE_LIMIT {
             return Err(OutOfMemory.into());
         }
+        // Both of the steps that follow go through what is newer than the word.
+        quota.note_work((self.words.len() - id.index()) * size_of::<Origin>());
         self.code.append(id, code, quota)?;
         // Where memory is short, the word is called instead.
         let inline = inline
             .filter(|ops| quota.reserve(&mut self.code.ops, ops.len()).is_ok())
             .unwrap_or_default();
-        (self[id].effect, self[id].inline) = (
-            code.effect,
-            (self.code.ops.len() as u32, inline.len() as u8),
-        );
+        let inline_start = self.code.ops.len() as u32;
+        let word = &mut self[id];
+        (word.effect, word.inline_start, word.inline_len) =
+            (code.effect, inline_start, inline.len() as u8);
         self.code.ops.extend_from_slice(inline);
         self.protect_from_later_words(id);
         Ok(())
@@ -342,10 +309,11 @@ impl Dictionary {
     }
 
     pub(crate) fn inline_ops(&self, id: WordId) -> Option<&[Op]> {
-        let (start, len) = self.get(id)?.inline;
+        let word = self.get(id)?;
+        let start = word.inline_start as usize;
         self.code
             .ops
-            .get(start as usize..start as usize + usize::from(len))
+            .get(start..start + usize::from(word.inline_len))
             .filter(|ops| !ops.is_empty())
     }
 
@@ -385,10 +353,9 @@ impl Dictionary {
         let at = self.origin_index(first).ok_or(ThrowCode::INVALID_FORGET)?;
         let origin = self.origins[at];
         for id in self.ids().rev().take(self.origins.len() - at) {
-            if let Some(bucket) = self.bucket_of(id) {
-                self.buckets[bucket] = self[id].older;
-            }
+            self.unchain(id);
         }
+        self.stamp = self.stamp.successor();
         self.words.truncate(first.index());
         self.code.entries.truncate(first.index());
         self.origins.truncate(at);
@@ -435,7 +402,7 @@ impl Charged for Dictionary {
         Ok(Self {
             words: quota.copy(&self.words)?,
             origins: quota.copy(&self.origins)?,
-            buckets: quota.copy(&self.buckets)?,
+            chains: [quota.copy(&self.chains[0])?, quota.copy(&self.chains[1])?],
             topics: quota.copy(&self.topics)?,
             included: quota.copy(&self.included)?,
             text: quota.copy(&self.text)?,
@@ -447,7 +414,7 @@ impl Charged for Dictionary {
     fn footprint(&self) -> usize {
         footprint(&self.words)
             + footprint(&self.origins)
-            + footprint(&self.buckets)
+            + self.chains.iter().map(footprint).sum::<usize>()
             + footprint(&self.topics)
             + footprint(&self.included)
             + footprint(&self.text)

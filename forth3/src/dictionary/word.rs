@@ -1,5 +1,6 @@
 //! One entry of the dictionary.
 
+use super::token::Stamp;
 use crate::{WordDoc, declare::Behaviour, memory::Span};
 
 /// A word's place in the dictionary.
@@ -9,24 +10,6 @@ pub(crate) struct WordId(pub(super) u32);
 impl WordId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
-    }
-
-    pub(crate) fn xt(self) -> Xt {
-        Xt(Xt::FIRST + self.0 as i32)
-    }
-}
-
-/// An execution token: the cell that `'` gives and `execute` takes. It is checked on each use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Xt(pub i32);
-
-impl Xt {
-    /// Tokens are neither small numbers nor addresses, so a mix-up is caught.
-    pub(crate) const FIRST: i32 = 0x1f00_0000;
-
-    #[inline(always)]
-    pub(crate) fn index(self) -> usize {
-        self.0.wrapping_sub(Self::FIRST) as u32 as usize
     }
 }
 
@@ -108,8 +91,12 @@ pub(crate) struct Word {
     /// It cannot be found: it is unfinished, or has no name of its own.
     pub(crate) hidden: bool,
     pub(super) effect: Effect,
-    /// Where its operations are kept for inlining, and how many there are: none if it is not inlined.
-    pub(super) inline: (u32, u8),
+    /// The upper half of its execution token.
+    pub(super) stamp: Stamp,
+    /// Where its operations are kept for inlining.
+    pub(super) inline_start: u32,
+    /// How many there are: none if it is not inlined.
+    pub(super) inline_len: u8,
     /// The next older word with the same hash bucket, or `END_OF_CHAIN`.
     pub(super) older: u32,
 }
@@ -126,7 +113,9 @@ impl Word {
             compile_only: false,
             hidden: false,
             effect: Effect::default(),
-            inline: (0, 0),
+            stamp: Stamp::default(),
+            inline_start: 0,
+            inline_len: 0,
             older: END_OF_CHAIN,
         }
     }

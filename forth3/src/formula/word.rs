@@ -94,7 +94,10 @@ impl Reader<'_> {
     /// Finds a constant or value, and what it holds now.
     fn find(&mut self, text: &str, span: Range<usize>) -> Result<(WordId, Quantity)> {
         let name = text[span.clone()].as_bytes();
-        let error = match self.machine.find(name) {
+        let error = match self
+            .machine
+            .look_up(Span::new(self.whole.start + span.start as u32, span.len()))?
+        {
             None => Dictionary::unknown(name),
             Some(word) => match self.machine.quantity_of(word)? {
                 Some(quantity) => return Ok((word, quantity)),

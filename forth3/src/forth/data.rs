@@ -1,6 +1,6 @@
 //! The stacks, memory, input and output, as a host and its words see them.
 
-use super::Forth;
+use super::{Forth, Phase};
 use crate::{Error, FromStack, Output, ThrowCode, ToStack, Xt, machine::Machine, memory::Span};
 
 /// The stacks can be used by a built-in word, and between jobs. In the middle of a job that has
@@ -69,7 +69,8 @@ impl<T> Forth<T> {
 
     /// Pops an execution token, and checks it.
     pub fn pop_xt(&mut self) -> Result<Xt, Error> {
-        Ok(self.settled()?.pop_word()?.xt())
+        let word = self.settled()?.pop_word()?;
+        Ok(self.machine.dictionary.xt(word))
     }
 
     /// Pops `( addr len )`, and gives the bytes there.
@@ -79,9 +80,17 @@ impl<T> Forth<T> {
     }
 
     /// Pushes `( addr len )` of a copy of `bytes`, which lasts as long as an interpreted `s"` does.
+    /// An argument of [`Forth::call`] lasts for the whole call.
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let earlier = match &mut self.phase {
+            Phase::Lending(count) => Some(core::mem::replace(count, count.saturating_add(1))),
+            _ => None,
+        };
         let machine = self.settled()?;
-        let span = machine.transient(bytes)?;
+        let span = match earlier {
+            Some(earlier) => machine.argument(earlier.into(), bytes)?,
+            None => machine.transient(bytes)?,
+        };
         machine.push_span(span)
     }
 
@@ -135,6 +144,13 @@ impl<T> Forth<T> {
     #[inline]
     pub fn burn(&mut self, fuel: u32) {
         self.machine.burn(fuel as usize);
+    }
+
+    /// How much more the last [`Forth::run`] burnt than it was given. A step that cannot pause, such
+    /// as a move of a large memory, is paid for afterwards: take this from the job's next slices.
+    #[inline]
+    pub fn fuel_overdrawn(&self) -> u64 {
+        self.machine.fuel.min(0).unsigned_abs()
     }
 
     /// What the running job may still burn. If a built-in word burns it all, [`Forth::run`] returns

@@ -5,16 +5,25 @@ use core::any::Any;
 
 use triomphe::UniqueArc;
 
-use super::Forth;
+use super::{Forth, gifts::Gifts};
 use crate::{Bag, Error, ThrowCode, bag::not_a_handle, quota::OutOfMemory};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Objects {
+    pub(super) gifts: Gifts,
     pub(super) bag: Bag<Arc<dyn Any + Send + Sync>>,
     count: u32,
 }
 
 impl Objects {
+    pub(super) fn fork(&self) -> Self {
+        Self {
+            gifts: Gifts::default(),
+            bag: self.bag.clone(),
+            count: self.count,
+        }
+    }
+
     pub(super) fn boxed(self) -> Result<UniqueArc<Self>, OutOfMemory> {
         Ok(UniqueArc::try_new(self)?)
     }
@@ -26,7 +35,8 @@ impl<T> Forth<T> {
     /// an `Arc` is pushed, and popping an `Arc` checks the handle and its object's type.
     ///
     /// A fork inherits the handles, and shares their objects. An object is dropped when the last
-    /// handle to it is released, or goes with its VM.
+    /// handle to it is released, or goes with its VM. A job that fails gives back the handles
+    /// that were pushed for it, unless it has stored them.
     ///
     /// ```
     /// use forth3::{Config, Forth, ThrowCode};
@@ -58,7 +68,10 @@ impl<T> Forth<T> {
             return Err(Error::formatted(ThrowCode::OUT_OF_MEMORY, message));
         }
         objects.count += 1;
-        Ok(objects.bag.insert(object))
+        let objects = &mut **objects;
+        let handle = objects.bag.insert(object);
+        objects.gifts.note(handle, &objects.bag, objects.count);
+        Ok(handle)
     }
 
     /// The object that a handle names, which must be an `O`.

@@ -77,7 +77,8 @@ impl<T> Forth<T> {
 
     /// Calls a word, with one argument or a tuple of them, and gives its result or results.
     ///
-    /// It is an error if the word leaves the stacks deeper or shallower than the types say. An
+    /// It is an error if the word leaves the stacks deeper or shallower than the types say, or leaves
+    /// a definition open. A string among the arguments lasts for the whole call. An
     /// `Arc` among the arguments is only lent: its handle is released when the call ends.
     ///
     /// ```
@@ -123,7 +124,12 @@ impl<T> Forth<T> {
     ) -> Result<(), Report> {
         let mut job = Job::new(self)?;
         job.forth.begin_source("eval", source)?;
-        job.run(host).await.map(drop)
+        job.run(host).await?;
+        // The text may have ended after a stray `]`.
+        if !job.forth.is_defining() {
+            job.forth.machine.set_compiling(false);
+        }
+        Ok(())
     }
 
     pub(super) async fn finish_with(
@@ -142,12 +148,13 @@ impl<T> Forth<T> {
         let xt = word.locate(self, Seal)?;
         let mut job = Job::new(self)?;
         job.forth.prepare();
-        let before = job.forth.depths();
+        let (before, mode) = (job.forth.depths(), job.forth.mode());
         job.lend(arguments)?;
         job.forth.begin_execute(xt)?;
         job.run(host).await?;
 
         job.is_unfinished = true;
+        job.forth.check_mode(xt, mode)?;
         let results = job.forth.pop_value().map_err(|error| match error.code() {
             ThrowCode::STACK_UNDERFLOW | ThrowCode::FLOAT_STACK_UNDERFLOW => {
                 let message = format_args!("{} left too few results", job.forth.label(xt));
@@ -162,6 +169,25 @@ impl<T> Forth<T> {
 
     fn depths(&self) -> [usize; 2] {
         [self.stack().len(), self.float_stack().len()]
+    }
+
+    fn mode(&self) -> Mode {
+        Mode {
+            definitions: self.machine.definitions.len(),
+            is_compiling: self.machine.is_compiling(),
+        }
+    }
+
+    /// Checks that the host's next text will not be compiled into something that a word has begun.
+    fn check_mode(&self, xt: Xt, before: Mode) -> Result<(), Error> {
+        let now = self.mode();
+        if now.definitions <= before.definitions
+            && (now.is_compiling <= before.is_compiling || now.definitions > 0)
+        {
+            return Ok(());
+        }
+        let message = format_args!("{} left the VM compiling", self.label(xt));
+        Err(Error::formatted(ThrowCode::UNEXPECTED_END, message))
     }
 
     fn label(&self, xt: Xt) -> &str {
@@ -179,6 +205,13 @@ impl<T> Forth<T> {
         let message = format_args!("{name} left {count} {item}{plural} too {way}");
         Err(Error::formatted(ThrowCode::STACK_IMBALANCE, message))
     }
+}
+
+/// What the text interpreter would do with more text.
+#[derive(Clone, Copy)]
+struct Mode {
+    definitions: usize,
+    is_compiling: bool,
 }
 
 /// Dropping it cleans up, so a cancelled future or a closure's panic leaves the VM idle.
@@ -212,11 +245,17 @@ impl<'a, T> Job<'a, T> {
 
     fn lend(&mut self, arguments: impl ToStack) -> Result<(), Error> {
         let depth = self.forth.stack().len();
-        let before = self.forth.objects.as_deref().cloned();
+        let before = self
+            .forth
+            .objects
+            .as_ref()
+            .map(|objects| objects.bag.clone());
+        self.forth.phase = Phase::Lending(0);
         let pushed = arguments.push_to(self.forth);
+        self.forth.phase = Phase::Free;
         if let Some(now) = &self.forth.objects {
             let is_new = |&cell: &i32| {
-                now.bag.contains(cell) && !before.as_ref().is_some_and(|old| old.bag.contains(cell))
+                now.bag.contains(cell) && !before.as_ref().is_some_and(|old| old.contains(cell))
             };
             let cells = self.forth.stack().iter().skip(depth).copied();
             self.lent = cells.filter(is_new).collect();
@@ -268,7 +307,7 @@ impl<'a, T> Job<'a, T> {
 
         let given = self.fuel_left.min(*slice);
         let stop = self.forth.run(&mut Fuel(given));
-        // A bulk word may burn more than it was given.
+        // A step that cannot pause may burn more than it was given.
         let burnt = given.saturating_add_signed(self.forth.machine.fuel.saturating_neg());
         self.fuel_left = self.fuel_left.saturating_sub(burnt);
         *slice = slice.saturating_sub(burnt);

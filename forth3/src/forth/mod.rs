@@ -3,6 +3,7 @@
 mod asynchronous;
 mod closures;
 mod data;
+mod gifts;
 mod handles;
 mod help;
 mod host_words;
@@ -66,6 +67,8 @@ mod seal {
 enum Phase {
     /// To start a job, or to carry one on.
     Free,
+    /// To push the arguments of a call, of which so many were strings.
+    Lending(u8),
     /// To run one of its words.
     InWord,
     /// To give a job more fuel or take its output, or else to abandon it.
@@ -113,8 +116,7 @@ impl<T> Forth<T> {
         let objects = self
             .objects
             .as_deref()
-            .cloned()
-            .map(Objects::boxed)
+            .map(|objects| objects.fork().boxed())
             .transpose()?;
         let (memory, quota) = self.machine.copy_memory()?;
         Ok(Self {
@@ -173,7 +175,8 @@ impl<T> Forth<T> {
 
     /// The execution token of a word, if the search order reaches it.
     pub fn find(&self, name: &str) -> Option<Xt> {
-        self.machine.find(name.as_bytes()).map(|word| word.xt())
+        let word = self.machine.find(name.as_bytes())?;
+        Some(self.machine.dictionary.xt(word))
     }
 
     /// The name of a word, if it has one.
@@ -188,7 +191,7 @@ impl<T> Forth<T> {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.machine
             .visible_words()
-            .filter_map(|word| self.name_of(word.xt()))
+            .filter_map(|word| self.name_of(self.machine.dictionary.xt(word)))
     }
 }
 
@@ -206,7 +209,9 @@ impl<T> Forth<T> {
 
     fn abandon(&mut self) {
         self.phase = Phase::Free;
+        self.hand_over_gifts();
         self.machine.abort();
+        self.take_back_gifts();
     }
 
     fn begin_reading(
@@ -273,6 +278,7 @@ impl<T> Forth<T> {
     pub fn run(&mut self, fuel: &mut Fuel) -> Stop {
         let given = fuel.0.min(1 << 62);
         self.machine.fuel = given as i64;
+        self.hand_over_gifts();
         let stop = loop {
             match self.machine.run() {
                 Event::Stop(stop) => break stop,
@@ -284,7 +290,14 @@ impl<T> Forth<T> {
         };
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;
         self.phase = match stop {
-            Stop::Finished | Stop::Bye | Stop::Threw(_) => Phase::Free,
+            Stop::Finished | Stop::Bye => {
+                self.keep_gifts();
+                Phase::Free
+            }
+            Stop::Threw(_) => {
+                self.take_back_gifts();
+                Phase::Free
+            }
             Stop::OutOfFuel | Stop::OutputFull => Phase::Paused,
             Stop::Async(_) | Stop::Terminal(_) | Stop::File(_) => Phase::InWord,
         };
@@ -294,6 +307,7 @@ impl<T> Forth<T> {
     /// Finishes an async word. An error is thrown from where the word was called.
     pub fn resume(&mut self, result: Result<(), Error>) {
         self.phase = Phase::Free;
+        self.hand_over_gifts();
         match result {
             Ok(()) => {}
             Err(error) if error.is_fatal() => {
@@ -333,7 +347,10 @@ impl<T> Forth<T> {
     /// The next [`Forth::run`] starts by asking to close any source files that were open.
     pub fn interrupt(&mut self, error: impl Into<Error>) -> Report {
         self.phase = Phase::Free;
-        self.machine.interrupt(error.into())
+        self.hand_over_gifts();
+        let report = self.machine.interrupt(error.into());
+        self.take_back_gifts();
+        report
     }
 
     /// Whether the word that [`Forth::begin_guarded`] started is still running.

@@ -50,6 +50,7 @@ pub trait FromStack: Sized {
 ///
 /// It is implemented for the types of [`FromStack`], and for `&str` and `&[u8]`. A string lasts as
 /// long as an interpreted `s"` does, until four more have been made, so a tuple may hold up to four.
+/// The arguments of a call last for the whole call.
 ///
 /// A `Result` pushes its value or throws its error, through [`Error::host`].
 pub trait ToStack {

@@ -12,8 +12,8 @@ use crate::{
     memory::{Buffer, Span, Variable},
 };
 
-/// How many bytes a bulk word handles for one unit of fuel.
-const BYTES_PER_FUEL: usize = 32;
+/// About what Rust's formatting costs, in calls.
+const FUEL_TO_FORMAT: usize = 4;
 
 impl Machine {
     #[inline]
@@ -63,6 +63,11 @@ impl Machine {
         Ok(self.floats.pop()?)
     }
 
+    /// A word's execution token, as a cell.
+    pub(crate) fn token(&self, word: WordId) -> i32 {
+        self.dictionary.xt(word).0
+    }
+
     pub(crate) fn pop_word(&mut self) -> Result<WordId> {
         let xt = Xt(self.pop()?);
         self.dictionary.resolve(xt)
@@ -86,11 +91,12 @@ impl Machine {
     }
 
     pub(crate) fn read(&mut self, span: Span) -> Result<&[u8]> {
-        self.memory.touch(span, &mut self.quota)?;
+        self.touch(span)?;
         self.view(span)
     }
 
     pub(crate) fn edit(&mut self, span: Span) -> Result<&mut [u8]> {
+        self.touch(span)?;
         self.memory
             .edit(span, &self.dictionary.text, &mut self.quota)
     }
@@ -119,6 +125,7 @@ impl Machine {
     /// Appends to data space.
     pub(crate) fn append(&mut self, bytes: &[u8]) -> Result {
         let here = self.memory.here();
+        self.touch(Span::new(here, 0))?;
         self.allot(bytes.len() as i32)?;
         self.store(here, bytes)
     }
@@ -138,6 +145,20 @@ impl Machine {
         self.fill(Buffer::STRINGS[usize::from(self.next_string)], bytes)
     }
 
+    /// Puts a string where it lasts until the host has passed four more to later calls. `earlier`
+    /// counts those of this call.
+    pub(crate) fn argument(&mut self, earlier: usize, bytes: &[u8]) -> Result<Span> {
+        self.next_argument = (self.next_argument + 1) % Buffer::ARGUMENTS.len() as u8;
+        let buffer = Buffer::ARGUMENTS[usize::from(self.next_argument)];
+        let is_in_use = earlier >= Buffer::ARGUMENTS.len();
+        let keep = if is_in_use {
+            self.memory.buffer(buffer).len()
+        } else {
+            0
+        };
+        self.memory.fill(buffer, keep, bytes, &mut self.quota)
+    }
+
     pub(crate) fn base(&self) -> Result<u32> {
         match self.memory.get(Variable::Base) {
             base @ 2..=36 => Ok(base as u32),
@@ -150,12 +171,10 @@ impl Machine {
     }
 
     pub(crate) fn print(&mut self, bytes: &[u8]) -> Result {
-        self.burn_bytes(bytes.len());
         self.out().write_bytes(bytes)
     }
 
     pub(crate) fn print_span(&mut self, span: Span) -> Result {
-        self.burn_bytes(span.len as usize);
         Ok(self.quota.extend(
             &mut self.output,
             self.memory.view(span, &self.dictionary.text)?,
@@ -164,15 +183,8 @@ impl Machine {
 
     /// Lets `write!` print.
     pub(crate) fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) -> Result {
+        self.burn(FUEL_TO_FORMAT);
         self.out().write_fmt(arguments)
-    }
-
-    pub(crate) fn burn(&mut self, fuel: usize) {
-        self.fuel = self.fuel.saturating_sub(fuel as i64);
-    }
-
-    pub(crate) fn burn_bytes(&mut self, bytes: usize) {
-        self.burn(bytes / BYTES_PER_FUEL);
     }
 
     /// Finishes a fetch or store that slot code could not: one that is outside the touched part of

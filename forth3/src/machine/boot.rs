@@ -17,10 +17,7 @@ use crate::{
 impl Machine {
     pub(crate) fn new(config: &Config) -> Result<Self> {
         let sets = || Self::word_sets(config.word_sets).flat_map(|set| set.topics);
-        let mut quota = Quota {
-            used: 0,
-            limit: config.memory,
-        };
+        let mut quota = Quota::new(config.memory);
         let built_in = sets().map(|topic| topic.words.len()).sum();
         let dictionary = Dictionary::new(built_in, config.reserved_definitions, &mut quota)?;
         let memory = Memory::new(&mut quota)?;
@@ -47,6 +44,7 @@ impl Machine {
         machine.order = SearchOrder::default();
         machine.settings.keep_source = config.keep_source;
         machine.shrink();
+        machine.quota.work = 0;
         Ok(machine)
     }
 

@@ -6,7 +6,7 @@ use super::Machine;
 use crate::{
     Error, ThrowCode,
     compiler::{
-        self, Options,
+        self, OPERATION_LIMIT, Options,
         definition::Definition,
         op::{Body, Label, Op},
     },
@@ -16,12 +16,12 @@ use crate::{
     memory::{Annex, Span, Variable},
 };
 
-/// The most operations in one definition. Translating it cannot be paused, so it must be brief.
-const OPERATION_LIMIT: usize = 1 << 18;
 /// How deeply definitions may nest, as quotations do.
 const NESTING_LIMIT: usize = 32;
-/// About what translating one operation costs, in calls.
-const FUEL_PER_OPERATION: usize = 8;
+/// About what setting the translator up costs, in calls.
+const FUEL_PER_WORD: usize = 16;
+/// The least that it does for one operation, which is all that is known if it fails.
+const FUEL_PER_OPERATION: usize = 4;
 
 impl Machine {
     pub(crate) fn edit_dictionary(&mut self) -> Result<&mut Dictionary> {
@@ -59,6 +59,15 @@ impl Machine {
             self.forget(word)?;
         }
         built
+    }
+
+    /// As [`Self::define`], for a word that takes data space.
+    pub(crate) fn define_data<const N: usize>(
+        &mut self,
+        build: impl FnOnce(&mut Self, WordId) -> Result<(Role, [Op; N])>,
+    ) -> Result {
+        self.touch(Span::new(self.memory.here(), 0))?;
+        self.define(build)
     }
 
     fn add_named_word(&mut self) -> Result<WordId> {
@@ -101,9 +110,10 @@ impl Machine {
             optimise: self.settings.optimise,
             may_inline,
         };
-        let work = compiler::compile(word, body, options, dictionary, &mut self.quota)?;
-        self.burn(work * FUEL_PER_OPERATION);
-        Ok(())
+        let least = FUEL_PER_WORD + body.ops.len() * FUEL_PER_OPERATION;
+        let work = compiler::compile(word, body, options, dictionary, &mut self.quota);
+        self.burn(least + work.as_ref().unwrap_or(&(4 * least)));
+        work.map(drop)
     }
 
     /// Starts compiling a word that [`Self::add_word`] has just added.
@@ -291,6 +301,7 @@ impl Machine {
             let text = self
                 .memory
                 .view(line.split(from).1, &self.dictionary.text)?;
+            self.quota.note_work(text.len());
             self.quota
                 .extend(&mut definition.text, text.trim_ascii_end())?;
             self.quota.push(&mut definition.text, b'\n')?;
@@ -329,7 +340,7 @@ impl Machine {
             .copied()
             .fold(self.pc, u32::max);
         let here = self.edit_dictionary()?.forget(word, running)?;
-        self.memory.rewind(here);
+        self.memory.rewind(here, &mut self.quota);
         self.order.drop_lists_above(self.dictionary.lists);
         self.recount();
         Ok(())

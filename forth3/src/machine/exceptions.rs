@@ -3,6 +3,9 @@
 use super::{Machine, Next};
 use crate::{Error, Report, Stop, ThrowCode, dictionary::HALT, error::Result};
 
+/// About what writing the message of an error costs, in calls.
+const FUEL_PER_MESSAGE: usize = 32;
+
 /// Names one call of [`Forth::begin_guarded`](crate::Forth::begin_guarded).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guard {
@@ -80,13 +83,15 @@ impl Machine {
 
     #[cold]
     pub(crate) fn throw(&mut self, mut error: Error) {
+        self.burn_for(&error);
+        self.abandon_growth();
         while let Some(handler) = self.handlers.pop() {
             match self
                 .restore(handler)
                 .and_then(|()| self.push(error.code().0))
             {
                 Ok(()) => {
-                    self.last_error = Some(error).filter(Error::has_message);
+                    self.last_error = Some(error);
                     return;
                 }
                 Err(worse) => error = worse,
@@ -95,6 +100,20 @@ impl Machine {
         let report = self.report(error, self.pc.saturating_sub(1));
         self.abort();
         self.suspend(Stop::Threw(report));
+    }
+
+    pub(crate) fn burn_for(&mut self, error: &Error) {
+        self.burn(if error.has_message() {
+            FUEL_PER_MESSAGE
+        } else {
+            0
+        });
+    }
+
+    fn abandon_growth(&mut self) {
+        if self.memory.abandon_growth() {
+            self.recount();
+        }
     }
 
     fn restore(&mut self, handler: Handler) -> Result {
@@ -148,6 +167,7 @@ impl Machine {
         self.kept.clear();
         self.loose.clear();
         self.handlers.clear();
+        self.abandon_growth();
         self.close_down_to(0, 0);
         self.set_compiling(false);
     }

@@ -3,6 +3,7 @@
 mod access;
 mod boot;
 mod compile;
+mod effort;
 mod exceptions;
 mod number;
 mod outer;
@@ -29,6 +30,7 @@ use crate::{
     quota::{Quota, Shared, footprint, shrink},
     stack::{Calls, Cells, Floats, Kept, Stack},
 };
+use effort::Retry;
 use exceptions::Handler;
 use source::Source;
 
@@ -72,7 +74,8 @@ pub(crate) struct Machine {
     pub(crate) pc: u32,
     pub(crate) fuel: i64,
     pub(crate) next: Next,
-    /// The last error that had a message, so that `throw` can raise it again whole.
+    retry: Retry,
+    /// The last error, so that `throw` can raise it again whole.
     pub(crate) last_error: Option<Error>,
 
     pub(crate) sources: Vec<Source>,
@@ -83,6 +86,7 @@ pub(crate) struct Machine {
     pub(crate) picture_start: u16,
     /// Which transient buffer the next interpreted string goes to.
     pub(crate) next_string: u8,
+    next_argument: u8,
     pub(crate) output: Vec<u8>,
 
     pub(crate) engine: Option<Engine>,
@@ -116,12 +120,14 @@ impl Machine {
             pc: HALT,
             fuel: 0,
             next: Next::Idle,
+            retry: Retry::Impossible,
             last_error: None,
             sources: Vec::new(),
             finished_files: Vec::new(),
             definitions: Vec::new(),
             picture_start: 0,
             next_string: 0,
+            next_argument: 0,
             output: Vec::new(),
             engine: None,
             engine_footprint: 0,
@@ -132,14 +138,13 @@ impl Machine {
 
     /// A fork's memory, and its quota. This is the half of a fork that can fail.
     pub(crate) fn copy_memory(&self) -> Result<(Memory, Quota)> {
-        let mut quota = Quota {
-            used: 0,
-            ..self.quota
-        };
+        let mut quota = Quota::new(self.quota.limit);
         let mut memory = self.memory.fork(&mut quota)?;
         for variable in [Variable::State, Variable::ToIn, Variable::Blk] {
             memory.set(variable, 0);
         }
+        // The copy is the parent's work.
+        quota.work = 0;
         Ok((memory, quota))
     }
 
@@ -152,6 +157,7 @@ impl Machine {
         let mut child =
             Self::assemble(self.dictionary.fork(), memory, quota, self.settings, limits);
         (child.order, child.next_string, child.engine) = (self.order, self.next_string, engine);
+        child.next_argument = self.next_argument;
         child
     }
 

@@ -27,14 +27,18 @@ impl Machine {
         } else {
             strip_sign(rest)
         };
-        let dots = digits.iter().filter(|&&byte| byte == b'.').count();
+
         let values = || {
             digits
                 .iter()
                 .filter(|&&byte| byte != b'.')
                 .map(|&byte| char::from(byte).to_digit(base))
         };
-        if dots > 1 || dots == digits.len() || values().any(|digit| digit.is_none()) {
+        if values().any(|digit| digit.is_none()) {
+            return Ok(None);
+        }
+        let dots = digits.iter().filter(|&&byte| byte == b'.').count();
+        if dots > 1 || dots == digits.len() {
             return Ok(None);
         }
         let magnitude = values().flatten().try_fold(0u64, |n, digit| {

@@ -4,7 +4,7 @@ use super::{Machine, Number};
 use crate::{
     Error, ThrowCode,
     compiler::op::Op,
-    dictionary::{Dictionary, WordId},
+    dictionary::{Dictionary, NAME_LIMIT, WordId},
     error::Result,
     memory::Span,
 };
@@ -25,12 +25,12 @@ impl Machine {
         loop {
             match self.interpret_token()? {
                 Token::EndOfLine => return self.push(0),
-                Token::Execute(word) => return self.push(word.xt().0),
-                Token::Handled if self.fuel > 0 => {}
-                Token::Handled => {
-                    self.again();
-                    return Ok(());
-                }
+                Token::Execute(word) => return self.push(self.token(word)),
+                Token::Handled => self.pay_for_work(),
+            }
+            if self.fuel <= 0 {
+                self.again();
+                return Ok(());
             }
         }
     }
@@ -44,21 +44,16 @@ impl Machine {
         let source = self.source()?;
         source.word_start = token.start - source.line.start;
 
-        let (name, compiling) = (self.view(token)?, self.is_compiling());
-        if compiling
-            && let Some(local) = self
-                .definitions
-                .last()
-                .and_then(|definition| definition.local(name))
-        {
+        let compiling = self.is_compiling();
+        if let Some(local) = self.find_local(token)? {
             self.compile_local(local)?;
-        } else if let Some(id) = self.find(name) {
+        } else if let Some(id) = self.look_up(token)? {
             let word = &self.dictionary[id];
             if !compiling && word.compile_only {
                 return Err(Error::naming(
                     ThrowCode::COMPILE_ONLY,
                     "only a definition can use ",
-                    name,
+                    self.view(token)?,
                 ));
             } else if !compiling || word.immediate {
                 return Ok(Token::Execute(id));
@@ -68,6 +63,17 @@ impl Machine {
             return Err(self.unknown(self.view(token)?));
         }
         Ok(Token::Handled)
+    }
+
+    /// The local that a name in memory means, while compiling.
+    pub(crate) fn find_local(&mut self, name: Span) -> Result<Option<u16>> {
+        let Some(definition) = self.definitions.last().filter(|_| self.is_compiling()) else {
+            return Ok(None);
+        };
+        let name = self.memory.view(name, &self.dictionary.text)?;
+        self.quota
+            .note_work(definition.locals.len() * name.len().min(NAME_LIMIT));
+        Ok(definition.local(name))
     }
 
     /// A name that follows a compiled `:` was surely meant to start a definition of its own.

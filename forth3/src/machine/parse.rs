@@ -1,15 +1,18 @@
 //! Parsing from the input buffer.
 
-use super::Machine;
+use super::{Machine, Retry};
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, WordId},
+    dictionary::WordId,
     error::Result,
     memory::{Span, Variable},
 };
 
 /// What [`Source::unclosed`](super::source::Source::unclosed) calls a string with no closing quote.
 pub(super) const STRING: &str = "a string";
+
+/// How many bytes are parsed for a unit of fuel. That covers the few passes that a name gets.
+const PARSED_PER_FUEL: usize = 8;
 
 fn is_blank(byte: u8) -> bool {
     byte <= b' '
@@ -24,7 +27,8 @@ impl Machine {
     /// Moves `>in` forward.
     pub(crate) fn advance(&mut self, bytes: u32) {
         let rest = self.parse_area().split(bytes).1;
-        self.burn_bytes(bytes as usize);
+        self.burn(bytes as usize / PARSED_PER_FUEL);
+        self.retry = Retry::Impossible;
         self.memory
             .set(Variable::ToIn, (self.line().len - rest.len) as i32);
     }
@@ -75,8 +79,7 @@ impl Machine {
     /// Parses a name and finds its word.
     pub(crate) fn require_word(&mut self) -> Result<WordId> {
         let name = self.require_name()?;
-        let name = self.view(name)?;
-        self.find(name).ok_or_else(|| Dictionary::unknown(name))
+        self.require(name).map(|word| self.dictionary.meaning(word))
     }
 
     /// Parses a string up to its closing quote, or else to the end of the line.

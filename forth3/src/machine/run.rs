@@ -87,7 +87,9 @@ impl Machine {
             }
             Exit::FarAccess => {
                 let instr = self.dictionary.code.instrs[self.pc as usize - 1].unpack();
-                return self.far_access(instr).map(|()| None);
+                let must_retry = self.attempt(|machine| machine.far_access(instr))?;
+                self.pc -= u32::from(must_retry);
+                return Ok(None);
             }
             Exit::Throw(code) => return Err(code.into()),
             Exit::InvalidXt => return Err(Dictionary::invalid_xt()),
@@ -119,7 +121,7 @@ impl Machine {
             .map(|id| self.dictionary[id].role)
         {
             Some(Role::Builtin(behaviour)) if let Some(routine) = behaviour.routine() => {
-                routine(self)?
+                self.run_routine(routine)?
             }
             Some(Role::Host(index)) => return Ok(Some(index)),
             Some(Role::Async(index)) => self.suspend(Stop::Async(AsyncId(index))),
@@ -142,7 +144,7 @@ impl Machine {
         };
         self.next = Next::Code;
         self.fuel -= 1;
-        if let Err(error) = routine(self) {
+        if let Err(error) = self.run_routine(routine) {
             self.throw(error);
         }
         let carries_on = matches!(self.next, Next::Code)

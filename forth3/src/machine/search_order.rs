@@ -3,8 +3,9 @@
 use super::Machine;
 use crate::{
     ThrowCode,
-    dictionary::{WordId, WordList},
+    dictionary::{Dictionary, WordId, WordList},
     error::Result,
+    memory::Span,
 };
 
 /// The word lists that are searched, and the one that gets new definitions.
@@ -33,6 +34,11 @@ impl SearchOrder {
         Ok(())
     }
 
+    fn find(&self, dictionary: &Dictionary, name: &[u8], work: &mut usize) -> Option<WordId> {
+        let mut lists = self.lists().iter().rev();
+        lists.find_map(|&list| dictionary.find(name, list, work))
+    }
+
     /// Puts the Forth list in place of any that has been forgotten.
     pub(super) fn drop_lists_above(&mut self, highest: u16) {
         for list in self.lists.iter_mut().chain([&mut self.current]) {
@@ -54,17 +60,32 @@ impl Default for SearchOrder {
 }
 
 impl Machine {
-    pub(crate) fn find(&self, name: &[u8]) -> Option<WordId> {
-        self.find_name(name).map(|id| self.dictionary.meaning(id))
+    /// The word that a name in memory means.
+    pub(crate) fn look_up(&mut self, name: Span) -> Result<Option<WordId>> {
+        let word = self.look_up_name(name)?;
+        Ok(word.map(|id| self.dictionary.meaning(id)))
     }
 
-    /// As [`Self::find`], but gives a synonym itself.
-    pub(crate) fn find_name(&self, name: &[u8]) -> Option<WordId> {
-        self.order
-            .lists()
-            .iter()
-            .rev()
-            .find_map(|&list| self.dictionary.find(name, list))
+    /// As [`Self::look_up`], but gives a synonym itself.
+    pub(crate) fn look_up_name(&mut self, name: Span) -> Result<Option<WordId>> {
+        let name = self.memory.view(name, &self.dictionary.text)?;
+        Ok(self
+            .order
+            .find(&self.dictionary, name, &mut self.quota.work))
+    }
+
+    /// As [`Self::look_up_name`], for a name that must be known.
+    pub(crate) fn require(&mut self, name: Span) -> Result<WordId> {
+        match self.look_up_name(name)? {
+            Some(word) => Ok(word),
+            None => Err(Dictionary::unknown(self.view(name)?)),
+        }
+    }
+
+    /// As [`Self::look_up`], for the host and for reports, which burn no fuel.
+    pub(crate) fn find(&self, name: &[u8]) -> Option<WordId> {
+        let word = self.order.find(&self.dictionary, name, &mut 0)?;
+        Some(self.dictionary.meaning(word))
     }
 
     /// The words that the search order reaches, newest first. Some may be redefined.

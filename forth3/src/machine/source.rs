@@ -255,6 +255,7 @@ impl Machine {
                     .unwrap_or_default(),
             );
         source.known_column = (source.word_start, column);
+        self.quota.note_work(between.len as usize);
         Position {
             line: source.line_number,
             column,

@@ -81,33 +81,42 @@ impl Machine {
     }
 
     pub(crate) fn backtrace(&self, pc: u32) -> Result<Vec<Frame>, OutOfMemory> {
+        // A deep recursion repeats one call, which is looked up once.
         let callers = self
             .calls
             .as_slice()
-            .iter()
+            .chunk_by(|a, b| a == b)
             .rev()
-            .filter_map(|back| back.checked_sub(1));
+            .filter_map(|calls| Some((calls[0].checked_sub(1)?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);
-        for pc in [pc].into_iter().chain(callers) {
+        for (pc, calls) in [(pc, 1)].into_iter().chain(callers) {
             let builtin = self
                 .builtin_before(pc + 1)
                 .filter(|_| self.is_after_builtin(pc + 1));
-            let around = self
-                .dictionary
-                .code
-                .words_at(pc)
-                .filter(|&word| Some(word) != builtin);
-            for word in builtin.into_iter().chain(around) {
-                if !self.is_worth_naming(word) {
-                    continue;
-                }
+            let named = || {
+                let around = self
+                    .dictionary
+                    .code
+                    .words_at(pc)
+                    .filter(|&word| Some(word) != builtin);
+                builtin
+                    .into_iter()
+                    .chain(around)
+                    .filter(|&word| self.is_worth_naming(word))
+            };
+            let (rounds, times) = if named().nth(1).is_some() {
+                (calls, 1)
+            } else {
+                (1, calls)
+            };
+            for word in (0..rounds).flat_map(|_| named()) {
                 let is_full = frames.len() == BACKTRACE_LIMIT;
                 match frames.last_mut() {
-                    Some(last) if previous == Some(word) => last.times += 1,
+                    Some(last) if previous == Some(word) => last.times += times,
                     _ if is_full => return Ok(frames),
                     _ => {
                         let word = try_string(&self.dictionary.shown_name(word))?;
-                        Quota::unlimited().push(&mut frames, Frame { word, times: 1 })?;
+                        Quota::unlimited().push(&mut frames, Frame { word, times })?;
                     }
                 }
                 previous = Some(word);

@@ -21,6 +21,10 @@ pub(crate) struct Annex {
     pub(super) heap: Heap,
     /// How many bytes the heap gave back when it last shrank.
     pub(super) given_back: usize,
+    /// What is being made ready to be the task's memory, with a larger heap.
+    pub(super) next_bytes: Vec<u8>,
+    /// How many bytes the names and texts below hold.
+    pub(crate) substitution_bytes: usize,
     /// The names that `replaces` was given, in lower case and in order, each with its text.
     pub(crate) substitutions: Vec<[Vec<u8>; 2]>,
     /// The most recently used is first.
@@ -50,6 +54,7 @@ impl Charged for Annex {
         Ok(Self {
             heap: self.heap.try_clone(quota)?,
             given_back: self.given_back,
+            substitution_bytes: self.substitution_bytes,
             substitutions,
             // A child that kept its parent's buffers would write old data over newer.
             ..Self::default()
@@ -62,11 +67,7 @@ impl Charged for Annex {
             + footprint(&self.unread)
             + footprint(&self.block_buffers)
             + footprint(&self.substitutions)
-            + self
-                .substitutions
-                .iter()
-                .flatten()
-                .map(footprint)
-                .sum::<usize>()
+            + self.substitution_bytes
+            + footprint(&self.next_bytes)
     }
 }

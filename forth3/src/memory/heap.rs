@@ -8,7 +8,7 @@
 use alloc::vec::Vec;
 
 use super::{HEAP_FLOOR, ORIGIN};
-use crate::quota::{Charged, OutOfMemory, Quota, footprint, shrink};
+use crate::quota::{Charged, OutOfMemory, Quota, footprint};
 
 const PAGE: u32 = 512;
 const PAGE_LIMIT: u32 = (ORIGIN - HEAP_FLOOR) / PAGE;
@@ -139,8 +139,20 @@ impl Heap {
         true
     }
 
-    pub(super) fn shrink(&mut self) {
-        shrink(&mut self.pages, 0);
+    pub(super) fn shrink(&mut self, quota: &mut Quota) {
+        quota.shrink(&mut self.pages, 0);
+    }
+
+    /// How far below the origin a heap would reach once it held a new large region.
+    pub(super) fn reach(heap: Option<&Self>, bytes: u32) -> u64 {
+        let len = bytes.div_ceil(PAGE);
+        let pages = match heap {
+            Some(heap) if len <= PAGE_LIMIT && heap.find_run(len).is_some() => {
+                heap.pages.len() as u32
+            }
+            _ => heap.map_or(0, |heap| heap.pages.len() as u32) + len,
+        };
+        u64::from(pages) * u64::from(PAGE)
     }
 
     fn take_run(&mut self, len: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {

@@ -10,6 +10,7 @@
 //! The heap and data space are one vector, so an access to either takes one bounds check.
 
 mod annex;
+mod growth;
 mod heap;
 
 use alloc::vec::Vec;
@@ -20,7 +21,7 @@ use triomphe::UniqueArc;
 use crate::{
     ThrowCode,
     error::Result,
-    quota::{Charged, OutOfMemory, Quota, Shared, footprint, shrink},
+    quota::{Charged, OutOfMemory, Quota, Shared, footprint},
 };
 
 pub(crate) use annex::{Annex, BlockBuffer};
@@ -36,11 +37,8 @@ const DATA_END: u32 = 0x7ff0_0000;
 /// Programs use the space just above `here` as scratch, and `pad` is there.
 pub(crate) const SCRATCH: u32 = 64 << 10;
 
-/// The least free space under the heap that is worth giving back.
-const HEAP_SLACK: usize = 256 << 10;
-/// A heap that needs again what it gave back keeps it, up to this much. Moving the heap is slow,
-/// and makes machine code stale.
-const HEAP_HABIT: usize = 4 << 20;
+/// The most memory that is zeroed before the task may be paused: about a slice's work.
+const FILLED_AT_ONCE: usize = 256 << 10;
 
 /// A run of addresses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -129,10 +127,21 @@ pub(crate) enum Buffer {
     String1,
     String2,
     String3,
+    /// The strings that the host has passed as the arguments of calls.
+    Argument0,
+    Argument1,
+    Argument2,
+    Argument3,
 }
 
 impl Buffer {
-    const COUNT: usize = Self::String3 as usize + 1;
+    const COUNT: usize = Self::Argument3 as usize + 1;
+    pub(crate) const ARGUMENTS: [Self; 4] = [
+        Self::Argument0,
+        Self::Argument1,
+        Self::Argument2,
+        Self::Argument3,
+    ];
     pub(crate) const STRINGS: [Self; 4] =
         [Self::String0, Self::String1, Self::String2, Self::String3];
 
@@ -275,30 +284,37 @@ impl Memory {
     }
 
     /// Gives back the data space from `here` up.
-    pub(crate) fn rewind(&mut self, here: u32) {
+    pub(crate) fn rewind(&mut self, here: u32, quota: &mut Quota) {
         self.here = here;
         let len = (here - self.start) as usize;
         if self.bytes.capacity() > 2 * len + SCRATCH as usize {
             self.bytes.truncate(len + SCRATCH as usize);
-            shrink(&mut self.bytes, len + SCRATCH as usize);
+            quota.shrink(&mut self.bytes, len + SCRATCH as usize);
         }
     }
 
-    /// Fills in any of `span` that is data space but has not been touched yet.
-    pub(crate) fn touch(&mut self, span: Span, quota: &mut Quota) -> Result {
+    /// Whether some of `span` is data space that has not been filled in yet.
+    #[inline]
+    pub(crate) fn is_untouched(&self, span: Span) -> bool {
         let (end, used) = (
             span.within(self.start).end,
             (self.here - self.start) as usize,
         );
-        if span.start >= self.start && end > self.bytes.len() && end <= used + SCRATCH as usize {
-            let ahead = if end <= used {
-                used.min(end + end / 8 + 256)
-            } else {
-                end
-            };
-            quota.pad(&mut self.bytes, ahead, 0)?;
-        }
-        Ok(())
+        span.start >= self.start && end > self.bytes.len() && end <= used + SCRATCH as usize
+    }
+
+    /// Fills in a span that is untouched, `at_once` or else a part of it. Says if that was all.
+    #[cold]
+    pub(crate) fn touch(&mut self, span: Span, at_once: bool, quota: &mut Quota) -> Result<bool> {
+        let (end, used) = (
+            span.within(self.start).end,
+            (self.here - self.start) as usize,
+        );
+        let ahead = used.min(end + FILLED_AT_ONCE.min(end / 8) + 256).max(end);
+        let part = self.bytes.len() + FILLED_AT_ONCE;
+        let len = if at_once || end <= part { ahead } else { part };
+        quota.pad(&mut self.bytes, len, 0)?;
+        Ok(len >= end)
     }
 
     /// The bytes of a span that has been touched. `text` is the dictionary's.
@@ -319,8 +335,8 @@ impl Memory {
         .ok_or(ThrowCode::INVALID_ADDRESS)
     }
 
+    /// Likewise, to be changed.
     pub(crate) fn edit(&mut self, span: Span, text: &[u8], quota: &mut Quota) -> Result<&mut [u8]> {
-        self.touch(span, quota)?;
         self.view(span, text)?;
         let (index, range) = Self::in_buffer(span);
         match span.start {
@@ -362,67 +378,5 @@ impl Memory {
         let start = buffer.address() + storage.len() as u32;
         quota.extend(storage, bytes)?;
         Ok(Span::new(start, bytes.len()))
-    }
-}
-
-/// The heap. Growing it moves all of `bytes`, so it grows in proportion to their number.
-impl Memory {
-    pub(crate) fn allocate(&mut self, bytes: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {
-        let address = self.edit_annex(quota)?.heap.allocate(bytes, quota)?;
-        if address < self.start && self.extend_down_to(address, quota).is_err() {
-            let heap = &mut self.edit_annex(quota)?.heap;
-            heap.free(address);
-            heap.shrink();
-            return Err(OutOfMemory);
-        }
-        Ok(address)
-    }
-
-    #[cold]
-    fn extend_down_to(&mut self, address: u32, quota: &mut Quota) -> Result<(), OutOfMemory> {
-        let (needed, len) = ((self.start - address) as usize, self.bytes.len());
-        let untouched = ((self.here - self.start) as usize).saturating_sub(len);
-        let affordable = quota.room().saturating_add(
-            self.bytes.capacity() - len - untouched.min(self.bytes.capacity() - len),
-        );
-        let spare = (len / 2)
-            .min(affordable.saturating_sub(needed) / 2)
-            .min((address - HEAP_FLOOR) as usize)
-            & !7;
-        let mut reserve = |more| {
-            quota
-                .reserve(&mut self.bytes, more + untouched)
-                .map(|()| more)
-        };
-        let more = reserve(needed + spare).or_else(|_| reserve(needed))?;
-        self.bytes.resize(len + more, 0);
-        self.bytes.copy_within(..len, more);
-        self.bytes[..len.min(more)].fill(0);
-        self.start -= more as u32;
-        Ok(())
-    }
-
-    /// How many bytes the allocated region at `address` can hold, if there is one.
-    pub(crate) fn capacity(&self, address: u32) -> Option<u32> {
-        self.annex()?.heap.capacity(address)
-    }
-
-    /// Frees an allocated region, and tells whether there was one.
-    pub(crate) fn free(&mut self, address: u32) -> bool {
-        let Some(annex) = self.annex.as_deref_mut() else {
-            return false;
-        };
-        let heap = &mut annex.heap;
-        let freed = heap.free(address);
-        let unused = (heap.bottom() - self.start) as usize;
-        let slack = (2 * annex.given_back).clamp(HEAP_SLACK, HEAP_HABIT);
-        if unused > slack && unused > self.bytes.len() / 4 * 3 {
-            annex.given_back = unused;
-            heap.shrink();
-            self.start = heap.bottom();
-            self.bytes.drain(..unused);
-            shrink(&mut self.bytes, (self.here - self.start) as usize);
-        }
-        freed
     }
 }

@@ -36,26 +36,31 @@ fn not_allocated(code: ThrowCode) -> Error {
     )
 }
 
-fn take(machine: &mut Machine, bytes: u32) -> Option<u32> {
+/// Gives the address of a new region, unless there is no memory for it.
+fn take(machine: &mut Machine, bytes: u32) -> Result<Option<u32>> {
     machine.burn(FUEL);
     let start = machine.memory.start;
-    let address = machine.memory.allocate(bytes, &mut machine.quota).ok();
-    if address.is_none() || machine.memory.start != start {
-        settle(machine, start);
+    if machine.may_retry()
+        && machine
+            .memory
+            .make_ready(bytes, &mut machine.quota)
+            .unwrap_or(false)
+    {
+        return Err(machine.retry_later());
     }
-    address
-}
-
-/// Accounts for a heap that began at `start` and may have grown or shrunk.
-#[cold]
-fn settle(machine: &mut Machine, start: u32) {
-    machine.burn_bytes(machine.memory.start.abs_diff(start) as usize);
-    machine.recount();
+    let address = machine.memory.allocate(bytes, &mut machine.quota).ok();
+    if machine.memory.start != start {
+        machine.memory.abandon_growth();
+    }
+    if address.is_none() || machine.memory.start != start {
+        machine.recount();
+    }
+    Ok(address)
 }
 
 fn allocate(machine: &mut Machine) -> Result {
     let bytes = machine.pop()?;
-    let address = take(machine, bytes as u32);
+    let address = take(machine, bytes as u32)?;
     machine.push(address.unwrap_or(0) as i32)?;
     machine.push_ior(
         address
@@ -67,9 +72,9 @@ fn allocate(machine: &mut Machine) -> Result {
 fn free(machine: &mut Machine) -> Result {
     let (address, start) = (machine.pop()?, machine.memory.start);
     machine.burn(FUEL);
-    let freed = address == 0 || machine.memory.free(address as u32);
+    let freed = address == 0 || machine.memory.free(address as u32, &mut machine.quota);
     if machine.memory.start != start {
-        settle(machine, start);
+        machine.recount();
     }
     machine.push_ior(
         freed
@@ -89,11 +94,13 @@ fn relocate(machine: &mut Machine) -> Result {
         None => Err(not_allocated(ThrowCode::RESIZE_FAILED)),
         Some(capacity) if bytes > capacity || old == 0 => {
             // With room to spare, a region that grows bit by bit is copied only now and then.
-            take(machine, bytes.max(capacity + capacity / 2))
-                .or_else(|| take(machine, bytes))
-                .ok_or_else(|| out_of_memory(ThrowCode::RESIZE_FAILED))
+            match take(machine, bytes.max(capacity + capacity / 2))? {
+                None => take(machine, bytes)?,
+                roomy => roomy,
+            }
+            .ok_or_else(|| out_of_memory(ThrowCode::RESIZE_FAILED))
         }
-        Some(capacity) if bytes < capacity / 2 => Ok(take(machine, bytes).unwrap_or(old)),
+        Some(capacity) if bytes < capacity / 2 => Ok(take(machine, bytes)?.unwrap_or(old)),
         Some(_) => Ok(old),
     };
     let copied = bytes.min(capacity.unwrap_or(0));

@@ -223,12 +223,10 @@ fn plus_loop(machine: &mut Machine) -> Result {
 }
 
 pub(super) fn leave(machine: &mut Machine) -> Result {
-    let innermost = machine
-        .definition()?
-        .control
-        .iter()
-        .rev()
-        .find_map(|open| counted_loop(open.control));
+    let mut open = machine.definition()?.control.iter().rev();
+    let (depth, innermost) = (open.len(), open.find_map(|open| counted_loop(open.control)));
+    let passed = depth - open.len();
+    machine.burn(passed / 8);
     let (_, leave) = innermost.ok_or_else(|| none_open("do"))?;
     machine.compile(&[Op::Jump(leave)])
 }

@@ -59,7 +59,7 @@ fn colon(machine: &mut Machine) -> Result {
 
 fn noname(machine: &mut Machine) -> Result {
     let word = begin_colon(machine, b"")?;
-    machine.push(word.xt().0)
+    machine.push(machine.token(word))
 }
 
 fn semicolon(machine: &mut Machine) -> Result {
@@ -133,7 +133,7 @@ pub(super) fn reserve(machine: &mut Machine, bytes: u32) -> Result<u32> {
 }
 
 pub(super) fn create(machine: &mut Machine, bytes: u32) -> Result {
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         let body = reserve(machine, bytes)?;
         Ok((Role::Created { body }, [Op::Literal(body as i32)]))
     })
@@ -144,7 +144,7 @@ fn does(machine: &mut Machine) -> Result {
     let named = machine.definition()?.named;
     let name = machine.quota.clone().copy(machine.dictionary.name(named))?;
     let behaviour = machine.add_word(&name, Role::Colon)?;
-    machine.compile(&[Op::Literal(behaviour.xt().0)])?;
+    machine.compile(&[Op::Literal(machine.token(behaviour))])?;
     machine.compile_builtin("(does>)")?;
     machine.finish_code()?;
     machine.definition()?.word = behaviour;
@@ -171,7 +171,7 @@ fn body(machine: &mut Machine) -> Result {
 
 fn value(machine: &mut Machine) -> Result {
     let initial = machine.pop()?;
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         let body = reserve(machine, 4)?;
         machine.store(body, &initial.to_le_bytes())?;
         Ok((
@@ -220,17 +220,11 @@ fn access(machine: &mut Machine, address: i32, word: &str) -> Result {
 
 fn to(machine: &mut Machine) -> Result {
     let name = machine.require_name()?;
-    let name = machine.view(name)?;
-    let definition = machine
-        .definitions
-        .last()
-        .filter(|_| machine.is_compiling());
-    if let Some(local) = definition.and_then(|definition| definition.local(name)) {
+    if let Some(local) = machine.find_local(name)? {
         return machine.compile_to_local(local);
     }
-    let word = machine
-        .find(name)
-        .ok_or_else(|| crate::dictionary::Dictionary::unknown(name))?;
+    let word = machine.require(name)?;
+    let word = machine.dictionary.meaning(word);
     match machine.dictionary[word].role {
         Role::Value {
             body,
@@ -248,16 +242,18 @@ fn to(machine: &mut Machine) -> Result {
         _ => Err(Error::naming(
             ThrowCode::INVALID_NAME,
             "not a value: ",
-            name,
+            machine.view(name)?,
         )),
     }
 }
 
 fn defer(machine: &mut Machine) -> Result {
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         let (body, Xt(unset)) = (
             reserve(machine, 4)?,
-            machine.dictionary.builtin("(unset)")?.xt(),
+            machine
+                .dictionary
+                .xt(machine.dictionary.builtin("(unset)")?),
         );
         machine.store(body, &unset.to_le_bytes())?;
         Ok((
@@ -305,7 +301,7 @@ fn marker(machine: &mut Machine) -> Result {
             [
                 Op::Literal(saved.start as i32),
                 Op::Literal(saved.len as i32),
-                Op::Literal(word.xt().0),
+                Op::Literal(machine.token(word)),
                 run,
             ],
         ))

@@ -87,7 +87,7 @@ fn constant(machine: &mut Machine) -> Result {
 
 fn value(machine: &mut Machine) -> Result {
     let initial = machine.pop_double()?;
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         let body = defining::reserve(machine, 8)?;
         machine.store(body, &stored(initial))?;
         let (high, fetch) = (body as i32, Fetch(Width::Cell));

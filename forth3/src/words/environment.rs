@@ -31,6 +31,7 @@ pub(super) const CORE_QUERIES: &[(&str, Routine)] = &[
 
 pub(super) fn query(machine: &mut Machine) -> Result {
     let question = machine.pop_span()?;
+    machine.burn(32);
     let question = machine.view(question)?;
     let mut known = Machine::word_sets(machine.settings.word_sets).flat_map(|set| set.environment);
     let answer = known.find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(question));

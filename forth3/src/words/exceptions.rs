@@ -28,12 +28,12 @@ fn throw(machine: &mut Machine) -> Result {
 }
 
 impl Machine {
-    /// The error that gave `code`, with its message if it was the last to have one.
+    /// The error that gave `code`, whole, if it was the last.
     pub(crate) fn recall_error(&mut self, code: ThrowCode) -> Error {
         self.last_error
             .take()
             .filter(|error| error.code() == code)
-            .unwrap_or(code.into())
+            .unwrap_or(Error::thrown(code))
     }
 
     /// Pushes zero, or the code of an error whose message is kept in case the program throws it.
@@ -42,6 +42,7 @@ impl Machine {
         let Err(error) = result else {
             return self.push(0);
         };
+        self.burn_for(&error);
         let code = self.last_error.insert(error).code();
         self.push(code.0)
     }
@@ -49,11 +50,7 @@ impl Machine {
 
 fn abort_with_message(machine: &mut Machine) -> Result {
     let message = machine.pop_span()?;
-    Err(Error::naming(
-        ThrowCode::ABORT_MESSAGE,
-        "",
-        machine.view(message)?,
-    ))
+    Err(Error::naming(ThrowCode::ABORT_MESSAGE, "", machine.view(message)?).into_thrown())
 }
 
 fn end_catch(machine: &mut Machine) -> Result {

@@ -92,7 +92,7 @@ fn when(machine: &mut Machine, then: fn(&mut Machine) -> Result) -> Result {
 
 fn latest(machine: &mut Machine) -> Result {
     let word = defining::current(machine)?;
-    machine.push(word.xt().0)
+    machine.push(machine.token(word))
 }
 
 fn begin_quotation(machine: &mut Machine) -> Result {
@@ -110,5 +110,5 @@ fn end_quotation(machine: &mut Machine) -> Result {
     }
     machine.close_definition()?;
     machine.set_compiling(!machine.definitions.is_empty());
-    machine.literal(word.xt().0)
+    machine.literal(machine.token(word))
 }

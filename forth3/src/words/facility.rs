@@ -147,7 +147,7 @@ fn calendar(machine: &mut Machine) -> Result {
 
 fn begin_structure(machine: &mut Machine) -> Result {
     machine.define(|machine, word| {
-        machine.push_cells(&[word.xt().0, 0])?;
+        machine.push_cells(&[machine.token(word), 0])?;
         Ok((Role::OpenStructure, [Literal(0)]))
     })
 }

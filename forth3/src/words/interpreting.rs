@@ -17,8 +17,8 @@ topic! { WORDS "compiler" {
     "state" "( -- addr )" "A variable: true while a definition is being compiled." => ops(&[Op::Literal(Variable::State.address() as i32)]),
     "[" "( -- )" "Start interpreting, in the middle of a definition." => forth("false state !").immediate(),
     "]" "( -- )" "Go back to compiling." => forth("true state !"),
-    "'" "( \"name\" -- xt )" "The execution token of a word." => rust(|machine| machine.require_word().and_then(|word| machine.push(word.xt().0))),
-    "[']" "( \"name\" -- xt )" "Compile the execution token of a word." => compiling(|machine| machine.require_word().and_then(|word| machine.compile(&[Op::Literal(word.xt().0)]))),
+    "'" "( \"name\" -- xt )" "The execution token of a word." => rust(|machine| machine.require_word().and_then(|word| machine.push(machine.token(word)))),
+    "[']" "( \"name\" -- xt )" "Compile the execution token of a word." => compiling(|machine| machine.require_word().and_then(|word| machine.compile(&[Op::Literal(machine.token(word))]))),
     "find" "( counted -- counted 0 | xt 1 | xt -1 )" "Look up a name. 1 means that the word is immediate." => rust(find),
     "literal" "( x -- )" "Compile code that gives x." => compiling(|machine| machine.pop().and_then(|x| machine.compile(&[Op::Literal(x)]))),
     "compile," "( xt -- )" "Compile a call to a word." => rust(|machine| machine.pop_word().and_then(|word| machine.compile_word(word))),
@@ -43,7 +43,7 @@ fn find(machine: &mut Machine) -> Result {
     let [len] = machine.load(counted as u32)?;
     let name = Span::of_cells(counted.wrapping_add(1), len.into());
     machine.read(name)?;
-    match machine.find(machine.view(name)?) {
+    match machine.look_up(name)? {
         Some(word) => push_found(machine, word),
         None => machine.push_cells(&[counted, 0]),
     }
@@ -52,7 +52,7 @@ fn find(machine: &mut Machine) -> Result {
 /// ( -- xt 1 | xt -1 )
 pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
     machine.push_cells(&[
-        word.xt().0,
+        machine.token(word),
         if machine.dictionary[word].immediate {
             1
         } else {
@@ -68,7 +68,7 @@ fn postpone(machine: &mut Machine) -> Result {
         _ if machine.dictionary[word].immediate => return machine.compile_word(word),
         _ => "compile,",
     };
-    machine.compile(&[Op::Literal(word.xt().0)])?;
+    machine.compile(&[Op::Literal(machine.token(word))])?;
     machine.compile_builtin(compiler)
 }
 

@@ -108,7 +108,15 @@ fn shape_named_by(token: &[u8]) -> Option<Shape> {
 /// Declares the locals on this line. `first` is how many there were before the declaration.
 fn declare_line(machine: &mut Machine) -> Result {
     let [first, mut part] = machine.pop_cells()?;
+    let mut tokens = 0;
     let done = loop {
+        // A comment may be of any length.
+        tokens += 1;
+        if tokens > 1 && machine.fuel <= 0 {
+            machine.again();
+            return machine.push_cells(&[first, part]);
+        }
+        machine.burn(2);
         let name = machine.parse_name()?;
         let (next, done) = match machine.view(name)? {
             b"" => break false,

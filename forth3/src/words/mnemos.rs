@@ -31,13 +31,16 @@ topic! { WORDS "mnemos" {
     "r>d" "( -- x ) ( R: x -- )" "As r>, and it works at the prompt too." => dual(from_return_stack),
     "i'" "( -- n )" "The limit of the innermost counted loop." => ops(&[RPick(1)]).compile_only(),
     "f/mod" "( F: r1 r2 -- remainder r1/r2 )" "Divide, keeping the fraction, and give the remainder too." => forth("f2dup fmod frot frot f/"),
-    "dict" "( -- )" "List the words that programs have defined, newest first." => rust(|machine| list(machine, false)),
-    "builtins" "( -- )" "List the built-in words." => rust(|machine| list(machine, true)),
+    "(list-words)" "( passed built-in? -- )" "" => rust(list).internal(),
+    "dict" "( -- )" "List the words that programs have defined, newest first." => forth(".\" dictionary: \" 0 false (list-words) cr"),
+    "builtins" "( -- )" "List the built-in words." => forth(".\" builtins: \" 0 true (list-words) cr"),
+    "(panic-stacks)" "( i*x -- )" "" => rust(empty_stacks).internal(),
+    "(panic-rest)" "( -- )" "" => rust(empty_return_stack).internal(),
     "panic" "( i*x -- )" "Show the running words and the stacks, empty the stacks, and carry on." => rust(panic),
 }}
 
 fn array(machine: &mut Machine) -> Result {
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         let count = defining::trailing_number(machine)?.and_then(|count| u16::try_from(count).ok());
         let misplaced = || {
             Error::new(
@@ -72,46 +75,54 @@ fn from_return_stack(machine: &mut Machine) -> Result {
     machine.push(cell)
 }
 
-fn list(machine: &mut Machine, built_in: bool) -> Result {
-    machine.print(if built_in {
-        b"builtins: "
-    } else {
-        b"dictionary: "
-    })?;
+/// Lists one word, and leaves the rest for later.
+fn list(machine: &mut Machine) -> Result {
+    let [passed, built_in] = machine.pop_cells()?;
     let mut words = machine.dictionary.ids();
-    while let Some(id) = if built_in {
-        words.next()
-    } else {
-        words.next_back()
-    } {
-        let word = machine.dictionary[id];
-        let is_built_in = matches!(word.role, Role::Builtin(_) | Role::Host(_) | Role::Async(_));
-        machine.burn(1);
-        if is_built_in == built_in && !word.hidden && word.list != WordList::INTERNAL {
-            let name = printable(machine.dictionary.name(id))?;
-            write!(machine, "{name}, ")?;
-        }
+    let Some(id) = (match built_in {
+        0 => words.nth_back(passed as usize),
+        _ => words.nth(passed as usize),
+    }) else {
+        return Ok(());
+    };
+    let word = machine.dictionary[id];
+    let is_built_in = matches!(word.role, Role::Builtin(_) | Role::Host(_) | Role::Async(_));
+    if is_built_in == (built_in != 0) && !word.hidden && word.list != WordList::INTERNAL {
+        let name = printable(machine.dictionary.name(id))?;
+        machine.burn(name.len() / 2);
+        write!(machine, "{name}, ")?;
     }
-    machine.print(b"\n")
+    machine.again();
+    machine.push_cells(&[passed + 1, built_in])
 }
 
 fn panic(machine: &mut Machine) -> Result {
     machine.print(b"cstack\n")?;
+    machine.burn(16 + machine.calls.depth() / 16);
     for frame in machine.backtrace(machine.pc.saturating_sub(1))? {
         writeln!(machine, "{frame}")?;
     }
     machine.print(b"\ndstack\n")?;
-    while let Ok(cell) = machine.pop() {
-        machine.burn(1);
-        write!(machine, "{cell} ")?;
-    }
-    machine.print(b"\nrstack\n")?;
+    machine.floats.clear();
+    machine.call_builtin("(panic-stacks)")
+}
+
+fn empty_stacks(machine: &mut Machine) -> Result {
+    let Ok(cell) = machine.pop() else {
+        machine.print(b"\nrstack\n")?;
+        return machine.call_builtin("(panic-rest)");
+    };
+    machine.again();
+    write!(machine, "{cell} ")
+}
+
+fn empty_return_stack(machine: &mut Machine) -> Result {
     // A running word's own items must stay, so these are the ones put there at the prompt.
-    while machine.loose_floor == 0
+    if machine.loose_floor == 0
         && let Ok(cell) = machine.loose.pop()
     {
+        machine.again();
         write!(machine, "{cell} ")?;
     }
-    machine.floats.clear();
     Ok(())
 }

@@ -19,6 +19,7 @@ mod memory;
 mod mnemos;
 mod printing;
 mod return_stack;
+mod search;
 mod search_order;
 mod stack;
 mod strings;

@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) const PICTURE_LEN: usize = 256;
-/// The most bytes that one word prints before it lets the host drain them.
+/// The most bytes that one word prints or converts before it lets the task be paused.
 const CHUNK: u32 = 1024;
 
 topic! { WORDS "printing" {
@@ -132,7 +132,7 @@ fn to_number(machine: &mut Machine) -> Result {
     let (text, base) = (machine.pop_span()?, machine.base()?);
     let start = machine.pop_double()?;
     let digits = machine
-        .view(text)?
+        .view(text.split(CHUNK).0)?
         .iter()
         .map_while(|&byte| char::from(byte).to_digit(base));
     let (number, used) = digits.fold((start, 0), |(number, used), digit| {
@@ -142,6 +142,9 @@ fn to_number(machine: &mut Machine) -> Result {
         )
     });
     machine.burn(used as usize / 4);
+    if used == CHUNK {
+        machine.again();
+    }
     machine.push_double(number)?;
     machine.push_span(text.split(used).1)
 }

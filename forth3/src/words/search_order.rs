@@ -66,7 +66,8 @@ pub(super) fn pop_list(machine: &mut Machine) -> Result<WordList> {
 
 fn search(machine: &mut Machine) -> Result {
     let (list, name) = (pop_list(machine)?, machine.pop_span()?);
-    match machine.dictionary.find(machine.view(name)?, list) {
+    let name = machine.memory.view(name, &machine.dictionary.text)?;
+    match machine.dictionary.find(name, list, &mut machine.quota.work) {
         Some(word) => push_found(machine, machine.dictionary.meaning(word)),
         None => machine.push(0),
     }

@@ -2,13 +2,14 @@
 
 use alloc::vec::Vec;
 
-use super::{environment::PRESENT, memory::CHUNK};
+use super::{environment::PRESENT, memory::CHUNK, search};
 use crate::{
     Error, ThrowCode, WordSet,
     declare::{compiling, forth, rust, topic},
     error::Result,
     machine::Machine,
     memory::{BUFFER_LIMIT, Span},
+    quota::Quota,
 };
 
 /// The standard's String words, and the customary ones that go with them.
@@ -28,10 +29,11 @@ topic! { WORDS "strings" {
     "cmove>" "( from to len -- )" "Copy bytes one by one, from the highest address down."
         => forth(">r 2dup - r@ u< if 0 r> 1- do over i + c@ over i + c! -1 +loop 2drop else r> move then"),
     "compare" "( addr1 len1 addr2 len2 -- -1 | 0 | 1 )" "Does the first string sort before, with or after the second?" => rust(compare),
-    "(search)" "( addr1 len1 addr2 len2 -- addr3 len3 flag )" "" => rust(search).internal(),
+    "(search)" "( addr1 len1 addr2 len2 -- addr3 len3 flag )" "" => rust(search::search).internal(),
+    "(search-long)" "( state -- addr3 len3 flag )" "" => rust(search::search_long).internal(),
     "search" "( addr1 len1 addr2 len2 -- addr3 len3 flag )" "Find the second string in the first, and give the first from there on."
         => forth("2over 2>r (search) if 2r> 2drop true else 2drop 2r> false then"),
-    "sliteral" "( addr len -- )" "Compile code that gives a copy of the string." => compiling(|machine| machine.pop_span().and_then(|text| machine.compile_string(&machine.copy_of(text)?))),
+    "sliteral" "( addr len -- )" "Compile code that gives a copy of the string." => compiling(compile_copy),
     "replaces" "( text len name len -- )" "Set the text that substitute puts in place of %name%." => rust(replaces),
     "substitute" "( addr len buffer size -- buffer len' n )" "Copy a string, replacing each %name%. n counts them, or is negative if the buffer is too small." => rust(substitute),
     "unescape" "( addr len buffer -- buffer len' )" "Copy a string, doubling each % so that substitute keeps it." => rust(unescape),
@@ -49,6 +51,13 @@ topic! { WORDS "strings" {
     ",\"" "( \"text\" -- )" "As string, with the text up to the next quote." => forth("'\"' parse string,"),
 }}
 
+fn compile_copy(machine: &mut Machine) -> Result {
+    let text = machine.pop_span()?;
+    machine.definition()?;
+    machine.burn_bytes(text.len as usize);
+    machine.compile_string(&machine.copy_of(text)?)
+}
+
 fn compare(machine: &mut Machine) -> Result {
     let (second, first) = (
         machine.pop_span()?.split(CHUNK),
@@ -62,20 +71,6 @@ fn compare(machine: &mut Machine) -> Result {
     machine.again();
     machine.push_span(first.1)?;
     machine.push_span(second.1)
-}
-
-fn search(machine: &mut Machine) -> Result {
-    let (wanted, text) = (machine.pop_span()?, machine.pop_span()?);
-    let step = CHUNK.max(wanted.len);
-    let (window, beyond) = text.split(step + wanted.len);
-    let found = memchr::memmem::find(machine.view(window)?, machine.view(wanted)?);
-    machine.burn_bytes(found.unwrap_or(window.len as usize) + wanted.len as usize);
-    machine.push_span(text.split(found.map_or(step, |at| at as u32)).1)?;
-    if found.is_some() || beyond.is_empty() {
-        return machine.push_flag(found.is_some());
-    }
-    machine.again();
-    machine.push_span(wanted)
 }
 
 /// Where a name is in the table of substitutions, or where it belongs.
@@ -98,9 +93,13 @@ fn replaces(machine: &mut Machine) -> Result {
         ));
     }
     name.make_ascii_lowercase();
-    let table = &mut machine.memory.edit_annex(&mut machine.quota)?.substitutions;
+    let annex = machine.memory.edit_annex(&mut machine.quota)?;
+    let (table, added) = (&mut annex.substitutions, name.len() + text.len());
     match place_of(table, &name) {
-        Ok(at) => table[at] = [name, text],
+        Ok(at) => {
+            let [name, text] = core::mem::replace(&mut table[at], [name, text]);
+            annex.substitution_bytes -= name.len() + text.len();
+        }
         Err(_) if table.len() == SUBSTITUTION_LIMIT => {
             return Err(Error::new(
                 ThrowCode::REPLACES_FAILED,
@@ -112,7 +111,8 @@ fn replaces(machine: &mut Machine) -> Result {
             table.insert(at, [name, text]);
         }
     }
-    let work = table.len();
+    annex.substitution_bytes += added;
+    let work = 8 + table.len() / 4;
     machine.burn(work);
     machine.recount();
     Ok(())
@@ -121,22 +121,25 @@ fn replaces(machine: &mut Machine) -> Result {
 /// Pops a string that is handled all at once, and so must not be huge.
 fn pop_text(machine: &mut Machine) -> Result<Span> {
     let text = machine.pop_span()?;
-    machine.burn_bytes(text.len as usize);
     if text.len > BUFFER_LIMIT {
-        Err(ThrowCode::STRING_OVERFLOW.into())
-    } else {
-        Ok(text)
+        return Err(ThrowCode::STRING_OVERFLOW.into());
     }
+    machine.burn(text.len as usize / 4);
+    Ok(text)
 }
 
 /// The text with its substitutions, and their number, unless it is longer than `room`.
-fn substituted(machine: &Machine, text: Span, room: usize) -> Result<Option<(Vec<u8>, i32)>> {
+fn substituted(
+    machine: &Machine,
+    text: Span,
+    room: usize,
+    quota: &mut Quota,
+) -> Result<Option<(Vec<u8>, i32)>> {
     let table = machine
         .memory
         .annex()
         .map_or(&[][..], |annex| &annex.substitutions);
-    let (mut rest, mut result, mut count, mut quota) =
-        (machine.view(text)?, Vec::new(), 0, machine.quota);
+    let (mut rest, mut result, mut count) = (machine.view(text)?, Vec::new(), 0);
     while let [first, after @ ..] = rest {
         let next = memchr::memchr(b'%', after);
         let (piece, used) = match (first, next) {
@@ -160,7 +163,15 @@ fn substituted(machine: &Machine, text: Span, room: usize) -> Result<Option<(Vec
 
 fn substitute(machine: &mut Machine) -> Result {
     let (buffer, text) = (machine.pop_span()?, pop_text(machine)?);
-    let result = substituted(machine, text, buffer.len.min(BUFFER_LIMIT) as usize)?;
+    let mut scratch = machine.quota;
+    let result = substituted(
+        machine,
+        text,
+        buffer.len.min(BUFFER_LIMIT) as usize,
+        &mut scratch,
+    );
+    machine.quota.work = scratch.work;
+    let result = result?;
     // The standard asks for an error when a string is to be its own buffer.
     let (result, count) = result
         .filter(|_| text.start != buffer.start)
@@ -171,6 +182,7 @@ fn substitute(machine: &mut Machine) -> Result {
 
 fn unescape(machine: &mut Machine) -> Result {
     let (buffer, text) = (machine.pop()?, pop_text(machine)?);
+    machine.touch(Span::new(buffer as u32, text.len as usize))?;
     let (mut result, mut quota) = (Vec::new(), machine.quota);
     for piece in machine.view(text)?.split_inclusive(|&byte| byte == b'%') {
         quota.extend(&mut result, piece)?;

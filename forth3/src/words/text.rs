@@ -66,23 +66,26 @@ fn dot_quote(machine: &mut Machine) -> Result {
 pub(super) fn unescape(machine: &mut Machine) -> Result<Vec<u8>> {
     let (area, mut quota, mut text) = (machine.parse_area(), machine.quota, Vec::new());
     let mut rest = machine.view(area)?;
-    let closed = loop {
-        let (bytes, after): (&[u8], _) = match rest {
-            [] => break false,
-            [b'"', after @ ..] => {
-                rest = after;
-                break true;
-            }
-            [b'\\', b'x' | b'X', after @ ..] => (&[hex_byte(after)?], &after[2..]),
-            [b'\\', b'm', after @ ..] => (b"\r\n", after),
-            [b'\\', letter, after @ ..] => (&[escaped(*letter)], after),
-            [byte, after @ ..] => (&[*byte], after),
-        };
-        quota.extend(&mut text, bytes)?;
-        rest = after;
+    let mut scan = || -> Result<bool> {
+        loop {
+            let (bytes, after): (&[u8], _) = match rest {
+                [] => return Ok(false),
+                [b'"', after @ ..] => {
+                    rest = after;
+                    return Ok(true);
+                }
+                [b'\\', b'x' | b'X', after @ ..] => (&[hex_byte(after)?], &after[2..]),
+                [b'\\', b'm', after @ ..] => (b"\r\n", after),
+                [b'\\', letter, after @ ..] => (&[escaped(*letter)], after),
+                [byte, after @ ..] => (&[*byte], after),
+            };
+            quota.extend(&mut text, bytes)?;
+            rest = after;
+        }
     };
+    let closed = scan();
     machine.advance(area.len - rest.len() as u32);
-    if !closed {
+    if !closed? {
         machine.note_unclosed_string();
     }
     Ok(text)

@@ -115,3 +115,95 @@ fn a_fork_pays_for_no_code() {
     }
     assert_eq!(prepared.fork(()).unwrap().memory_used(), small);
 }
+
+#[test]
+fn string_arguments_last_for_the_whole_call() {
+    let mut forth = strict();
+    forth.register("root", || "root").unwrap();
+    let source = r#": f  9 0 do root 2drop  s\" s\" other\" 2drop" evaluate loop ;"#;
+    forth.eval(source).unwrap();
+    for _ in 0..6 {
+        assert_eq!(forth.call::<String>("f", "anon").unwrap(), "anon");
+    }
+
+    struct Row([&'static str; 9]);
+    impl forth3::ToStack for Row {
+        fn push_to<T>(self, forth: &mut forth3::Forth<T>) -> Result<(), forth3::Error> {
+            self.0
+                .into_iter()
+                .try_for_each(|text| forth.push_value(text))
+        }
+    }
+    forth.eval(": show f 9 0 do type loop ;").unwrap();
+    let row = Row(["9", "88", "7", "66", "5", "44", "3", "22", "1"]);
+    forth.call::<()>("show", row).unwrap();
+    assert_eq!(crate::printed(&mut forth), "1223445667889");
+}
+
+#[test]
+fn no_job_has_the_next_one_compiled() {
+    for body in [
+        ":noname drop",
+        "]",
+        "-1 state !",
+        "postpone [:",
+        "s\" : half\" evaluate",
+        ":noname drop postpone [",
+    ] {
+        let mut forth = strict();
+        forth.eval(&format!(": sneaky {body} ;")).unwrap();
+        let report = forth.call::<()>("sneaky", ()).unwrap_err();
+        assert_eq!(report.to_string(), "sneaky left the VM compiling", "{body}");
+        forth.eval("1 2 +").unwrap();
+        assert_eq!(forth.pop().unwrap(), 3, "{body}");
+
+        forth.eval("sneaky").ok();
+        forth.eval("3 4 +").unwrap();
+        assert_eq!(forth.pop().unwrap(), 7, "{body}");
+    }
+}
+
+#[test]
+fn a_limit_is_told_from_a_claim() {
+    let mut forth = strict();
+    forth
+        .eval(": greedy 2000000 allot ;  : deep recurse ;")
+        .unwrap();
+    let claims = [
+        "-256 throw",
+        "-257 throw",
+        "-8 throw",
+        "-5 ' throw catch throw",
+        "1 abort\" out of fuel\"",
+    ];
+    for source in claims {
+        assert!(
+            forth
+                .eval(source)
+                .unwrap_err()
+                .error()
+                .is_thrown_by_program(),
+            "{source}"
+        );
+    }
+    let faults = [
+        ":noname begin again ; execute",
+        "100000 spaces",
+        "greedy",
+        "' greedy catch throw",
+        "' deep catch throw",
+        "2000000 allocate throw",
+    ];
+    for source in faults {
+        assert!(
+            !forth
+                .eval(source)
+                .unwrap_err()
+                .error()
+                .is_thrown_by_program(),
+            "{source}"
+        );
+    }
+    let claim = forth.eval("-256 throw").unwrap_err();
+    assert_eq!(claim.error().to_string(), "uncaught throw -256");
+}

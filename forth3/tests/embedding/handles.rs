@@ -87,3 +87,68 @@ fn the_number_of_handles_is_limited() {
         "a program may hold at most 256 handles"
     );
 }
+
+/// A VM whose `open` and `open-by-hand` give handles to the returned object.
+fn lender() -> (Forth<Arc<Shield>>, Arc<Shield>) {
+    let shield = Arc::new(Shield);
+    let mut forth = Forth::new(Arc::clone(&shield), Config::strict()).unwrap();
+    forth
+        .register("open", |shield: &mut Arc<Shield>| Arc::clone(shield))
+        .unwrap();
+    let by_hand = |forth: &mut Forth<Arc<Shield>>| forth.hold(Arc::clone(forth.host()));
+    forth.register("open-by-hand", by_hand).unwrap();
+    forth.register("use", |_: Arc<Shield>| ()).unwrap();
+    forth.register("close", Forth::release).unwrap();
+    (forth, shield)
+}
+
+#[test]
+fn a_job_that_fails_gives_back_its_handles() {
+    let (mut forth, shield) = lender();
+    forth
+        .eval(": pair open open ;  : spin begin again ;  : churn 1000 0 do open close loop ;")
+        .unwrap();
+    let failures = [
+        "open 1 0 /",
+        "open-by-hand open abort",
+        "open drop nonsense",
+        "open churn open spin",
+        ":noname open >r 1 throw ; execute",
+        ":noname begin open again ; execute",
+    ];
+    for source in failures {
+        forth.eval(source).unwrap_err();
+        assert_eq!(Arc::strong_count(&shield), 2, "{source}");
+    }
+
+    forth.call::<i32>("pair", ()).unwrap_err();
+    assert_eq!(Arc::strong_count(&shield), 2);
+
+    forth.push_value(Arc::clone(&shield)).unwrap();
+    forth.eval("open").unwrap();
+    forth.eval("abort").unwrap_err();
+    assert_eq!(Arc::strong_count(&shield), 2);
+
+    forth.begin_line("open spin").unwrap();
+    forth.run(&mut forth3::Fuel(1000));
+    forth.eval("").unwrap();
+    assert_eq!(Arc::strong_count(&shield), 2);
+}
+
+#[test]
+fn a_failure_leaves_the_handles_that_were_stored_or_are_the_hosts() {
+    let (mut forth, shield) = lender();
+    let hosts = forth.hold(Arc::clone(&shield)).unwrap();
+    forth.eval("open 1+ constant disguised").unwrap();
+    let source = "open constant a  variable b open b !  open abort";
+    forth.eval(source).unwrap_err();
+    forth
+        .eval("9 allocate throw constant c  open c 1+ !  : d [ open ] literal ;  abort")
+        .unwrap_err();
+
+    forth
+        .eval("a use  b @ use  c 1+ @ use  d use  disguised 1- use")
+        .unwrap();
+    forth.object::<Shield>(hosts).unwrap();
+    assert_eq!(Arc::strong_count(&shield), 2 + 6);
+}

@@ -4,9 +4,11 @@ mod asynchronous;
 mod bag;
 mod calls;
 mod closures;
+mod fuel;
 mod fuzz;
 mod handles;
 mod limits;
+mod tokens;
 
 use forth3::{Config, Forth, Report, ThrowCode};
 

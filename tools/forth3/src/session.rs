@@ -91,7 +91,8 @@ impl Session {
             }
             let before = slice.0;
             let stop = self.forth.run(&mut slice);
-            self.fuel_left.0 -= before - slice.0;
+            let burnt = before - slice.0 + self.forth.fuel_overdrawn();
+            self.fuel_left.0 = self.fuel_left.0.saturating_sub(burnt);
             match stop {
                 Stop::Finished => return Ok((End::Finished, None)),
                 Stop::Bye => return Ok((End::Bye, None)),

@@ -154,8 +154,8 @@ pub(crate) trait Cpu: Default {
     fn branch(&mut self, cond: Cond, a: Place, b: Operand, target: Label);
     /// Adds `step` to `index`, and goes to `target` unless it crossed the boundary below `limit`.
     fn count(&mut self, index: Place, limit: Place, step: Operand, target: Label);
-    /// Burns a unit of fuel, and goes to `empty` if none is left.
-    fn burn(&mut self, empty: Label);
+    /// Burns a little fuel, and goes to `empty` if none is left.
+    fn burn(&mut self, fuel: i32, empty: Label);
     /// Adds a unit of fuel.
     fn refund(&mut self);
 

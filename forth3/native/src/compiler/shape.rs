@@ -24,6 +24,8 @@ pub(super) struct Step {
     pub(super) is_target: bool,
     /// Some backward branch does.
     pub(super) is_head: bool,
+    /// The interpreter may run out of fuel just before it. It is then also taken for a target.
+    pub(super) is_resumed: bool,
     /// How many loops it is in.
     pub(super) loops: u32,
 }
@@ -53,6 +55,7 @@ impl Step {
             Kind::KeptDrop => kept.checked_sub(imm),
             Kind::KeptGet | Kind::KeptSet => (imm < kept).then_some(kept),
             Kind::KeptLoop | Kind::KeptPlusLoop => (kept >= 2).then_some(kept),
+            Kind::Burn => (imm < DEPTH_LIMIT).then_some(kept),
             Kind::Return => (kept == 0).then_some(0),
             Kind::Need | Kind::FloatNeed => (self.instr.imm < DEPTH_LIMIT as i32).then_some(kept),
             _ => Some(kept),
@@ -74,6 +77,7 @@ impl Shape {
             kept: None,
             is_target: false,
             is_head: false,
+            is_resumed: false,
             loops: 0,
         }));
         if !shape.follow_every_path()? {
@@ -118,9 +122,14 @@ impl Shape {
         let mut ends = filled(0, self.steps.len())?;
         for at in (0..self.steps.len()).rev() {
             let step = self.steps[at];
+            if step.kept.is_some() && step.instr.kind == Kind::Burn {
+                let next = &mut self.steps[at + 1];
+                (next.is_target, next.is_resumed) = (true, true);
+            }
             if let (Some(_), Some(target)) = (step.kept, self.target(step.instr)) {
                 let target_step = &mut self.steps[target];
                 target_step.is_target = true;
+                target_step.is_resumed |= target <= at;
                 if target <= at && !core::mem::replace(&mut target_step.is_head, true) {
                     ends[at] += 1;
                 }

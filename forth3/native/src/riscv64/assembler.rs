@@ -2,12 +2,12 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT};
+use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
 
 use super::encode::*;
 use crate::{
     compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reach, Reciprocal, Size},
-    runtime::Context,
+    runtime::{Callable, Context},
 };
 
 // The routines in glue.rs name the same registers.
@@ -432,8 +432,8 @@ impl Cpu for Assembler {
         self.0.branch(Cond::Eq, T0, T1, target);
     }
 
-    fn burn(&mut self, empty: Label) {
-        self.move_pointer(FUEL, -1);
+    fn burn(&mut self, fuel: i32, empty: Label) {
+        self.move_pointer(FUEL, -fuel);
         self.0.branch(Cond::Le, FUEL, ZERO, empty);
     }
 
@@ -484,7 +484,7 @@ impl Cpu for Assembler {
         self.move_pointer(SP, -FRAME);
         self.0.store(SD, RA, SP, 0);
         self.move_pointer(CALLS, 4);
-        self.burn(leave);
+        self.burn(1, leave);
         self.0.branch(Cond::UGe, CALLS, CALLS_END, leave);
     }
 
@@ -502,15 +502,17 @@ impl Cpu for Assembler {
 
     fn find_word(&mut self, xt: Operand, fault: Label) {
         let xt = self.get(xt, T2);
-        self.0.set(T0, FIRST_XT);
-        self.0.op(SUBW, T2, xt, T0);
+        self.0.imm(SLLI, T0, xt, 48);
+        self.0.imm(SRLI, T0, T0, 48);
         let count = self.field(field!(word_count));
-        self.0.branch(Cond::UGe, T2, count, fault);
+        self.0.branch(Cond::UGe, T0, count, fault);
         let words = self.field(field!(words));
-        self.0.imm(SLLI, T2, T2, 3);
-        self.0.op(ADD, T2, T2, words);
-        self.0.imm(LD, T2, T2, 0);
-        self.0.branch(Cond::Eq, T2, ZERO, fault);
+        self.0
+            .imm(SLLI, T0, T0, size_of::<Callable>().ilog2() as i32);
+        self.0.op(ADD, T0, T0, words);
+        self.0.imm(LW, T1, T0, offset_of!(Callable, token) as i32);
+        self.0.branch(Cond::Ne, T1, xt, fault);
+        self.0.imm(LD, T2, T0, offset_of!(Callable, address) as i32);
     }
 
     fn call_found_word(&mut self, next: u32) {

@@ -19,7 +19,7 @@ use forth3::code::{
     engine::{Pause, Storage, Vm},
 };
 
-use super::library::Library;
+use super::library::{Callable, Library};
 use crate::{compiler::Size, target};
 
 /// The most frames on the machine's own stack. A deeper call drops them all, which loses nothing:
@@ -52,7 +52,7 @@ pub(crate) struct Context {
     /// For each [`Size`], the first offset in `memory` where it does not fit.
     pub(crate) limits: [usize; Size::ALL.len()],
     pub(crate) floats: Base<f64>,
-    pub(crate) words: *const usize,
+    pub(crate) words: *const Callable,
     pub(crate) word_count: usize,
     pub(crate) routines: target::Routines,
     pub(crate) memory: *mut u8,

@@ -45,6 +45,24 @@ struct Assumptions {
     memory: Range<u32>,
 }
 
+/// What machine code calls for an execution token.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct Callable {
+    pub(crate) address: usize,
+    pub(crate) token: i32,
+}
+
+impl Callable {
+    /// What is at `place` while no word is. No token that is looked for there matches it.
+    fn vacant(place: usize) -> Self {
+        Self {
+            address: 0,
+            token: !(place as i32),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Library {
     /// Every address below is in one of these.
@@ -53,8 +71,8 @@ pub(super) struct Library {
     entrances: HashMap<u32, Entrance<usize>, BuildHasherDefault<Fibonacci>>,
     /// The starts of the words that were compiled, or found unfit to be.
     tried: HashSet<u32, BuildHasherDefault<Fibonacci>>,
-    /// The address to call for each word, by its index, or zero.
-    words: Vec<usize>,
+    /// By the lower half of their tokens.
+    words: Vec<Callable>,
     assumptions: Option<Assumptions>,
 }
 
@@ -80,7 +98,7 @@ impl Library {
         units.all(|unit| self.has_tried(unit.code.start))
     }
 
-    pub(super) fn words(&self) -> &[usize] {
+    pub(super) fn words(&self) -> &[Callable] {
         &self.words
     }
 
@@ -128,10 +146,11 @@ impl Library {
     }
 
     fn take(&mut self, mut batch: Batch<Assembler>, block: Block, vm: &Vm) -> Result {
+        let newest = batch.newest_word.map(|word| word.min(u16::MAX.into()));
         let words = self
             .words
             .len()
-            .max(batch.newest_word.map_or(0, |word| word as usize + 1));
+            .max(newest.map_or(0, |word| word as usize + 1));
         self.blocks.try_reserve(1)?;
         self.words.try_reserve(words - self.words.len())?;
         self.entrances
@@ -140,7 +159,8 @@ impl Library {
             .map_err(|_| NoMemory)?;
 
         self.assume(&batch, vm);
-        self.words.resize(words, 0);
+        self.words
+            .extend((self.words.len()..words).map(Callable::vacant));
         let (code, base) = (batch.cpu.code(), block.address());
         let address = |label| code.offset(label).map(|offset| base + offset);
         for entrance in &batch.entrances {
@@ -155,8 +175,10 @@ impl Library {
         }
         for member in &batch.members {
             self.tried.insert(member.unit.code.start);
-            if let (Some(word), Some([start, _])) = (member.unit.word, member.starts) {
-                self.words[word as usize] = address(start).unwrap_or(0);
+            if let Some(token) = member.unit.word.and_then(|word| vm.token(word))
+                && let Some(address) = member.starts.and_then(|[start, _]| address(start))
+            {
+                self.words[usize::from(token as u16)] = Callable { address, token };
             }
         }
         self.code_bytes += Block::size_for(code.len());
@@ -187,7 +209,8 @@ impl Library {
         self.code_bytes
             + self.entrances.allocation_size()
             + self.tried.allocation_size()
-            + (self.words.capacity() + self.blocks.capacity()) * size_of::<usize>()
+            + self.words.capacity() * size_of::<Callable>()
+            + self.blocks.capacity() * size_of::<usize>()
     }
 
     fn try_clone(&self) -> Result<Self> {

@@ -15,6 +15,7 @@ use crate::{Patience, compiler::Result, target::Installer};
 use context::Departure;
 pub(crate) use context::{Context, Ending, peek, run_builtin, verdict};
 use family::Family;
+pub(crate) use library::Callable;
 use library::Library;
 
 /// How much fuel the interpreter burns between two looks at what it is running.

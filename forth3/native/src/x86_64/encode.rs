@@ -72,6 +72,7 @@ pub(super) const LOAD: Op = Op::new(&[0x8b]);
 pub(super) const STORE: Op = Op::new(&[0x89]);
 pub(super) const LOAD_BYTE: Op = Op::new(&[0x0f, 0xb6]);
 /// Without a REX prefix, registers 4 to 7 would be `ah` to `bh`.
+pub(super) const LOAD_HALF: Op = Op::new(&[0x0f, 0xb7]);
 pub(super) const STORE_BYTE: Op = Op {
     rex: REX,
     ..Op::new(&[0x88])

@@ -55,6 +55,10 @@ impl Translator<'_> {
     fn call_with(&mut self, instr: Instr, operands: u8, effect: Effect) -> Result {
         self.keep_returns()?;
         self.hand_over(instr, operands)?;
+        // A word's own code goes at the end of the dictionary's.
+        let calls_itself =
+            instr.kind == Kind::Call && instr.imm as usize >= self.dictionary.code.instrs.len();
+        self.called(calls_itself || instr.kind == Kind::Execute);
         let net = effect.net.map(i32::from);
         self.cells.floor = net
             .map_or(0, |net| self.cells.floor + net)

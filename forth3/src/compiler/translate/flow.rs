@@ -15,6 +15,7 @@ struct Arrival {
     kept: u32,
     floor: i32,
     drift: Option<i32>,
+    run: i32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,6 +48,7 @@ impl Translator<'_> {
             kept: self.kept,
             floor: cells.floor,
             drift: self.drift,
+            run: self.run(),
         }
     }
 
@@ -54,6 +56,7 @@ impl Translator<'_> {
         self.cells
             .restart(arrival.top, arrival.returns, arrival.floor);
         (self.kept, self.drift, self.reachable) = (arrival.kept, arrival.drift, true);
+        self.set_run(arrival.run);
     }
 
     /// Does all that a path to `label` must, short of moving the base. Returns that move.
@@ -85,6 +88,8 @@ impl Translator<'_> {
         let drift = agreed.drift.filter(|_| agreed.drift == here.drift);
         if target.place.is_none() {
             (agreed.floor, agreed.drift) = (agreed.floor.min(here.floor), drift);
+            // The branch itself is yet to be emitted.
+            agreed.run = agreed.run.max(here.run + 1);
         } else if here.floor < agreed.floor || drift != agreed.drift {
             (target.unsteady, self.hopes_held) = (true, false);
         }
@@ -134,6 +139,7 @@ impl Translator<'_> {
                 kept,
                 floor: 0,
                 drift: None,
+                run: 0,
             });
             self.close_float_window();
         }
@@ -141,6 +147,7 @@ impl Translator<'_> {
             self.settle()?;
             (self.cells.floor, self.drift) = (0, None);
         }
+        self.burn_before_loop()?;
         self.depart(label)?;
         self.adopt(self.layout(0));
         self.place(label);
@@ -197,6 +204,7 @@ impl Translator<'_> {
         self.end_block(branch(cond, skip))?;
         self.jump(label)?;
         self.adopt(fall_through);
+        self.set_run(fall_through.run + 1);
         self.place(skip);
         Ok(())
     }

@@ -8,6 +8,7 @@
 mod calculate;
 mod calls;
 mod flow;
+mod metering;
 mod placement;
 mod shadow;
 
@@ -26,6 +27,8 @@ use shadow::{Shadow, Value};
 
 /// After this many passes the translator gives up every hope at once, which bounds its time.
 const HOPEFUL_PASSES: usize = 5;
+/// About what one pass over one operation costs, in calls.
+const FUEL_PER_OPERATION: usize = 4;
 
 pub(crate) struct Emitted {
     pub(crate) instr: Instr,
@@ -41,6 +44,8 @@ pub(crate) struct Translation {
     /// The word itself, then each word that was inlined in it.
     pub(crate) sites: Vec<Site>,
     pub(crate) effect: Effect,
+    /// What making it cost, in fuel.
+    pub(crate) work: usize,
 }
 
 struct Translator<'a> {
@@ -55,6 +60,9 @@ struct Translator<'a> {
     site: u32,
     /// Instructions from here on have no label, branch or move of a base among them.
     block_start: usize,
+    /// See [`Self::run`].
+    run_start: i32,
+    work: usize,
 
     cells: Shadow,
     floats: Shadow,
@@ -95,6 +103,8 @@ pub(super) fn translate(
         sites: Vec::new(),
         site: 0,
         block_start: 0,
+        run_start: 0,
+        work: 0,
         float_window_is_open: false,
         kept: 0,
         drift: None,
@@ -121,12 +131,14 @@ pub(super) fn translate(
         instrs: translator.out,
         sites: translator.sites,
         effect,
+        work: translator.work,
     })
 }
 
 impl Translator<'_> {
     fn pass(&mut self) -> Result {
         self.out.clear();
+        self.set_run(0);
         self.sites.clear();
         self.quota.reserve(&mut self.out, self.body.ops.len() / 2)?;
         self.quota.push(
@@ -172,6 +184,10 @@ impl Translator<'_> {
                 self.settle()?;
                 (self.cells.floor, self.block_start) = (0, self.out.len());
             }
+            self.burn_if_due()?;
+            // Placing a value compares each tracked item with the others.
+            let tracked = self.cells.tracked() + self.floats.tracked();
+            self.work += FUEL_PER_OPERATION + tracked * tracked / 16;
         }
         self.review_recursion();
         Ok(())

@@ -87,6 +87,11 @@ impl Shadow {
             .map(Slot)
     }
 
+    /// How many there are of those.
+    pub(super) fn tracked(&self) -> usize {
+        usize::from(self.top.saturating_sub(self.low) + self.returns)
+    }
+
     /// The home of the item `depth` below the top.
     pub(super) fn home(&self, depth: u8) -> Slot {
         Slot(self.top - 1 - depth)

@@ -161,7 +161,7 @@ fn constant(machine: &mut Machine) -> Result {
 
 fn value(machine: &mut Machine) -> Result {
     let initial = machine.pop_float()?;
-    machine.define(|machine, _| {
+    machine.define_data(|machine, _| {
         machine.align(8)?;
         let body = defining::reserve(machine, 8)?;
         machine.store(body, &initial.to_le_bytes())?;

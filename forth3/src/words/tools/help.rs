@@ -85,14 +85,16 @@ fn help(machine: &mut Machine) -> Result {
     let (columns, name) = (machine.pop()? as usize, machine.parse_name()?);
     // A second handle on the dictionary, to read while the machine prints.
     let dictionary = machine.dictionary.fork();
+    let word = machine.look_up_name(name)?;
     let name = machine.copy_of(name)?;
+    machine.burn(dictionary.topics.len().pow(2) / 8);
     if name.is_empty() {
         return writeln!(machine, "{}", dictionary.tour.unwrap_or(TOUR).trim_end());
     }
     if name.eq_ignore_ascii_case(b"topics") {
         return print_wrapped(machine, columns, names(dictionary.topics.iter()));
     }
-    let word = machine.find_name(&name);
+
     let topic =
         names(dictionary.topics.iter()).find(|topic| topic.as_bytes().eq_ignore_ascii_case(&name));
     if let Some(word) = word {

@@ -21,8 +21,8 @@ topic! { WORDS "inspecting" {
     "?" "( addr -- )" "Print the cell at addr." => forth("@ ."),
     "(dump)" "( addr len columns -- )" "" => rust(dump).internal(),
     "dump" "( addr len -- )" "Show memory as hexadecimal and as text." => forth("(size) nip (dump)"),
-    "(words)" "( nt columns -- )" "" => rust(words).internal(),
-    "words" "( -- )" "List the words of the first list in the search order, newest first." => forth("0 (size) nip (words)"),
+    "(words)" "( nt column columns -- )" "" => rust(words).internal(),
+    "words" "( -- )" "List the words of the first list in the search order, newest first." => forth("0 0 (size) nip (words)"),
     "see" "( \"name\" -- )" "Show how a word was defined." => rust(|machine| require_name_token(machine).and_then(|word| see(machine, word))),
 }}
 
@@ -71,33 +71,43 @@ fn dump(machine: &mut Machine) -> Result {
     machine.push(columns)
 }
 
-/// Prints one line of the names that are older than a word, and leaves the rest for later.
+/// Prints the names that are older than a word, for as long as there is fuel or the line has room.
 fn words(machine: &mut Machine) -> Result {
-    let [newer, columns] = machine.pop_cells()?;
-    let end = Xt(newer).index().min(machine.dictionary.len() as usize);
+    let [mut newer, mut column, columns] = machine.pop_cells()?;
     let list = *machine
         .order
         .lists()
         .last()
         .ok_or(ThrowCode::SEARCH_ORDER_UNDERFLOW)?;
-    let mut column = 0;
-    for word in machine.dictionary.ids().take(end).rev() {
-        machine.burn(1);
+    for word in machine.dictionary.older_than(Xt(newer)) {
         let name = machine.dictionary.name(word);
-        if machine.dictionary[word].list != list
-            || machine.dictionary.find(name, list) != Some(word)
-        {
-            continue;
+        let is_listed = machine.dictionary[word].list == list
+            && machine.dictionary.find(name, list, &mut machine.quota.work) == Some(word);
+        let mut has_wrapped = false;
+        if is_listed {
+            let name = printable(name)?;
+            has_wrapped = column > 0 && column as usize + 1 + name.len() >= columns as usize;
+            let gap = match column {
+                _ if has_wrapped => "\n",
+                0 => "",
+                _ => " ",
+            };
+            write!(machine, "{gap}{name}")?;
+            machine.burn(name.len() / 2);
+            column = name.len() as i32
+                + if gap == " " {
+                    column.saturating_add(1)
+                } else {
+                    0
+                };
         }
-        let name = printable(name)?;
-        if column > 0 && column + 1 + name.len() >= columns as usize {
+        newer = machine.token(word);
+        machine.burn(1);
+        machine.pay_for_work();
+        if has_wrapped || machine.fuel <= 0 {
             machine.again();
-            machine.push_cells(&[word.xt().0 + 1, columns])?;
-            break;
+            return machine.push_cells(&[newer, column, columns]);
         }
-        let gap = if column > 0 { " " } else { "" };
-        write!(machine, "{gap}{name}")?;
-        column += gap.len() + name.len();
     }
     machine.print(if column > 0 { b"\n" } else { b"" })
 }

@@ -11,7 +11,7 @@ use crate::{
         op::Op,
     },
     declare::{Behaviour, Implementation::VaryingR, compiling, forth, rust, topic},
-    dictionary::{Dictionary, Role, WordId},
+    dictionary::{Role, WordId},
     error::Result,
     machine::Machine,
     memory::Buffer,
@@ -58,7 +58,7 @@ fn skip(machine: &mut Machine) -> Result {
     let (mut depth, began) = (machine.pop()?, machine.position());
     while depth > 0 {
         let name = machine.parse_name()?;
-        machine.burn(1);
+        machine.burn(2);
         let name = machine.view(name)?;
         let is = |word: &str| name.eq_ignore_ascii_case(word.as_bytes());
         if name.is_empty() {
@@ -67,6 +67,10 @@ fn skip(machine: &mut Machine) -> Result {
             depth = depth.saturating_add(1);
         } else if is("[then]") || is("[endif]") || is("[else]") && depth == 1 {
             depth -= 1;
+        }
+        if machine.fuel <= 0 && depth > 0 {
+            machine.again();
+            break;
         }
     }
     let source = machine.source()?;
@@ -79,7 +83,8 @@ fn skip(machine: &mut Machine) -> Result {
 
 fn defined(machine: &mut Machine) -> Result {
     let name = machine.require_name()?;
-    machine.push_flag(machine.find(machine.view(name)?).is_some())
+    let word = machine.look_up(name)?;
+    machine.push_flag(word.is_some())
 }
 
 /// Pops an index, and gives the control-flow stack from that structure up.
@@ -150,7 +155,7 @@ pub(super) fn define_synonym(
         let original = machine.dictionary.meaning(original);
         Ok((
             Role::Synonym(original),
-            [Op::Literal(original.xt().0), Op::Execute],
+            [Op::Literal(machine.token(original)), Op::Execute],
         ))
     })
 }
@@ -158,19 +163,13 @@ pub(super) fn define_synonym(
 /// Parses a name and finds it, without looking through a synonym.
 fn require_name_token(machine: &mut Machine) -> Result<WordId> {
     let name = machine.require_name()?;
-    let name = machine.view(name)?;
-    machine
-        .find_name(name)
-        .ok_or_else(|| Dictionary::unknown(name))
+    machine.require(name)
 }
 
 fn find_name(machine: &mut Machine) -> Result {
     let name = machine.pop_span()?;
-    machine.push(
-        machine
-            .find_name(machine.view(name)?)
-            .map_or(0, |word| word.xt().0),
-    )
+    let word = machine.look_up_name(name)?;
+    machine.push(word.map_or(0, |word| machine.token(word)))
 }
 
 fn name_to_string(machine: &mut Machine) -> Result {
@@ -194,7 +193,7 @@ fn name_to_interpret(machine: &mut Machine) -> Result {
     machine.push(if machine.dictionary[word].compile_only {
         0
     } else {
-        word.xt().0
+        machine.token(word)
     })
 }
 
@@ -205,18 +204,19 @@ fn name_to_compile(machine: &mut Machine) -> Result {
     } else {
         "compile,"
     };
-    machine.push_cells(&[word.xt().0, machine.dictionary.builtin(action)?.xt().0])
+    machine.push_cells(&[
+        machine.token(word),
+        machine.token(machine.dictionary.builtin(action)?),
+    ])
 }
 
 fn older(machine: &mut Machine) -> Result {
     let (list, newer) = (pop_list(machine)?, machine.pop()?);
-    // Zero, or a word that has been forgotten, is beyond them all.
-    let end = crate::Xt(newer)
-        .index()
-        .min(machine.dictionary.len() as usize);
-    let dictionary = &machine.dictionary;
-    let mut older = (0..end).rev().filter_map(|index| dictionary.id_at(index));
+    let (dictionary, mut passed) = (&machine.dictionary, 0);
+    let mut older = dictionary
+        .older_than(crate::Xt(newer))
+        .inspect(|_| passed += 1);
     let found = older.find(|&word| dictionary[word].list == list && !dictionary[word].hidden);
-    machine.burn((end - found.map_or(0, WordId::index)) / 8);
-    machine.push(found.map_or(0, |word| word.xt().0))
+    machine.burn(passed / 8);
+    machine.push(found.map_or(0, |word| machine.token(word)))
 }

@@ -1,6 +1,6 @@
 //! Branches, loops, calls and moves of a base.
 
-use forth3::code::{Bank, Instr, Kind, Slot, engine::FIRST_XT};
+use forth3::code::{Bank, Instr, Kind, Slot};
 
 use super::{Landing, Lowering, Rare};
 use crate::compiler::{
@@ -38,11 +38,21 @@ impl<C: Cpu> Lowering<'_, C> {
             self.cpu().align();
             self.bind(landing.backward);
             let empty = self.fault();
-            self.cpu().burn(empty);
+            self.cpu().burn(1, empty);
+        }
+        if self.shape.steps[self.at].is_resumed {
             let resume = self.rarely(Rare::Enter { at: self.at });
             self.add_entrance(self.at, resume, None);
         }
         self.bind(landing.forward);
+    }
+
+    pub(super) fn burn(&mut self, fuel: i32) {
+        let empty = self.rarely(Rare::Leave {
+            at: self.at + 1,
+            dirty: self.cache.dirty,
+        });
+        self.cpu().burn(fuel, empty);
     }
 
     /// Prepares for the present branch, and gives the label to go to.
@@ -130,10 +140,12 @@ impl<C: Cpu> Lowering<'_, C> {
         } else if let Some(callee) = self.callee(instr.imm as u32) {
             self.hand_over(instr);
             self.cpu().call(callee, next);
-        } else if let Some(word) = self.vm.unit_at(instr.imm as u32).and_then(|unit| unit.word) {
+        } else if let Some(word) = self.vm.unit_at(instr.imm as u32).and_then(|unit| unit.word)
+            && let Some(token) = self.vm.token(word)
+        {
             // It may be compiled later.
             self.batch.newest_word = self.batch.newest_word.max(Some(word));
-            self.call_by_token(instr, Operand::Number(FIRST_XT + word as i32), next);
+            self.call_by_token(instr, Operand::Number(token), next);
         } else {
             self.leave();
             self.cache = Cache::CALLED;

@@ -18,6 +18,7 @@ impl<C: Cpu> Lowering<'_, C> {
                 self.cache = Cache::CALLED;
             }
             Kind::Need => self.need(Bank::Cells, imm),
+            Kind::Burn => self.burn(imm),
             Kind::FloatNeed => self.need(Bank::Floats, imm),
             Kind::Shift => self.shift(Bank::Cells, instr),
             Kind::FloatShift => self.shift(Bank::Floats, instr),

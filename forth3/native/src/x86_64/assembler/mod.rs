@@ -2,12 +2,12 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, engine::FIRST_XT};
+use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
 
 use super::encode::*;
 use crate::{
     compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reach, Reciprocal, Size},
-    runtime::Context,
+    runtime::{Callable, Context},
 };
 
 // The routines in glue.rs name the same registers.
@@ -311,8 +311,8 @@ impl Cpu for Assembler {
         self.0.jump_if(Cc::NO_OVERFLOW, target);
     }
 
-    fn burn(&mut self, empty: Label) {
-        self.0.arith_by(Arith::Sub, Bits::Pointer, FUEL, 1);
+    fn burn(&mut self, fuel: i32, empty: Label) {
+        self.0.arith_by(Arith::Sub, Bits::Pointer, FUEL, fuel);
         self.0.jump_if(Cond::Le, empty);
     }
 
@@ -353,7 +353,7 @@ impl Cpu for Assembler {
 
     fn begin_word(&mut self, leave: Label) {
         self.move_pointer(CALLS, 4);
-        self.burn(leave);
+        self.burn(1, leave);
         self.check_pointer(CALLS, 0, Cond::UGe, field!(calls.end), leave);
     }
 
@@ -377,19 +377,27 @@ impl Cpu for Assembler {
     }
 
     fn find_word(&mut self, xt: Operand, fault: Label) {
-        self.load_into(RAX, xt);
-        self.arith(Arith::Sub, RAX, Operand::Number(FIRST_XT));
+        self.load_into(RCX, xt);
+        self.0.op(LOAD_HALF, RAX, RCX);
         self.check_pointer(RAX, 0, Cond::UGe, field!(word_count), fault);
-        self.0.op(LOAD.wide(), RCX, field!(words));
-        let entry = Rm::Indexed {
-            base: Some(RCX),
-            index: RAX,
-            scale: 3,
-            offset: 0,
-        };
-        self.0.op(LOAD.wide(), RAX, entry);
-        self.0.op(TEST.wide(), RAX, RAX);
-        self.0.jump_if(Cond::Eq, fault);
+        self.0.shift_by(
+            Shift::Left,
+            Bits::Cell,
+            RAX,
+            size_of::<Callable>().ilog2() as u8,
+        );
+        self.0.op(Arith::Add.op().wide(), RAX, field!(words));
+        self.0.op(
+            Arith::Cmp.op(),
+            RCX,
+            Rm::At(RAX, offset_of!(Callable, token) as i32),
+        );
+        self.0.jump_if(Cond::Ne, fault);
+        self.0.op(
+            LOAD.wide(),
+            RAX,
+            Rm::At(RAX, offset_of!(Callable, address) as i32),
+        );
     }
 
     fn call_found_word(&mut self, next: u32) {
