@@ -17,3 +17,14 @@ soak seconds="600":
 # Write docs/kernel-words.md from the words' declarations
 kernel-words:
     UPDATE_DOCS=1 cargo test -p holdall-kernel --test tasks manual::the_glossary
+
+# Check that every word pays in fuel for its work, on arguments of SIZE bytes, in QEMU
+[positional-arguments]
+test-fuel SIZE="1000000":
+    #!/usr/bin/env bash
+    set -euo pipefail
+    tools/setup rust-targets qemu mtools
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cat <(printf '%s constant size ' "$1") kernel/tests/fuel.fs >"$scratch/check.fs"
+    platforms/qemu/run --icount --memory 1024 --disk "$scratch/card.img" "$scratch/check.fs" </dev/null

@@ -3,6 +3,9 @@
 //! Waiting and transferring are separate steps. A task waits until the channel
 //! is ready, and then moves its message without suspending. So a task that is
 //! killed or timed out while it waits never has a message in its hands.
+//!
+//! Only the first in line may go ahead. As it leaves, it wakes the next if there is
+//! anything for that one too.
 
 use alloc::{boxed::Box, collections::VecDeque, rc::Rc, vec::Vec};
 use core::{
@@ -14,7 +17,7 @@ use core::{
 use forth3::Error;
 
 use crate::{
-    Kernel, Object, Task,
+    Kernel, Object, Task, TaskId,
     task::{Charge, Fault},
     waiters::{Ticket, Waiters},
 };
@@ -60,6 +63,8 @@ pub(crate) struct Channel {
     closed: Cell<bool>,
     senders: Waiters,
     receivers: Waiters,
+    /// The task that `chan::select` has just served. It may receive ahead of the line.
+    selected_by: Cell<Option<TaskId>>,
     _charge: Charge,
 }
 
@@ -76,6 +81,7 @@ impl Channel {
             closed: Cell::new(false),
             senders: Waiters::default(),
             receivers: Waiters::default(),
+            selected_by: Cell::new(None),
             _charge: charge,
         });
         let reserved = channel.messages.borrow_mut().try_reserve_exact(capacity);
@@ -91,21 +97,45 @@ impl Channel {
         self.closed.get()
     }
 
-    /// Whether this side can go ahead, if only to find the channel closed.
+    /// How many transfers there is room for, or how many messages there are.
     #[inline]
-    pub(crate) fn is_ready(&self, side: Side) -> bool {
-        self.is_closed()
-            || match side {
-                Side::Send => self.len() < self.capacity,
-                Side::Receive => self.len() > 0,
-            }
+    fn available(&self, side: Side) -> usize {
+        match side {
+            Side::Send => self.capacity - self.len(),
+            Side::Receive => self.len(),
+        }
+    }
+
+    /// Whether nothing more will ever move on this side, so that order does not matter.
+    #[inline]
+    fn is_over(&self, side: Side) -> bool {
+        self.is_closed() && (matches!(side, Side::Send) || self.len() == 0)
+    }
+
+    /// Whether a task that is not in line can go ahead, if only to find the channel closed.
+    #[inline]
+    pub(crate) fn is_ready(&self, side: Side, task: &Task) -> bool {
+        let has_selected =
+            || matches!(side, Side::Receive) && self.selected_by.get() == Some(task.id());
+        self.available(side) > 0 && (self.waiters(side).is_turn_of(None) || has_selected())
+            || self.is_over(side)
+    }
+
+    /// Whether there is enough for all who are in line, and for one more.
+    pub(crate) fn has_surplus(&self, side: Side) -> bool {
+        self.available(side) > self.waiters(side).len()
+    }
+
+    /// Lets a task that has left the line without its message still be the next to receive.
+    pub(crate) fn keep_turn_for(&self, task: &Task) {
+        self.selected_by.set(Some(task.id()));
     }
 
     /// Refuses further messages. Those in the queue can still be received.
     pub(crate) fn close(&self) {
         self.closed.set(true);
-        self.senders.wake_all(&self.kernel);
-        self.receivers.wake_all(&self.kernel);
+        self.senders.wake_first(&self.kernel);
+        self.receivers.wake_first(&self.kernel);
     }
 
     /// Queues a message if there is room, and says whether there was.
@@ -117,7 +147,7 @@ impl Channel {
         if self.is_closed() {
             return Err(Fault::ChannelClosed.into());
         }
-        if !self.is_ready(Side::Send) {
+        if self.available(Side::Send) == 0 {
             return Ok(false);
         }
         self.messages.borrow_mut().push_back(message()?);
@@ -138,6 +168,10 @@ impl Channel {
         };
         deliver(message)?;
         messages.pop_front();
+        self.selected_by.set(None);
+        if self.is_closed() {
+            self.receivers.wake_first(&self.kernel);
+        }
         self.senders.wake_first(&self.kernel);
         Ok(true)
     }
@@ -177,24 +211,35 @@ impl Turn {
 
     #[inline]
     pub(crate) fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        if self.channel.is_ready(self.side) {
+        let (channel, side) = (&self.channel, self.side);
+        if channel.is_over(side) {
+            // A task that waits on other channels too must not stay in the way.
+            self.leave();
+            return Poll::Ready(());
+        } else if channel.available(side) > 0 && channel.waiters(side).is_turn_of(self.ticket) {
             return Poll::Ready(());
         }
-        let waiters = self.channel.waiters(self.side);
-        waiters.enter(&mut self.ticket, cx.waker());
+        if self.ticket.is_none() {
+            channel.selected_by.set(None);
+        }
+        channel.waiters(side).enter(&mut self.ticket, cx.waker());
         Poll::Pending
+    }
+
+    #[inline]
+    fn leave(&mut self) {
+        let (channel, side) = (&self.channel, self.side);
+        if let Some(ticket) = self.ticket.take() {
+            channel.waiters(side).leave(ticket);
+            if channel.available(side) > 0 || channel.is_closed() {
+                channel.waiters(side).wake_first(&channel.kernel);
+            }
+        }
     }
 }
 
 impl Drop for Turn {
-    /// If this task was woken but did not use its turn, the next in line gets it.
     fn drop(&mut self) {
-        if let Some(ticket) = self.ticket {
-            let waiters = self.channel.waiters(self.side);
-            waiters.leave(ticket);
-            if self.channel.is_ready(self.side) {
-                waiters.wake_first(&self.channel.kernel);
-            }
-        }
+        self.leave();
     }
 }

@@ -4,15 +4,18 @@
 //! polled it is on exactly one intrusive list:
 //!
 //! ```text
-//!   spawn ──► busy ──── poll ──► done
-//!              │ ▲      ▲  │
-//!         wake │ └yield─┼──┤ pending
-//!              ▼        │  ▼
-//!            woken ─────┘ waiting ── wake ──► woken
+//!   spawn ──► new ─────► poll ──► done
+//!             busy ────► ▲ │ │
+//!              │ ▲       │ │ │ pending
+//!         wake │ └─yield─┼─┘ ▼
+//!              ▼         │  waiting ── wake ──► woken
+//!            woken ──────┘
 //! ```
 //!
 //! Each [`Class`] has a woken list and a busy list of its own, and the two classes
 //! take turns. So no number of children can slow a shell or a driver by more than half.
+//! In a crowd, new children get half of the children's turns, so starting one takes no
+//! longer among thousands.
 //!
 //! A [`Waker`] may be used from an interrupt or another thread. It touches none
 //! of those lists: it pushes the job on a lock-free inbox, without allocating.
@@ -35,6 +38,9 @@ use cordyceps::{Linked, List, Stack, TransferStack, list, stack};
 /// Woken jobs of each class that may run before a busy one gets a turn.
 const WOKEN_PER_TICK: usize = 64;
 
+/// Among this many busy children, a new one does not wait for them all.
+const CROWD: usize = 64;
+
 type LocalFuture = Pin<Box<dyn Future<Output = ()>>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +56,8 @@ enum Place {
     Waiting,
     Woken(Class),
     Busy(Class),
+    /// A child that has not run yet, or a job that has just started one.
+    New,
     Running,
     Done,
 }
@@ -67,6 +75,8 @@ struct Job {
     list_links: list::Links<Job>,
     class: Class,
     place: Cell<Place>,
+    /// When it went there, by the executor's count.
+    queued: Cell<u64>,
     future: Cell<Option<LocalFuture>>,
 }
 
@@ -219,9 +229,16 @@ pub(crate) struct Executor {
     waiting: RefCell<List<Job>>,
     woken: [RefCell<List<Job>>; 2],
     busy: [RefCell<List<Job>>; 2],
+    new: RefCell<List<Job>>,
+    /// How many times a job has been put on a list.
+    queued: Cell<u64>,
+    /// Whether the children's next turn goes to a new one.
+    is_turn_of_new: Cell<bool>,
     /// Whether the running job has started a child in this poll. It then yields to
-    /// the children, or a shell could start them faster than they can run and end.
+    /// the new children, or a shell could start them faster than they can run and end.
     has_forked: Cell<bool>,
+    /// Whether a job has done much of a slice's work in this tick.
+    is_tick_long: Cell<bool>,
     /// The futures must stay on this thread.
     local: core::marker::PhantomData<LocalFuture>,
 }
@@ -236,12 +253,16 @@ impl Executor {
             waiting: RefCell::default(),
             woken: Default::default(),
             busy: Default::default(),
+            new: RefCell::default(),
+            queued: Cell::new(0),
+            is_turn_of_new: Cell::new(true),
             has_forked: Cell::new(false),
+            is_tick_long: Cell::new(false),
             local: core::marker::PhantomData,
         }
     }
 
-    /// Starts a job and returns its waker. It starts among the busy ones, so that
+    /// Starts a job and returns its waker. It does not start as woken, so that
     /// a flood of new jobs cannot delay one that input or a timer has woken.
     pub(crate) fn spawn(&self, class: Class, future: LocalFuture) -> Waker {
         self.has_forked
@@ -256,18 +277,32 @@ impl Executor {
             list_links: list::Links::new(),
             class,
             place: Cell::new(Place::Waiting),
+            queued: Cell::new(0),
             future: Cell::new(Some(future)),
         });
-        self.link(Arc::clone(&job), Place::Busy(class));
+        let place = match class {
+            Class::System => Place::Busy(class),
+            Class::Child => Place::New,
+        };
+        self.link(Arc::clone(&job), place);
         // SAFETY: the pointer is what `WAKER` expects, and the waker owns it.
         unsafe { Waker::new(Arc::into_raw(job).cast(), &WAKER) }
     }
 
     /// Does what `waker.wake_by_ref()` does, but without atomics if it can.
     pub(crate) fn wake(&self, waker: &Waker) {
-        if !self.promote(waker) {
+        let is_woken = || {
+            self.place_of(waker)
+                .is_some_and(|place| matches!(place, Place::Woken(_)))
+        };
+        if !self.promote(waker) && !is_woken() {
             waker.wake_by_ref();
         }
+    }
+
+    /// Has this tick poll no more woken jobs, so that timers need not wait for dozens of long ones.
+    pub(crate) fn note_long_poll(&self) {
+        self.is_tick_long.set(true);
     }
 
     /// Has a job polled after all the children that are busy now.
@@ -287,27 +322,47 @@ impl Executor {
     /// Polls a bounded number of woken jobs and then one busy job of each class,
     /// so that no kind can starve another.
     pub(crate) fn tick(&self) {
+        self.is_tick_long.set(false);
         for _ in 0..WOKEN_PER_TICK {
             self.read_inbox();
-            if !self.poll_first_of_each(&self.woken) {
+            let [system, children] = &self.woken;
+            let polled = self.poll_first(system) | self.poll_first(children);
+            if !polled || self.is_tick_long.get() {
                 break;
             }
         }
-        self.poll_first_of_each(&self.busy);
+        let [system, children] = &self.busy;
+        self.poll_first(system);
+        self.poll_first(if self.is_new_next() {
+            &self.new
+        } else {
+            children
+        });
+    }
+
+    /// Children go in the order in which they queued, except that in a crowd the new get every
+    /// second turn. No new one waits behind a job that has yielded to it.
+    fn is_new_next(&self) -> bool {
+        let (new, busy) = (self.new.borrow(), self.busy[Class::Child as usize].borrow());
+        let (Some(first_new), Some(first_busy)) = (new.front(), busy.front()) else {
+            return !new.is_empty();
+        };
+        let is_older = first_new.queued.get() < first_busy.queued.get();
+        if busy.len() < CROWD {
+            return is_older;
+        }
+        let is_awaited = is_older && first_busy.behind_children.load(Ordering::Relaxed);
+        self.is_turn_of_new.replace(!self.is_turn_of_new.get()) || is_awaited
     }
 
     /// Says whether there was any job to poll.
-    fn poll_first_of_each(&self, lists: &[RefCell<List<Job>>; 2]) -> bool {
-        let mut polled = false;
-        for list in lists {
-            let job = list.borrow_mut().pop_front();
-            polled |= job.map(|job| self.poll(job)).is_some();
-        }
-        polled
+    fn poll_first(&self, list: &RefCell<List<Job>>) -> bool {
+        let job = list.borrow_mut().pop_front();
+        job.map(|job| self.poll(job)).is_some()
     }
 
     pub(crate) fn has_work(&self) -> bool {
-        let mut ready = self.woken.iter().chain(&self.busy);
+        let mut ready = self.woken.iter().chain(&self.busy).chain([&self.new]);
         !self.inbox.jobs.is_empty() || ready.any(|list| !list.borrow().is_empty())
     }
 
@@ -347,7 +402,10 @@ impl Executor {
     }
 
     fn lists(&self) -> impl Iterator<Item = &RefCell<List<Job>>> {
-        self.woken.iter().chain(&self.busy).chain([&self.waiting])
+        self.woken
+            .iter()
+            .chain(&self.busy)
+            .chain([&self.new, &self.waiting])
     }
 
     fn list(&self, place: Place) -> Option<&RefCell<List<Job>>> {
@@ -355,21 +413,28 @@ impl Executor {
             Place::Waiting => Some(&self.waiting),
             Place::Woken(class) => Some(&self.woken[class as usize]),
             Place::Busy(class) => Some(&self.busy[class as usize]),
+            Place::New => Some(&self.new),
             Place::Running | Place::Done => None,
         }
     }
 
     fn link(&self, job: Arc<Job>, place: Place) {
         job.place.set(place);
+        job.queued.set(self.queued.replace(self.queued.get() + 1));
         if let Some(list) = self.list(place) {
             list.borrow_mut().push_back(job);
         }
     }
 
+    /// Where a waker's job is, if it is ours.
+    fn place_of(&self, waker: &Waker) -> Option<Place> {
+        let job = job_of(waker).filter(|job| Arc::ptr_eq(&job.inbox, &self.inbox))?;
+        Some(job.place.get())
+    }
+
     /// Takes a waker's job off its list, if it is ours and that list is `wanted`.
     fn unlink(&self, waker: &Waker, wanted: impl Fn(Place) -> bool) -> Option<Arc<Job>> {
-        let job = job_of(waker).filter(|job| Arc::ptr_eq(&job.inbox, &self.inbox))?;
-        let place = Some(job.place.get()).filter(|&place| wanted(place))?;
+        let place = self.place_of(waker).filter(|&place| wanted(place))?;
         let mut list = self.list(place)?.borrow_mut();
         // SAFETY: the job is this executor's, so `place` names the list it is on.
         unsafe { list.remove(NonNull::new(waker.data().cast_mut().cast())?) }
@@ -391,9 +456,15 @@ impl Executor {
         job.future.set(Some(future));
         if job.yielded.load(Ordering::Relaxed) {
             job.yielded.store(false, Ordering::Relaxed);
-            let defers = self.has_forked.get() || job.behind_children.load(Ordering::Relaxed);
-            let class = if defers { Class::Child } else { job.class };
-            self.link(job, Place::Busy(class));
+            let is_behind = job.behind_children.load(Ordering::Relaxed);
+            let place = if is_behind {
+                Place::Busy(Class::Child)
+            } else if self.has_forked.get() {
+                Place::New
+            } else {
+                Place::Busy(job.class)
+            };
+            self.link(job, place);
         } else {
             self.link(job, Place::Waiting);
         }

@@ -7,8 +7,9 @@ use embassy_futures::select::{Either, select};
 use tracing::Instrument;
 
 use crate::{
-    HeapUsage, Platform, Power,
+    HeapUsage, Platform, Power, Reserve,
     executor::{Class, Executor},
+    reserve::{Claim, Claimant},
     task::Tasks,
     time::{Duration, Instant, Sleep, TimedOut, Timers},
     words::{Vocabulary, Words},
@@ -36,6 +37,7 @@ pub struct Kernel(Rc<Parts>);
 
 struct Parts {
     platform: Box<dyn Platform>,
+    reserve: Option<&'static Reserve>,
     executor: Executor,
     timers: Timers,
     tasks: Tasks,
@@ -49,6 +51,7 @@ impl Kernel {
     pub fn new(platform: impl Platform + 'static) -> Self {
         Self(Rc::new(Parts {
             executor: Executor::new(platform.doorbell()),
+            reserve: platform.reserve(),
             platform: Box::new(platform),
             timers: Timers::new(),
             tasks: Tasks::new(),
@@ -166,6 +169,15 @@ impl Kernel {
             }
         }
         self.0.platform.power(action);
+    }
+
+    pub(crate) fn reserve(&self) -> Option<&'static Reserve> {
+        self.0.reserve
+    }
+
+    /// Has what is allocated count as `claimant`'s, until the result is dropped.
+    pub(crate) fn claim_for(&self, claimant: Claimant) -> Option<Claim<'static>> {
+        Some(self.reserve()?.claim_for(claimant))
     }
 
     pub(crate) fn executor(&self) -> &Executor {

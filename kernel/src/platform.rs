@@ -4,7 +4,7 @@ use core::task::Waker;
 
 use forth3::Engine;
 
-use crate::time::Instant;
+use crate::{Reserve, time::Instant};
 
 /// A clock, heap figures and a power switch. Devices are not part of this:
 /// their drivers are futures, which the platform passes to [`Kernel::spawn`].
@@ -16,6 +16,12 @@ pub trait Platform {
 
     /// The allocator's own figures. This is called often and must be cheap.
     fn heap(&self) -> HeapUsage;
+
+    /// The allocator's reserve, which the figures include. Without one, the kernel takes it that
+    /// memory which the figures show to be free can be had.
+    fn reserve(&self) -> Option<&'static Reserve> {
+        None
+    }
 
     /// Switches off or restarts. The kernel has already flushed its devices.
     /// A platform that cannot do it at once notes the request and returns.

@@ -3,6 +3,9 @@
 //! `maitake-sync`'s queues can be woken from interrupts, and pay for that in
 //! atomic operations. This one stays on the kernel's thread, and lets a task
 //! wait in many queues at once.
+//!
+//! A task that is woken keeps its place until it leaves, so a newcomer can see
+//! that it is not the first.
 
 use alloc::collections::BTreeMap;
 use core::{cell::RefCell, task::Waker};
@@ -26,68 +29,55 @@ struct Line {
     issued: u64,
 }
 
-impl Line {
-    #[inline]
-    fn advance(&mut self) -> Option<(Ticket, Waker)> {
-        let first = self.first.take();
-        if !self.rest.is_empty() {
-            self.first = self.rest.pop_first();
-            self.trim();
-        }
-        first
-    }
-
-    /// An emptied map would keep its root node.
-    fn trim(&mut self) {
-        if self.rest.is_empty() {
-            self.rest = BTreeMap::new();
-        }
-    }
-}
-
 impl Waiters {
-    /// Joins the line. A task that was woken but found nothing passes its old
-    /// ticket, and gets its old place back.
+    pub(crate) fn len(&self) -> usize {
+        let line = self.line.borrow();
+        usize::from(line.first.is_some()) + line.rest.len()
+    }
+
+    /// Whether nobody is ahead of a ticket's holder, or of a newcomer who has none.
+    #[inline]
+    pub(crate) fn is_turn_of(&self, ticket: Option<Ticket>) -> bool {
+        self.line.borrow().first.as_ref().map(|(first, _)| *first) == ticket
+    }
+
+    /// Joins the line. A task's waker never changes, so one that has a ticket is in it already.
+    #[inline]
     pub(crate) fn enter(&self, ticket: &mut Option<Ticket>, waker: &Waker) {
-        let line = &mut *self.line.borrow_mut();
-        let ticket = *ticket.get_or_insert_with(|| {
+        ticket.get_or_insert_with(|| {
+            let line = &mut *self.line.borrow_mut();
             line.issued += 1;
-            Ticket(line.issued)
-        });
-        match line.first {
-            None => line.first = Some((ticket, waker.clone())),
-            Some((first, _)) if first < ticket => drop(line.rest.insert(ticket, waker.clone())),
-            Some((first, _)) => {
-                let displaced = line.first.replace((ticket, waker.clone()));
-                line.rest.extend(displaced.filter(|_| first != ticket));
+            let ticket = Ticket(line.issued);
+            match line.first {
+                None => line.first = Some((ticket, waker.clone())),
+                Some(_) => drop(line.rest.insert(ticket, waker.clone())),
             }
-        }
+            ticket
+        });
     }
 
     /// Leaves the line, whether or not the ticket's turn has come.
     #[inline]
     pub(crate) fn leave(&self, ticket: Ticket) {
-        let mut line = self.line.borrow_mut();
-        match line.first {
-            None => {}
-            Some((first, _)) if first == ticket => drop(line.advance()),
-            Some(_) => {
-                line.rest.remove(&ticket);
-                line.trim();
-            }
+        let line = &mut *self.line.borrow_mut();
+        let was_first = line.first.take_if(|(first, _)| *first == ticket).is_some();
+        if line.rest.is_empty() {
+            return;
+        } else if was_first {
+            line.first = line.rest.pop_first();
+        } else {
+            line.rest.remove(&ticket);
+        }
+        // An emptied map would keep its root node.
+        if line.rest.is_empty() {
+            line.rest = BTreeMap::new();
         }
     }
 
-    /// Wakes the first in line, and says whether there was one.
     #[inline]
-    pub(crate) fn wake_first(&self, kernel: &Kernel) -> bool {
-        let first = self.line.borrow_mut().advance();
-        first
-            .map(|(_, waker)| kernel.executor().wake(&waker))
-            .is_some()
-    }
-
-    pub(crate) fn wake_all(&self, kernel: &Kernel) {
-        while self.wake_first(kernel) {}
+    pub(crate) fn wake_first(&self, kernel: &Kernel) {
+        if let Some((_, waker)) = &self.line.borrow().first {
+            kernel.executor().wake(waker);
+        }
     }
 }

@@ -66,7 +66,7 @@ impl Session {
         booted.shell.set(None);
         let task = self.task_mut();
         if outcome == Outcome::Interrupted {
-            kill_descendants(task, task.id()).await;
+            kill_descendants(task).await;
         }
         if task.tty().mode() == Mode::Terminal && task.tty().column() > 0 {
             task.tty().write(b"\n").await;

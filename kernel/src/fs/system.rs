@@ -147,7 +147,10 @@ impl FileSystem {
         let turn = self.turn(0).await?;
         // Half of the reserve, so that a shell can look around on a full machine.
         let heap = self.shared.kernel.heap();
-        let listing = Listing::within(heap.free().saturating_sub(task::reserve(heap) / 2));
+        let listing = Listing::within(
+            heap.free()
+                .saturating_sub(task::reserve(&self.shared.kernel, heap) / 2),
+        );
         let listed = turn.run(async move |disk| disk.volume.list(&folder, listing).await);
         Ok(listed.await?.into_sorted().await)
     }

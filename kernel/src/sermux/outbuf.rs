@@ -74,7 +74,7 @@ impl Outbuf {
         let length = self.text.len() + more;
         let affordable = || {
             let heap = self.kernel.heap();
-            heap.free() >= reserve(heap) + 2 * length
+            heap.free() >= reserve(&self.kernel, heap) + 2 * length
         };
         length <= self.text.capacity() || affordable() && self.text.try_reserve(more).is_ok()
     }

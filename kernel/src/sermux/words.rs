@@ -5,6 +5,7 @@ use core::fmt;
 
 use forth3::{Error, ThrowCode};
 use holdall_wire::Port;
+use maitake_sync::Mutex;
 
 use super::{
     Loss,
@@ -45,6 +46,9 @@ crate::words! {
 /// A program's port. Whoever opened it pays for its queues.
 struct PortHandle {
     port: Rc<OpenPort>,
+    /// Tasks that share the handle take turns.
+    reading: Mutex<()>,
+    writing: Mutex<()>,
     _charge: Charge,
 }
 
@@ -55,10 +59,6 @@ impl Object for PortHandle {
         let waiting = self.port.inbox().len();
         write!(f, "{}, {waiting} bytes to read", self.port.number())
     }
-}
-
-fn pop_port(vm: &mut Vm) -> Result<Rc<OpenPort>, Error> {
-    Ok(Rc::clone(&pop_object::<PortHandle>(vm)?.port))
 }
 
 /// It never waits. It is async so that earlier output is written before it starts.
@@ -88,6 +88,8 @@ async fn open_port(vm: &mut Vm) -> Result<(), Error> {
     let port = Rc::new(serial.open(port, size));
     let handle = vm.host_mut().hold(Rc::new(PortHandle {
         port: Rc::clone(&port),
+        reading: Mutex::new(()),
+        writing: Mutex::new(()),
         _charge: charge,
     }))?;
     Outbuf::keep_for(vm.host_mut(), &port);
@@ -100,7 +102,7 @@ fn close(vm: &mut Vm) -> Result<(), Error> {
 }
 
 fn pending(vm: &mut Vm) -> Result<(), Error> {
-    let count = pop_port(vm)?.inbox().len();
+    let count = pop_object::<PortHandle>(vm)?.port.inbox().len();
     push_size(vm, count)
 }
 
@@ -129,11 +131,13 @@ fn status(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn read(vm: &mut Vm) -> Result<(), Error> {
-    let port = pop_port(vm)?;
+    let held = pop_object::<PortHandle>(vm)?;
+    let port = &held.port;
     let (size, address) = (vm.pop()?, vm.pop()?);
     // Refuse a bad buffer now, not when data comes.
     if !vm.bytes_mut(address, size)?.is_empty() {
         vm.host().set_state(State::Receiving);
+        let _turn = held.reading.lock().await;
         port.inbox().readable().await;
     }
     let count = port.inbox().try_read(vm.bytes_mut(address, size)?);
@@ -142,23 +146,27 @@ async fn read(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn write(vm: &mut Vm) -> Result<(), Error> {
-    let port = pop_port(vm)?;
+    let held = pop_object::<PortHandle>(vm)?;
+    let port = &held.port;
     vm.host().set_state(State::Sending);
     let bytes = vm.pop_bytes()?;
     let length = bytes.len();
+    let _turn = held.writing.lock().await;
     port.write(bytes).await;
     vm.host_mut().spend(length / BYTES_PER_FUEL);
     Ok(())
 }
 
 async fn write_outbuf(vm: &mut Vm) -> Result<(), Error> {
-    let port = pop_port(vm)?;
+    let held = pop_object::<PortHandle>(vm)?;
+    let port = &held.port;
     let serial = vm.host().kernel().serial();
     vm.host().set_state(State::Sending);
     let Some(outbuf) = vm.host_mut().local_mut::<Outbuf>() else {
         return Ok(());
     };
-    match outbuf.send(&port).await {
+    let _turn = held.writing.lock().await;
+    match outbuf.send(port).await {
         0 => Ok(()),
         lost => {
             serial

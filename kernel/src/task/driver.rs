@@ -10,15 +10,14 @@ use core::{
 use embassy_futures::select::{Either, select};
 use forth3::{Error, Fuel, Guard, Report, Stop, ThrowCode, Xt};
 
-use super::{Fault, Kind, Record, State, Vm, Wait, terminal, wait::WORD_ALLOWANCE};
+use super::{Fault, Kind, Record, State, Vm, Wait, fuel::SLICE, terminal, wait::WORD_ALLOWANCE};
 use crate::{
     Kernel,
+    reserve::Claimant,
     time::{Instant, TimedOut},
     words,
 };
 
-/// What a task may burn before it goes to the back of the queue.
-const SLICE: Fuel = Fuel(10_000);
 /// The fuel that each stop costs, for the kernel's work on it.
 const STOP_COST: u64 = 20;
 
@@ -43,7 +42,7 @@ pub(super) struct Deadline {
 
 /// Runs the job that the VM has been given. Call this inside [`watch`].
 pub(crate) async fn drive(vm: &mut Vm) -> End {
-    let mut fuel = SLICE;
+    let mut fuel = Fuel(SLICE);
     vm.host().record.resumed.set(true);
     loop {
         let stop = run_slice(vm, &mut fuel);
@@ -95,13 +94,27 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
     }
     vm.host().set_state(State::Running);
     if vm.host().record.resumed.take() {
-        *fuel = SLICE;
+        *fuel = Fuel(SLICE);
         limit_memory(vm);
     }
-    let stop = vm.run(fuel);
+    let (given, burnt) = (fuel.0, vm.host().fuel.burnt);
+    let stop = {
+        let task = vm.host();
+        let _claim =
+            (task.record.kind != Kind::Shell).then(|| task.kernel().claim_for(Claimant::Program));
+        vm.run(fuel)
+    };
     vm.host().record.vm_bytes.set(vm.memory_used());
-    let spent = vm.host_mut().take_spent();
-    fuel.0 = fuel.0.saturating_sub(STOP_COST + u64::from(spent));
+    let overdrawn = vm.fuel_overdrawn();
+    let task = vm.host_mut();
+    let extra = STOP_COST + overdrawn + u64::from(task.take_spent());
+    let covered = extra.min(fuel.0);
+    fuel.0 -= covered;
+    task.fuel.burnt = task.fuel.burnt.wrapping_add(given - fuel.0);
+    task.fuel.overdraw(extra - covered);
+    if task.fuel.burnt.wrapping_sub(burnt) > SLICE / 4 {
+        task.kernel().executor().note_long_poll();
+    }
     stop
 }
 
@@ -208,8 +221,11 @@ pub(crate) fn earliest_deadline(vm: &mut Vm) -> Option<Instant> {
 fn time_out(vm: &mut Vm) {
     let task = vm.host();
     let now = task.kernel().now();
-    if let Some(expired) = task.deadlines.iter().find(|deadline| deadline.at <= now) {
+    let running = task.deadlines.partition_point(|deadline| deadline.at > now);
+    if let Some(expired) = task.deadlines.get(running) {
         vm.unwind_to(expired.guard, Fault::TimedOut);
+        // Or the program would hear of it late.
+        vm.host_mut().fuel.debt = 0;
     }
 }
 
@@ -252,6 +268,7 @@ pub(crate) async fn drive_in_foreground(vm: &mut Vm) -> End {
     let (kernel, record) = (task.kernel().clone(), Rc::clone(&task.record));
     let tty = task.tty().clone();
     record.killed.set(false);
+    vm.host_mut().fuel.debt = 0;
     record
         .job
         .replace(Some(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await));

@@ -1,24 +1,31 @@
 //! How children start and end.
 
 use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
-use core::pin::pin;
+use core::{
+    future::poll_fn,
+    pin::{Pin, pin},
+    task::Poll,
+};
 
 use forth3::{Error, Report, ThrowCode, Xt};
 
 use super::{
-    End, Fault, Kind, Record, Streams, Task, TaskId, Vm,
+    End, Fault, Kind, Record, Streams, Task, Vm,
     driver::{drive, drive_in_foreground, limit_memory, watch},
     explain, memory,
 };
 use crate::{
     Kernel,
     executor::{Class, Yield},
+    reserve::Claimant,
     time::Duration,
     words::BYTES_PER_FUEL,
 };
 
 /// The fuel that a fork costs, besides copying memory.
 const FORK_COST: usize = 100;
+/// The fuel that a kill costs for each task.
+const VICTIM_COST: usize = 8;
 /// A larger family than this is dropped a little at a time.
 const KILLED_AT_ONCE: usize = 256;
 /// While memory is short, one child's fault is reported in this time and the rest
@@ -33,15 +40,19 @@ fn fork(
 ) -> Result<Box<Vm>, Error> {
     let task = parent.host();
     // The copy is never larger than the original.
-    task.admit_to_heap(size_of::<Vm>() + parent.memory_used())?;
+    memory::admit_task(task.kernel(), size_of::<Vm>() + parent.memory_used())?;
     let name = name.map_or(Some("program"), |xt| parent.name_of(xt));
     // The box comes first, as the copy of the parent's memory may leave no room for it.
     let place = Box::new_uninit();
     let host = task.child(kind, name.unwrap_or(":noname"), streams);
-    let mut child = Box::write(place, parent.fork(host)?);
+    let forked = parent.fork(host);
+    // A copy that fails may have been nearly done.
+    let copied = forked
+        .as_ref()
+        .map_or(parent.memory_used(), Vm::memory_used);
+    parent.host_mut().spend(FORK_COST + copied / BYTES_PER_FUEL);
+    let mut child = Box::write(place, forked?);
     limit_memory(&mut child);
-    let cost = FORK_COST + child.memory_used() / BYTES_PER_FUEL;
-    parent.host_mut().spend(cost);
     Ok(child)
 }
 
@@ -52,13 +63,14 @@ pub(crate) fn start_child(
     arguments: usize,
     streams: Rc<Streams>,
 ) -> Result<Rc<Record>, Error> {
+    let _claim = parent.host().kernel().claim_for(Claimant::Program);
     let mut child = fork(parent, Kind::Child, Some(xt), streams)?;
     let stack = parent.stack();
     for &cell in &stack[stack.len().saturating_sub(arguments)..] {
         child.push(cell)?;
     }
     child.begin_execute(xt)?;
-    memory::probe_after(child.memory_used())?;
+    memory::probe_after(parent.host().kernel(), child.memory_used())?;
     for _ in 0..arguments {
         parent.pop()?;
     }
@@ -66,7 +78,20 @@ pub(crate) fn start_child(
     let life = Box::pin(async move {
         let task = child.host();
         let (kernel, record) = (task.kernel().clone(), Rc::clone(&task.record));
-        watch(&kernel, &record, pin!(live(&mut child))).await;
+        let living = pin!(live(&mut child));
+        let mut watched = watch(&kernel, &record, living);
+        poll_fn(
+            |cx| match memory::as_child(&kernel, || Pin::new(&mut watched).poll(cx)) {
+                (Poll::Pending, false) => Poll::Pending,
+                (Poll::Pending, true) => {
+                    kernel.tasks().unreported.update(|count| count + 1);
+                    record.end(&kernel, || Err(Fault::OutOfMemory.code()));
+                    Poll::Ready(())
+                }
+                (Poll::Ready(_), _) => Poll::Ready(()),
+            },
+        )
+        .await;
     });
     let job = parent.host().kernel().executor().spawn(Class::Child, life);
     record.job.replace(Some(job));
@@ -94,8 +119,7 @@ fn final_stack(vm: &Vm) -> Result<Box<[i32]>, ThrowCode> {
 
 async fn report_fault(task: &Task, report: &Report) {
     let (kernel, tasks) = (task.kernel(), task.kernel().tasks());
-    let heap = kernel.heap();
-    let memory_is_short = heap.free() < 2 * memory::reserve(heap);
+    let memory_is_short = memory::is_short(kernel);
     if memory_is_short {
         if kernel.now() < tasks.quiet_until.get() {
             return tasks.unreported.update(|count| count + 1);
@@ -125,8 +149,9 @@ pub(crate) struct Guest(Box<Vm>);
 impl Guest {
     pub(crate) fn fork(vm: &mut Vm) -> Result<Self, Error> {
         let streams = Rc::clone(&vm.host().streams);
+        let _claim = vm.host().kernel().claim_for(Claimant::Program);
         let guest = fork(vm, Kind::Guest, None, streams)?;
-        memory::probe_after(guest.memory_used())?;
+        memory::probe_after(vm.host().kernel(), guest.memory_used())?;
         vm.host().set_state(super::State::Joining);
         Ok(Self(guest))
     }
@@ -140,13 +165,13 @@ impl Guest {
     }
 
     /// Ends it, and all that it has spawned.
-    pub(crate) async fn dismiss(self) {
-        kill_descendants(self.0.host(), self.0.host().id()).await;
+    pub(crate) async fn dismiss(mut self) {
+        kill_descendants(self.0.host_mut()).await;
     }
 }
 
 /// Stops a task and its descendants. A shell only loses the line it is running.
-pub(crate) async fn kill_family(killer: &Task, head: Rc<Record>) {
+pub(crate) async fn kill_family(killer: &mut Task, head: Rc<Record>) {
     let table = &killer.kernel().tasks().table;
     // The id of a task that has left the table may be another's by now.
     let listed = table
@@ -154,35 +179,19 @@ pub(crate) async fn kill_family(killer: &Task, head: Rc<Record>) {
         .get(head.id)
         .is_some_and(|r| Rc::ptr_eq(r, &head));
     if listed {
-        let mut family = table.borrow().descendants(head.id);
-        family.insert(0, head);
-        kill(killer, family).await;
+        kill(killer, &head, Some(&head)).await;
     }
 }
 
-pub(crate) async fn kill_descendants(killer: &Task, ancestor: TaskId) {
-    let family = killer.kernel().tasks().table.borrow().descendants(ancestor);
-    kill(killer, family).await;
+pub(crate) async fn kill_descendants(killer: &mut Task) {
+    let ancestor = Rc::clone(&killer.record);
+    kill(killer, &ancestor, None).await;
 }
 
 /// No victim runs again after this is first polled.
-async fn kill(killer: &Task, family: Vec<Rc<Record>>) {
-    let executor = killer.kernel().executor();
-    let mut outstanding = family.len() > KILLED_AT_ONCE;
-    let gradually = outstanding;
-    // The youngest go first, which leaves no orphans to be adopted.
-    for victim in family.into_iter().rev() {
-        victim.killed.set(true);
-        let Some(job) = victim.job.borrow().clone() else {
-            continue;
-        };
-        match victim.kind {
-            Kind::Child if gradually => executor.defer(&job),
-            Kind::Child => executor.cancel(&job),
-            Kind::Shell | Kind::Guest => executor.wake(&job),
-        }
-        outstanding |= victim.job.borrow().is_some();
-    }
+async fn kill(killer: &mut Task, ancestor: &Record, head: Option<&Rc<Record>>) {
+    let (victims, outstanding) = condemn(killer.kernel(), ancestor, head);
+    killer.spend(victims * VICTIM_COST);
     if outstanding {
         // Each is polled before the killer's next turn, and ends then. So does
         // the killer, if it is one of them.
@@ -190,11 +199,58 @@ async fn kill(killer: &Task, family: Vec<Rc<Record>>) {
     }
 }
 
+/// Marks a family as killed, and drops a small one. Gives its size, and whether any is left.
+fn condemn(kernel: &Kernel, ancestor: &Record, head: Option<&Rc<Record>>) -> (usize, bool) {
+    let executor = kernel.executor();
+    let stop = |victim: &Record, gradually| {
+        victim.killed.set(true);
+        let job = victim.job.borrow().clone();
+        match (job, victim.kind) {
+            (None, _) => {}
+            (Some(job), Kind::Child) if gradually => executor.defer(&job),
+            (Some(job), Kind::Child) => executor.cancel(&job),
+            (Some(job), Kind::Shell | Kind::Guest) => executor.wake(&job),
+        }
+        victim.job.borrow().is_some()
+    };
+    // Dropping a task changes the table, so those to be dropped at once are listed first.
+    let mut listed = heapless::Vec::<_, KILLED_AT_ONCE>::new();
+    {
+        let table = kernel.tasks().table.borrow();
+        let family = || head.into_iter().chain(table.descendants(ancestor));
+        if family()
+            .try_for_each(|victim| listed.push(Rc::clone(victim)))
+            .is_err()
+        {
+            return (
+                family()
+                    .map(|victim| stop(victim, true))
+                    .fold(0, |count, _| count + 1),
+                true,
+            );
+        }
+    }
+    // The youngest go first, which leaves no orphans to be adopted.
+    let outstanding = listed
+        .iter()
+        .rev()
+        .fold(false, |any, victim| any | stop(victim, false));
+    (listed.len(), outstanding)
+}
+
 /// Drops all that a shell has started, as the shell ends.
-pub(super) fn cancel_descendants(kernel: &Kernel, shell: TaskId) {
-    let family = kernel.tasks().table.borrow().descendants(shell);
-    for victim in family.into_iter().rev() {
-        if let (Kind::Child, Some(job)) = (victim.kind, victim.job.take()) {
+pub(super) fn cancel_descendants(kernel: &Kernel, shell: &Record) {
+    let table = &kernel.tasks().table;
+    let mut last = None;
+    for victim in table.borrow().descendants(shell) {
+        victim.killed.set(true);
+    }
+    while let Some(record) = { table.borrow().after(last) } {
+        last = Some(record.id);
+        if record.killed.get()
+            && record.kind == Kind::Child
+            && let Some(job) = record.job.take()
+        {
             kernel.executor().cancel(&job);
         }
     }

@@ -1,19 +1,22 @@
 //! Who may have how much of the heap.
 //!
-//! As the heap fills, new tasks and objects are refused first, then the growth of
-//! children, then their costlier waits, and last the growth of shells. So a fork
-//! bomb stops while its bystanders can still work, and a shell can still run `ps`
-//! and `kill`. What is left over covers the kernel's own small allocations, which
-//! Rust gives no way to fail.
+//! As the heap fills, new tasks and children's objects are refused first, then the growth of
+//! children, then their costlier waits, and last what shells ask for. So a fork bomb stops while
+//! its bystanders can still work, and a shell can still run `ps` and `kill`.
+//!
+//! That goes by the allocator's figures. Where free memory can also be in useless splinters, the
+//! platform has a [`Reserve`]. Allocations that cannot fail then come out of that, and children
+//! are refused, or at last ended, before they can use it up.
 
 use alloc::vec::Vec;
 use core::hint::black_box;
 
 use super::{Fault, Kind, Record};
-use crate::HeapUsage;
+use crate::{
+    HeapUsage, Kernel, Region, Reserve,
+    reserve::{Claimant, SMALL},
+};
 
-/// More than all the small allocations that making one task or object takes.
-const HEADROOM: usize = 12 * 1024;
 /// The data and stacks of a typical new task.
 const SMALL_TASK: usize = 2 * 1024;
 
@@ -22,45 +25,110 @@ pub(crate) fn default_quota(heap: HeapUsage) -> usize {
     heap.total / 4
 }
 
-/// The part of the heap that no new task or object may take.
-pub(crate) fn reserve(heap: HeapUsage) -> usize {
-    heap.total / 8
+/// The part of the heap that children may not grow into.
+fn floor(kernel: &Kernel, heap: HeapUsage) -> usize {
+    let set_apart = kernel.reserve().map_or(0, |reserve| reserve.whole().total);
+    set_apart.max(heap.total / 16)
 }
 
-/// Whether the machine has room for a new task or object.
-pub(super) fn admit(heap: HeapUsage, bytes: usize) -> Result<(), Fault> {
-    if bytes > heap.free().saturating_sub(reserve(heap)) {
+/// The part of the heap that no new task, and no child's object, may take.
+pub(crate) fn reserve(kernel: &Kernel, heap: HeapUsage) -> usize {
+    floor(kernel, heap) + heap.total / 16
+}
+
+/// Whether the machine has room for a new task.
+pub(super) fn admit_task(kernel: &Kernel, bytes: usize) -> Result<(), Fault> {
+    let heap = kernel.heap();
+    if bytes > heap.free().saturating_sub(reserve(kernel, heap)) {
         return Err(Fault::MachineFull);
     }
-    Ok(())
+    probe(kernel)
 }
 
-/// Checks that the next few small allocations will succeed. The figures cannot
-/// tell, as the free space may be in pieces.
-pub(super) fn probe() -> Result<(), Fault> {
+/// Whether it has room for an object of a task of this kind.
+pub(super) fn admit(kernel: &Kernel, kind: Kind, bytes: usize) -> Result<(), Fault> {
+    if kind != Kind::Shell {
+        return admit_task(kernel, bytes);
+    }
+    let heap = kernel.heap();
+    if bytes > heap.free().saturating_sub(floor(kernel, heap) / 2) {
+        return Err(Fault::MachineFull);
+    }
+    match kernel.reserve() {
+        Some(reserve) if bytes < shells_share(reserve) => Ok(()),
+        _ => probe(kernel),
+    }
+}
+
+/// What shells' programs may still take of the system's region. The rest is for the kernel's work.
+fn shells_share(reserve: &Reserve) -> usize {
+    let system = reserve.usage(Region::System);
+    system.free().saturating_sub(system.total / 2)
+}
+
+/// Checks that the next few small allocations will find room outside the reserve.
+fn probe(kernel: &Kernel) -> Result<(), Fault> {
+    let _claim = kernel.claim_for(Claimant::Program);
     let mut block = Vec::<u8>::new();
-    let found = block.try_reserve_exact(HEADROOM + SMALL_TASK);
+    let found = block.try_reserve_exact(SMALL + SMALL_TASK);
     black_box(&block);
     found.map_err(|_| Fault::OutOfMemory)
 }
 
 /// Probes again, unless the last probe allowed for the `bytes` that were allocated since.
-pub(super) fn probe_after(bytes: usize) -> Result<(), Fault> {
-    if bytes > SMALL_TASK { probe() } else { Ok(()) }
+pub(super) fn probe_after(kernel: &Kernel, bytes: usize) -> Result<(), Fault> {
+    if bytes > SMALL_TASK {
+        probe(kernel)
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether children have been into the reserve, and would be again.
+fn is_splintered(kernel: &Kernel) -> bool {
+    let slack = kernel.reserve().map(|reserve| reserve.usage(Region::Slack));
+    slack.is_some_and(|slack| slack.used > slack.total / 8) && probe(kernel).is_err()
+}
+
+/// Whether so little is left that a fault is likely to be for lack of memory.
+pub(super) fn is_short(kernel: &Kernel) -> bool {
+    let heap = kernel.heap();
+    heap.free() < 2 * reserve(kernel, heap) || probe(kernel).is_err()
 }
 
 /// Whether so little is left that children may not even allocate in order to wait.
-pub(super) fn is_critical(heap: HeapUsage) -> bool {
-    heap.free() < reserve(heap) / 8 * 3
+pub(super) fn is_critical(kernel: &Kernel) -> bool {
+    let heap = kernel.heap();
+    heap.free() < floor(kernel, heap) / 4 * 3 || is_splintered(kernel)
+}
+
+/// Runs one turn of a child. Also says if it took so much of the reserve that it must end.
+#[inline]
+pub(super) fn as_child<R>(kernel: &Kernel, turn: impl FnOnce() -> R) -> (R, bool) {
+    let Some(reserve) = kernel.reserve() else {
+        return (turn(), false);
+    };
+    let (_claim, before) = (reserve.claim_for(Claimant::Child), reserve.whole().used);
+    let result = turn();
+    let slack = reserve.usage(Region::Slack);
+    (
+        result,
+        reserve.whole().used > before && slack.used > slack.total / 2,
+    )
 }
 
 /// The size to which a task's VM may grow, as things stand.
-pub(super) fn vm_limit(heap: HeapUsage, record: &Record, grace: usize) -> usize {
-    let untouchable = match record.kind {
-        Kind::Shell => reserve(heap) / 4,
-        Kind::Child | Kind::Guest => reserve(heap) / 2,
+pub(super) fn vm_limit(kernel: &Kernel, record: &Record, grace: usize) -> usize {
+    let heap = kernel.heap();
+    let available = match record.kind {
+        Kind::Shell => {
+            let by_figures = heap.free().saturating_sub(floor(kernel, heap) / 2);
+            let reserve = kernel.reserve().filter(|_| probe(kernel).is_err());
+            by_figures.min(reserve.map_or(usize::MAX, |reserve| shells_share(reserve).max(SMALL)))
+        }
+        Kind::Child | Kind::Guest if is_splintered(kernel) => 0,
+        Kind::Child | Kind::Guest => heap.free().saturating_sub(floor(kernel, heap)),
     };
-    let available = heap.free().saturating_sub(untouchable);
     let allowed = record
         .quota
         .get()

@@ -3,6 +3,7 @@
 mod driver;
 mod family;
 mod fault;
+mod fuel;
 mod memory;
 mod record;
 mod streams;
@@ -104,21 +105,26 @@ pub struct Task {
     wait: Option<Wait>,
     /// A size that the VM may reach even if that is over the quota.
     pub(crate) grace: usize,
-    /// Fuel for work that words have done, yet to be taken from the slice.
-    spent: u32,
+    fuel: fuel::Account,
 }
 
 impl Task {
     pub(crate) fn shell(kernel: &Kernel, streams: Rc<Streams>) -> Self {
         let quota = memory::default_quota(kernel.heap());
-        let record = |id| Record::new(id, None, Kind::Shell, "shell", quota);
+        let record = |id| Record::new(id, Kind::Shell, "shell", quota);
         let bag = kernel.tasks().empty_bag.borrow().clone();
-        Self::new(kernel, record, streams, bag)
+        Self::new(kernel, None, record, streams, bag)
     }
 
     fn child(&self, kind: Kind, name: &str, streams: Rc<Streams>) -> Self {
-        let record = |id| Record::new(id, Some(self.id()), kind, name, self.record.quota.get());
-        let mut child = Self::new(&self.kernel, record, streams, self.bag.clone());
+        let record = |id| Record::new(id, kind, name, self.record.quota.get());
+        let mut child = Self::new(
+            &self.kernel,
+            Some(&self.record),
+            record,
+            streams,
+            self.bag.clone(),
+        );
         child.locals = self.locals.iter().filter_map(|l| l.inherit()).collect();
         child.locals.shrink_to_fit();
         child
@@ -126,20 +132,21 @@ impl Task {
 
     fn new(
         kernel: &Kernel,
+        parent: Option<&Record>,
         record: impl FnOnce(TaskId) -> Record,
         streams: Rc<Streams>,
         bag: Bag,
     ) -> Self {
         Self {
             kernel: kernel.clone(),
-            record: kernel.tasks().table.borrow_mut().add(record),
+            record: kernel.tasks().table.borrow_mut().add(parent, record),
             streams,
             bag,
             locals: Vec::new(),
             deadlines: Vec::new(),
             wait: None,
             grace: 0,
-            spent: 0,
+            fuel: fuel::Account::default(),
         }
     }
 
@@ -169,14 +176,13 @@ impl Task {
 
     /// The half of [`Task::admit`] that concerns the machine.
     pub(crate) fn admit_to_heap(&self, bytes: usize) -> Result<(), Error> {
-        memory::admit(self.kernel.heap(), bytes)?;
-        Ok(memory::probe()?)
+        Ok(memory::admit(&self.kernel, self.record.kind, bytes)?)
     }
 
     /// Checks that it may have the memory for a boxed future. Each is small, but a
     /// machine full of children may all want one.
     pub(crate) fn admit_wait(&self) -> Result<(), Error> {
-        if self.record.kind != Kind::Shell && memory::is_critical(self.kernel.heap()) {
+        if self.record.kind != Kind::Shell && memory::is_critical(&self.kernel) {
             return Err(Fault::OutOfMemory.into());
         }
         Ok(())
@@ -244,6 +250,16 @@ impl Task {
             show_locals(&mut self.locals, written);
             self.spend(written.len());
             bytes = rest;
+            self.give_way_if_due().await;
+        }
+    }
+
+    /// Lets other tasks have a turn, if a word has [spent](Self::spend) a slice's worth. A long
+    /// word calls this as it goes.
+    pub(crate) async fn give_way_if_due(&mut self) {
+        if u64::from(self.fuel.spent) >= fuel::SLICE {
+            self.fuel.burnt += u64::from(self.fuel.take_spent());
+            crate::yield_now().await;
         }
     }
 
@@ -251,17 +267,22 @@ impl Task {
     /// words gives way as often as any other. Copying 16 bytes is about one unit.
     pub fn spend(&mut self, fuel: usize) {
         let fuel = u32::try_from(fuel).unwrap_or(u32::MAX);
-        self.spent = self.spent.saturating_add(fuel);
+        self.fuel.spent = self.fuel.spent.saturating_add(fuel);
     }
 
     /// Gives what has been spent since the last call.
     pub(crate) fn take_spent(&mut self) -> u32 {
-        core::mem::take(&mut self.spent)
+        self.fuel.take_spent()
+    }
+
+    /// All the fuel that it had burnt when its VM last stopped.
+    pub(crate) fn fuel_burnt(&self) -> u64 {
+        self.fuel.burnt
     }
 
     /// The size to which its VM may grow, as things stand.
     pub(crate) fn memory_limit(&self) -> usize {
-        memory::vm_limit(self.kernel.heap(), &self.record, self.grace)
+        memory::vm_limit(&self.kernel, &self.record, self.grace)
     }
 
     pub(crate) fn set_state(&self, state: State) {
@@ -284,7 +305,7 @@ fn wrong_kind(expected: &str, found: &str) -> Error {
 impl Drop for Task {
     fn drop(&mut self) {
         if self.record.kind == Kind::Shell {
-            family::cancel_descendants(&self.kernel, self.id());
+            family::cancel_descendants(&self.kernel, &self.record);
         }
         self.record.end(&self.kernel, || Err(Fault::Killed.code()));
         self.kernel.tasks().table.borrow_mut().retire(&self.record);

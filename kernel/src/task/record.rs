@@ -12,6 +12,7 @@ use core::{
 use forth3::ThrowCode;
 use tracing::Span;
 
+use super::table::Kin;
 use crate::{
     Kernel, Object,
     waiters::{Ticket, Waiters},
@@ -23,6 +24,7 @@ pub struct TaskId(NonZeroI32);
 
 impl TaskId {
     pub(crate) const FIRST: Self = Self(NonZeroI32::new(1).unwrap());
+    #[cfg(test)]
     pub(crate) const LAST: Self = Self(NonZeroI32::MAX);
 
     pub(crate) fn from_cell(cell: i32) -> Option<Self> {
@@ -94,7 +96,7 @@ pub(crate) type Exit = Result<Box<[i32]>, ThrowCode>;
 
 pub(crate) struct Record {
     pub(crate) id: TaskId,
-    pub(crate) parent: Cell<Option<TaskId>>,
+    pub(super) kin: Kin,
     pub(crate) kind: Kind,
     pub(crate) name: heapless::String<23, u8>,
     pub(crate) state: Cell<State>,
@@ -115,13 +117,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn new(
-        id: TaskId,
-        parent: Option<TaskId>,
-        kind: Kind,
-        full_name: &str,
-        quota: usize,
-    ) -> Self {
+    pub(crate) fn new(id: TaskId, kind: Kind, full_name: &str, quota: usize) -> Self {
         let mut name = heapless::String::new();
         for character in full_name.chars().filter(|c| !c.is_control()) {
             if name.push(character).is_err() {
@@ -130,7 +126,7 @@ impl Record {
         }
         Self {
             id,
-            parent: Cell::new(parent),
+            kin: Kin::default(),
             kind,
             span: tracing::debug_span!(parent: None, "task", id = id.to_cell(), name = &*name),
             name,
@@ -147,6 +143,10 @@ impl Record {
         }
     }
 
+    pub(crate) fn parent(&self) -> Option<TaskId> {
+        self.kin.parent()
+    }
+
     /// All that counts against its quota.
     pub(crate) fn memory(&self) -> usize {
         self.vm_bytes.get() + self.charged_bytes.get()
@@ -158,7 +158,7 @@ impl Record {
         self.state.set(State::Ended);
         self.vm_bytes.set(0);
         self.job.take();
-        self.joiners.wake_all(kernel);
+        self.joiners.wake_first(kernel);
     }
 
     /// How it ended, if it has.
@@ -169,13 +169,15 @@ impl Record {
 
 /// One task's place among those that wait for another to end.
 pub(crate) struct Joiner {
+    kernel: Kernel,
     child: Rc<Record>,
     ticket: Option<Ticket>,
 }
 
 impl Joiner {
-    pub(crate) fn new(child: Rc<Record>) -> Self {
+    pub(crate) fn new(kernel: Kernel, child: Rc<Record>) -> Self {
         Self {
+            kernel,
             child,
             ticket: None,
         }
@@ -191,9 +193,13 @@ impl Joiner {
 }
 
 impl Drop for Joiner {
+    /// Each wakes the next, so that an end takes no longer for having many who wait for it.
     fn drop(&mut self) {
         if let Some(ticket) = self.ticket {
             self.child.joiners.leave(ticket);
+            if self.child.exit().is_some() {
+                self.child.joiners.wake_first(&self.kernel);
+            }
         }
     }
 }

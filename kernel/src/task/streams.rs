@@ -2,11 +2,15 @@
 
 use alloc::rc::Rc;
 
+use maitake_sync::Mutex;
+
 use crate::tty::{Tty, TtyDevice};
 
 pub(crate) struct Streams {
     pub(crate) console: Tty,
     pub(crate) errors: Tty,
+    /// Held by the task that is waiting for input, so that the others get theirs in turn.
+    pub(crate) reading: Mutex<()>,
     /// What children get, if not these same streams.
     for_children: Option<Rc<Self>>,
     /// Hung up when the last task that uses these streams ends.
@@ -19,12 +23,14 @@ impl Streams {
         let for_children = Some(Rc::new(Self {
             console: console.background(),
             errors: errors.background(),
+            reading: Mutex::new(()),
             for_children: None,
             owned_device: None,
         }));
         Rc::new(Self {
             console,
             errors,
+            reading: Mutex::new(()),
             for_children,
             owned_device: None,
         })
@@ -36,6 +42,7 @@ impl Streams {
         Rc::new(Self {
             console,
             errors: self.inherited().errors.clone(),
+            reading: Mutex::new(()),
             for_children: None,
             owned_device: Some(device),
         })

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, rc::Rc, vec::Vec};
 
 use forth3::{Error, Terminal, TerminalRequest, ThrowCode};
 
-use super::{Record, State, Vm, prepare_to_rest};
+use super::{Record, State, Streams, Vm, prepare_to_rest};
 use crate::{
     Kernel,
     console::{Entry, LineEditor},
@@ -22,6 +22,7 @@ pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
         kernel: task.kernel().clone(),
         record: Rc::clone(&task.record),
         tty: task.tty().clone(),
+        streams: Rc::clone(&task.streams),
     };
     vm.serve_terminal(request, &mut console).await;
 }
@@ -35,10 +36,12 @@ struct Console {
     kernel: Kernel,
     record: Rc<Record>,
     tty: Tty,
+    streams: Rc<Streams>,
 }
 
 impl Console {
     async fn next_line(&self) -> Result<Option<Vec<u8>>, Error> {
+        let _turn = self.streams.reading.lock().await;
         if self.tty.mode() == Mode::Plain {
             return match self.tty.read_plain_line().await {
                 PlainLine::Text(text) => Ok(Some(text)),
@@ -69,11 +72,15 @@ impl Terminal for Console {
 
     async fn key(&mut self) -> Result<Option<u8>, Error> {
         self.record.state.set(State::Input);
-        Ok(Box::pin(self.tty.read_byte()).await)
+        let reading = async {
+            let _turn = self.streams.reading.lock().await;
+            self.tty.read_byte().await
+        };
+        Ok(Box::pin(reading).await)
     }
 
     async fn key_ready(&mut self) -> Result<bool, Error> {
-        Ok(self.tty.poll_input(self.kernel.now()))
+        Ok(self.tty.poll_input(self.kernel.now()) && self.streams.reading.try_lock().is_some())
     }
 
     async fn size(&mut self) -> (u16, u16) {

@@ -58,7 +58,11 @@ impl Wait {
             }
             Self::Timer(sleep) => ready!(Pin::new(sleep).poll(cx).map(Ok)),
             Self::Turn(turn, finish) => {
-                ready!(Pin::new(turn).poll(cx));
+                ready!(Pin::new(&mut *turn).poll(cx));
+                if vm.host_mut().fuel.sits_out() {
+                    *turn = Yield::default();
+                    return Pin::new(turn).poll(cx);
+                }
                 finish(vm)
             }
         };
@@ -71,8 +75,12 @@ impl Wait {
 #[inline]
 pub(crate) fn suspend(vm: &mut Vm, state: State, wait: Wait) -> Result<(), Error> {
     vm.host().set_state(state);
-    vm.host_mut().wait = Some(wait);
-    vm.burn(u32::MAX);
+    let unused = vm.fuel_left();
+    let task = vm.host_mut();
+    task.wait = Some(wait);
+    // Burning the rest of the slice ends it, but is no work.
+    task.fuel.burnt = task.fuel.burnt.wrapping_sub(unused);
+    vm.burn(unused as u32);
     Ok(())
 }
 
@@ -82,5 +90,14 @@ pub(crate) fn with_allowance(vm: &mut Vm, word: Word) -> Result<(), Error> {
     if vm.fuel_left() < WORD_ALLOWANCE {
         return suspend(vm, State::Running, Wait::Turn(Yield::default(), word));
     }
-    word(vm)
+    let result = word(vm);
+    if let spent @ 1.. = vm.host_mut().take_spent() {
+        let affordable = vm
+            .fuel_left()
+            .saturating_sub(WORD_ALLOWANCE / 2)
+            .min(spent.into());
+        vm.burn(affordable as u32);
+        vm.host_mut().fuel.overdraw(u64::from(spent) - affordable);
+    }
+    result
 }

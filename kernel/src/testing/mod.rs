@@ -10,7 +10,7 @@ use alloc::rc::Rc;
 use core::cell::Cell;
 
 use crate::{
-    HeapUsage, Kernel, Next, Platform, Power,
+    HeapUsage, Kernel, Next, Platform, Power, Reserve,
     time::{Duration, Instant},
 };
 
@@ -30,6 +30,7 @@ struct Board {
 struct VirtualPlatform {
     board: Rc<Board>,
     heap: fn() -> HeapUsage,
+    reserve: Option<&'static Reserve>,
 }
 
 impl Platform for VirtualPlatform {
@@ -39,6 +40,10 @@ impl Platform for VirtualPlatform {
 
     fn heap(&self) -> HeapUsage {
         (self.heap)()
+    }
+
+    fn reserve(&self) -> Option<&'static Reserve> {
+        self.reserve
     }
 
     fn power(&self, action: Power) {
@@ -63,10 +68,16 @@ impl Machine {
 
     /// A machine that takes its heap figures from a counting allocator.
     pub fn with_heap(heap: fn() -> HeapUsage) -> Self {
+        Self::with_reserve(heap, None)
+    }
+
+    /// Likewise, for an allocator that may have a reserve.
+    pub fn with_reserve(heap: fn() -> HeapUsage, reserve: Option<&'static Reserve>) -> Self {
         let board = Rc::<Board>::default();
         let kernel = Kernel::new(VirtualPlatform {
             board: Rc::clone(&board),
             heap,
+            reserve,
         });
         Self { kernel, board }
     }

@@ -85,8 +85,16 @@ struct Shared {
     background_writes: Cell<u32>,
     /// Sent ahead of the next background output.
     eraser: Cell<String>,
-    /// Background writers take turns, so that none starves.
-    background_turn: Mutex<()>,
+    /// Writers take turns, so that none starves: those in the foreground, and the others.
+    writers: [Writers; 2],
+}
+
+#[derive(Default)]
+struct Writers {
+    /// Held by the first of those who are waiting for room.
+    turn: Mutex<()>,
+    /// The next write is by one who has just had that turn.
+    is_granted: Cell<bool>,
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -162,7 +170,7 @@ pub fn pair(mode: Mode, size: Size) -> (Tty, TtyDevice) {
         bytes_written: Cell::new(0),
         background_writes: Cell::new(0),
         eraser: Cell::default(),
-        background_turn: Mutex::new(()),
+        writers: Default::default(),
     });
     let tty = Tty {
         shared: Rc::clone(&shared),
@@ -331,10 +339,11 @@ impl Tty {
         self.shared.input.until(|| self.mode() != mode).await;
     }
 
-    /// Queues as much as fits, and says how much that was. After a hang-up,
-    /// output is accepted and thrown away.
+    /// Queues as much as fits, unless others are waiting to write, and says how much
+    /// that was. After a hang-up, output is accepted and thrown away.
     pub fn try_write(&self, bytes: &[u8]) -> usize {
-        if !self.can_write() {
+        let is_in_turn = |line: &Writers| line.is_granted.take() || line.turn.try_lock().is_some();
+        if !self.writers().is_none_or(is_in_turn) || !self.can_write() {
             return 0;
         }
         let fitting = if self.is_background() {
@@ -363,11 +372,22 @@ impl Tty {
 
     /// Waits until [`try_write`](Self::try_write) would take something.
     pub async fn writable(&self) {
-        let _turn = match self.role {
-            Role::Background => Some(self.shared.background_turn.lock().await),
-            Role::Foreground | Role::Exclusive => None,
+        let _turn = match self.writers() {
+            Some(line) => Some(line.turn.lock().await),
+            None => None,
         };
         self.shared.output.until(|| self.can_write()).await;
+        if let Some(line) = self.writers() {
+            line.is_granted.set(true);
+        }
+    }
+
+    fn writers(&self) -> Option<&Writers> {
+        match self.role {
+            Role::Foreground => Some(&self.shared.writers[0]),
+            Role::Background => Some(&self.shared.writers[1]),
+            Role::Exclusive => None,
+        }
     }
 
     /// Writes all of `bytes`, waiting while the device is behind.

@@ -46,7 +46,7 @@ fn when_ready(
     side: Side,
     finish: ChannelWord,
 ) -> Result<(), Error> {
-    if channel.is_ready(side) {
+    if channel.is_ready(side, vm.host()) {
         return finish(vm, &channel);
     }
     let state = match side {
@@ -103,19 +103,27 @@ fn recv_string(vm: &mut Vm) -> Result<(), Error> {
 }
 
 fn try_send(vm: &mut Vm) -> Result<(), Error> {
-    attempt_now(vm, send_cell)
+    unless_busy::<1>(vm, Side::Send, |vm, channel| {
+        attempt(vm, channel, send_cell)
+    })
 }
 
 fn try_send_string(vm: &mut Vm) -> Result<(), Error> {
-    attempt_now(vm, send_bytes)
+    unless_busy::<2>(vm, Side::Send, |vm, channel| {
+        attempt(vm, channel, send_bytes)
+    })
 }
 
 fn try_recv(vm: &mut Vm) -> Result<(), Error> {
-    attempt_now(vm, receive_cell)
+    unless_busy::<0>(vm, Side::Receive, |vm, channel| {
+        attempt(vm, channel, receive_cell)
+    })
 }
 
 fn try_recv_string(vm: &mut Vm) -> Result<(), Error> {
-    attempt_now(vm, receive_bytes)
+    unless_busy::<2>(vm, Side::Receive, |vm, channel| {
+        attempt(vm, channel, receive_bytes)
+    })
 }
 
 /// Moves one message between the stack and a channel, and says whether it could.
@@ -174,9 +182,19 @@ fn attempt(vm: &mut Vm, channel: &Channel, transfer: Move) -> Result<(), Error> 
     push_flag(vm, moved)
 }
 
-fn attempt_now(vm: &mut Vm, transfer: Move) -> Result<(), Error> {
+/// Finishes a `try` word with `N` more arguments. If those in line will leave something over, it
+/// lets them go first, which takes no waiting for any other task.
+fn unless_busy<const N: usize>(vm: &mut Vm, side: Side, finish: ChannelWord) -> Result<(), Error> {
     let channel = pop_object::<Channel>(vm)?;
-    attempt(vm, &channel, transfer)
+    let arguments = arguments::<N>(vm)?;
+    if channel.is_ready(side, vm.host()) || channel.has_surplus(side) {
+        return when_ready(vm, channel, side, finish);
+    }
+    if let (Side::Send, &[address, len]) = (side, &arguments[..]) {
+        vm.bytes(address, len)?;
+    }
+    (0..N).try_for_each(|_| vm.pop().map(drop))?;
+    push_flag(vm, false)
 }
 
 fn new(vm: &mut Vm) -> Result<(), Error> {
@@ -254,7 +272,9 @@ impl Choice {
 async fn select(vm: &mut Vm) -> Result<(), Error> {
     let mut choice = Choice::pop(vm)?;
     let position = choice.first(|_| true).await.ok_or(Fault::ChannelClosed)?;
-    vm.push(choice.turns[position].0)
+    let (handle, turn) = &choice.turns[position];
+    turn.channel.keep_turn_for(vm.host());
+    vm.push(*handle)
 }
 
 async fn recv_any(vm: &mut Vm) -> Result<(), Error> {

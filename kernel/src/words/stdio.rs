@@ -4,6 +4,7 @@ use alloc::rc::Rc;
 use core::fmt;
 
 use forth3::Error;
+use maitake_sync::Mutex;
 
 use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork_with};
 use crate::{
@@ -26,6 +27,9 @@ crate::words! {
 /// what it prints is thrown away.
 struct Stdio {
     device: TtyDevice,
+    /// Tasks that share the handle take turns.
+    reading: Mutex<()>,
+    writing: Mutex<()>,
     _charge: Charge,
 }
 
@@ -51,6 +55,8 @@ fn start(vm: &mut Vm) -> Result<(), Error> {
     fork_with(vm, vm.host().streams.piped(console, device.clone()))?;
     let handle = vm.host_mut().hold_admitted(Rc::new(Stdio {
         device,
+        reading: Mutex::new(()),
+        writing: Mutex::new(()),
         _charge: charge,
     }));
     vm.push(handle)
@@ -67,8 +73,10 @@ async fn write(vm: &mut Vm) -> Result<(), Error> {
     vm.host().admit_to_heap(tty::MOST_QUEUED)?;
     vm.host().set_state(State::Sending);
     let bytes = vm.pop_bytes()?;
+    let _turn = stdio.writing.lock().await;
     let (fed, len) = (stdio.device.feed(bytes).await, bytes.len());
-    vm.host_mut().spend(len);
+    // It has waited between one queueful and the next.
+    vm.host_mut().spend(len.min(tty::MOST_QUEUED) / 8);
     Ok(fed.map_err(|_| Fault::InputClosed)?)
 }
 
@@ -79,7 +87,10 @@ async fn read(vm: &mut Vm) -> Result<(), Error> {
     let buffer = vm.bytes_mut(address, size)?;
     let len = match buffer {
         [] => 0,
-        _ => stdio.device.output().read(buffer).await,
+        _ => {
+            let _turn = stdio.reading.lock().await;
+            stdio.device.output().read(buffer).await
+        }
     };
     vm.host_mut().spend(len / BYTES_PER_FUEL);
     push_size(vm, len)

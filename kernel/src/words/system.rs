@@ -43,7 +43,7 @@ impl fmt::Display for Bytes {
 }
 
 fn ps_line(record: &Record) -> String {
-    let parent = record.parent.get().map_or(0, |parent| parent.to_cell());
+    let parent = record.parent().map_or(0, |parent| parent.to_cell());
     let millis = record.cpu_nanos.get() / 1_000_000;
     format!(
         "{:>6} {parent:>6} {:<12} {:<6} {millis:>7} {:>6}\n",
@@ -73,6 +73,7 @@ async fn ps(vm: &mut Vm) -> Result<(), Error> {
         last = Some(record.id);
         task.print(ps_line(&record).as_bytes()).await;
     }
+    task.spend(4 * table.borrow().len());
     let mut summary = format!("{} tasks in all", table.borrow().len());
     if let Some((head, size @ 1..)) = table.borrow().largest_family() {
         summary += &format!(", {size} of them under {head}");
@@ -105,7 +106,7 @@ async fn mem(vm: &mut Vm) -> Result<(), Error> {
         "heap: {} of {} used, {} in reserve\nthis task: {} of {}\ntasks: {}\n",
         Bytes(heap.used),
         Bytes(heap.total),
-        Bytes(task::reserve(heap)),
+        Bytes(task::reserve(task.kernel(), heap)),
         Bytes(task.record.memory()),
         Bytes(task.record.quota.get()),
         tasks.table.borrow().len(),

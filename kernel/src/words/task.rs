@@ -27,6 +27,7 @@ crate::words! {
         "task::kill" "( task -- )" "Stop a child and its descendants. It can still be joined." => kill_handle,
         "task::kill_all" "( -- )" "Stop all of this task's descendants." => kill_all,
         "kill" "( id -- )" "Stop a task and its descendants, by its number in ps." => kill_id,
+        "task::fuel" "( -- ud )" "The units of work that this task has done. A slice has 10,000." => fuel,
     }
 }
 
@@ -84,9 +85,11 @@ fn join(vm: &mut Vm) -> Result<(), Error> {
         Some(Err(code)) => (&[][..], code.0),
         None => {
             vm.push(handle)?;
-            return task::suspend(vm, State::Joining, Wait::Child(Joiner::new(child), join));
+            let joiner = Joiner::new(vm.host().kernel().clone(), child);
+            return task::suspend(vm, State::Joining, Wait::Child(joiner, join));
         }
     };
+    vm.host_mut().spend(stack.len() / 4);
     stack.iter().try_for_each(|&cell| vm.push(cell))?;
     push_size(vm, stack.len())?;
     vm.host_mut().bag.remove(handle)?;
@@ -99,27 +102,32 @@ fn timeout(vm: &mut Vm) -> Result<(), Error> {
     task::call_with_deadline(vm, xt, vm.host().kernel().now() + limit)
 }
 
+/// It never waits. It is async so that the count is up to date.
+async fn fuel(vm: &mut Vm) -> Result<(), Error> {
+    vm.push_double(vm.host().fuel_burnt().cast_signed())
+}
+
 async fn kill_handle(vm: &mut Vm) -> Result<(), Error> {
     let child = pop_object::<Record>(vm)?;
-    task::kill_family(vm.host(), child).await;
+    task::kill_family(vm.host_mut(), child).await;
     Ok(())
 }
 
 async fn kill_all(vm: &mut Vm) -> Result<(), Error> {
-    task::kill_descendants(vm.host(), vm.host().id()).await;
+    task::kill_descendants(vm.host_mut()).await;
     Ok(())
 }
 
 async fn kill_id(vm: &mut Vm) -> Result<(), Error> {
     let id = TaskId::from_cell(vm.pop()?).ok_or(Fault::NoSuchTask)?;
-    let killer = vm.host();
+    let killer = vm.host_mut();
     let victim = killer.kernel().tasks().table.borrow().get(id).cloned();
     let victim = victim.ok_or(Fault::NoSuchTask)?;
     match victim.kind {
         Kind::Shell if killer.record.kind != Kind::Shell => {
             return Err(Fault::ShellIsProtected.into());
         }
-        Kind::Shell if id == killer.id() => task::kill_descendants(killer, id).await,
+        Kind::Shell if id == killer.id() => task::kill_descendants(killer).await,
         _ => task::kill_family(killer, victim).await,
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 mod channels;
 mod clock;
+mod fairness;
 mod handles;
 mod heap;
 mod interleavings;

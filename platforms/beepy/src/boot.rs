@@ -6,7 +6,7 @@ use core::arch::asm;
 use holdall_kernel::forth3::Engine;
 use holdall_kernel::sermux::LineKind;
 use holdall_kernel::time::Instant;
-use holdall_kernel::{HeapUsage, Kernel, Platform, Power};
+use holdall_kernel::{HeapUsage, Kernel, Platform, Power, Reserve};
 use holdall_riscv::serial::{Line, Uart};
 use holdall_riscv::{clock, heap, image_end};
 use riscv::register::{mstatus, mvendorid};
@@ -22,7 +22,7 @@ fn main() -> ! {
     // SAFETY: this is a D1 just out of its loader, and no DRAM above the image is in use.
     unsafe {
         holdall_riscv::init(soc::MACHINE, halt::LAST_RITES);
-        heap::claim(image_end()..soc::DRAM.end);
+        heap::claim(core::slice::from_mut(&mut (image_end()..soc::DRAM.end)));
     }
     spi::deselect();
     wiring::VCOM.drive(false);
@@ -109,6 +109,10 @@ impl Platform for Beepy {
 
     fn heap(&self) -> HeapUsage {
         heap::usage()
+    }
+
+    fn reserve(&self) -> Option<&'static Reserve> {
+        Some(&heap::RESERVE)
     }
 
     fn engine(&self) -> Option<Engine> {

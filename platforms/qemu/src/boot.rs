@@ -31,8 +31,7 @@ fn main(_hart: usize, device_tree: usize) -> ! {
         let description = Description::read(device_tree);
         let end = description.memory_end;
         let kept = description.program.clone().unwrap_or(end..end);
-        heap::claim(image_end()..kept.start);
-        heap::claim(kept.end..end);
+        heap::claim(&mut [image_end()..kept.start, kept.end..end]);
         let source = description.program.as_ref().map(|place| {
             slice::from_raw_parts(ptr::with_exposed_provenance(place.start), place.len())
         });

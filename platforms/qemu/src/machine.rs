@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use holdall_kernel::forth3::Engine;
 use holdall_kernel::time::Instant;
-use holdall_kernel::{HeapUsage, Platform, Power};
+use holdall_kernel::{HeapUsage, Platform, Power, Reserve};
 use holdall_riscv::serial::Uart;
 use holdall_riscv::{LastRites, Machine, clock, cpu, heap};
 
@@ -79,6 +79,10 @@ impl Platform for Virt {
 
     fn heap(&self) -> HeapUsage {
         heap::usage()
+    }
+
+    fn reserve(&self) -> Option<&'static Reserve> {
+        Some(&heap::RESERVE)
     }
 
     fn engine(&self) -> Option<Engine> {

@@ -13,6 +13,7 @@ use super::ansi::Decoder;
 use super::font::Font;
 use super::terminal::row_text;
 use super::{Frame, Keyboard, Lines, Panel};
+use crate::reserve::Claimant;
 use crate::time::{Duration, Instant};
 use crate::{Kernel, tty::Tty};
 pub(super) use console::Console;
@@ -211,6 +212,8 @@ impl Screen {
 
     /// Puts all that has been written to a console on its terminal.
     fn catch_up(&self, index: usize) {
+        // The scrollback does without, rather than grow into the reserve.
+        let _claim = self.kernel.claim_for(Claimant::Program);
         if self.consoles[index].take_output() {
             self.touch_if_showing(index);
         }

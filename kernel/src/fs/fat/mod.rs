@@ -83,7 +83,7 @@ impl Fat {
         let mounted = self.mounted.as_deref_mut().ok_or(Error::Stale)?;
         mounted.now = self.kernel.unix_time().unwrap_or(0);
         let heap = self.kernel.heap();
-        let is_short = heap.free() < task::reserve(heap);
+        let is_short = heap.free() < task::reserve(&self.kernel, heap);
         mounted.limit_caches(if is_short { 0 } else { heap.total });
         Ok(mounted)
     }
