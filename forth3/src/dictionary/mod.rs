@@ -1,6 +1,7 @@
 //! The dictionary: flat tables of words, names and code, which a fork shares until it writes.
 
 mod code;
+mod included;
 mod names;
 mod token;
 mod word;
@@ -10,6 +11,7 @@ use core::ops::Range;
 
 pub(crate) use code::{Code, HALT, Site};
 use code::{CodeMark, NO_CODE};
+use included::Included;
 use token::Stamp;
 pub use token::Xt;
 pub(crate) use token::find_token;
@@ -68,8 +70,7 @@ pub(crate) struct Dictionary {
     pub(crate) lists: u16,
     /// The word that `catch` calls, kept here because it is too hot to look up by name.
     pub(crate) guarded: WordId,
-    /// The name of each file that has been included, and how many words there were at its end.
-    included: Vec<(Span, u32)>,
+    included: Included,
     /// What `help` prints when no name follows it, if the host has a text of its own.
     pub(crate) tour: Option<&'static str>,
 }
@@ -168,14 +169,12 @@ impl Dictionary {
     }
 
     pub(crate) fn has_included(&self, path: &[u8]) -> bool {
-        self.included
-            .iter()
-            .any(|(name, _)| self.text.get(name.within(TEXT_START)) == Some(path))
+        self.included.contains(path, &self.text)
     }
 
     pub(crate) fn note_included(&mut self, path: &[u8], quota: &mut Quota) -> Result {
-        let entry = (self.store(path, quota)?, self.len());
-        Ok(quota.push(&mut self.included, entry)?)
+        let name = self.store(path, quota)?;
+        Ok(self.included.add(name, self.len(), &self.text, quota)?)
     }
 
     pub(crate) fn unknown(name: &[u8]) -> Error {
@@ -359,10 +358,7 @@ impl Dictionary {
         self.words.truncate(first.index());
         self.code.entries.truncate(first.index());
         self.origins.truncate(at);
-        self.included.truncate(
-            self.included
-                .partition_point(|&(_, words)| words <= first.0),
-        );
+        self.included.forget_after(first.0);
         (self.latest, self.lists) = (origin.latest, origin.lists);
         if running < origin.code.instrs {
             self.code.truncate(origin.code);
@@ -404,7 +400,7 @@ impl Charged for Dictionary {
             origins: quota.copy(&self.origins)?,
             chains: [quota.copy(&self.chains[0])?, quota.copy(&self.chains[1])?],
             topics: quota.copy(&self.topics)?,
-            included: quota.copy(&self.included)?,
+            included: self.included.try_clone(quota)?,
             text: quota.copy(&self.text)?,
             code: self.code.try_clone(quota)?,
             ..*self
@@ -416,7 +412,7 @@ impl Charged for Dictionary {
             + footprint(&self.origins)
             + self.chains.iter().map(footprint).sum::<usize>()
             + footprint(&self.topics)
-            + footprint(&self.included)
+            + self.included.footprint()
             + footprint(&self.text)
             + self.code.footprint()
     }

@@ -87,3 +87,17 @@ fn a_block_that_cannot_be_written_is_kept() {
         (3072, b'x', 0)
     );
 }
+
+#[test]
+fn require_tells_many_files_apart_across_markers() {
+    let mut rig = Rig::new();
+    for number in 0..300 {
+        rig.save(&number.to_string(), "1+");
+    }
+    rig.run(": some ( end start -- loaded ) 0 -rot do i 0 <# #s #> required loop . ;");
+    assert_eq!(rig.run("100 0 some  marker m  200 0 some"), "100 100 ");
+    assert_eq!(
+        rig.run("m  300 150 some  300 0 some  300 0 some"),
+        "150 50 0 "
+    );
+}
