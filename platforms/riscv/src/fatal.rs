@@ -26,6 +26,9 @@ enum Step {
     Halt,
 }
 
+/// Left in `mscratch`, so that an emulator or a debugger can tell a failure from a power-off.
+const EPITAPH: usize = 0xDEAD;
+
 static RITES: Mutex<Cell<Option<LastRites>>> = Mutex::new(Cell::new(None));
 static NEXT: Mutex<Cell<Step>> = Mutex::new(Cell::new(Step::Print));
 
@@ -66,6 +69,8 @@ pub(crate) fn stop(cause: fmt::Arguments<'_>) -> ! {
             let _ = FrameWriter::new(&mut frame).write_str(&report.0);
             (rites.show)(&frame);
         }
+        // SAFETY: only the trap entry uses this register, and no trap is returned from now.
+        unsafe { riscv::register::mscratch::write(EPITAPH) };
         (rites.halt)()
     })
 }

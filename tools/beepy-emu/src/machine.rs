@@ -18,6 +18,8 @@ use crate::time::Time;
 
 /// A core that runs for this long without `wfi` is working, not just keeping house.
 const LONGEST_CHORE: Time = Time::millis(10);
+/// What a kernel that has failed leaves in `mscratch`. It cannot halt, as the panel needs care.
+const EPITAPH: u64 = 0xDEAD;
 
 /// How the image got into DRAM, which decides the state that it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -92,6 +94,8 @@ pub struct Counters {
     pub instructions: u64,
     /// Resets and power cycles.
     pub resets: u32,
+    /// Those of them that came because the watchdog was not fed.
+    pub watchdog_resets: u32,
     /// Lines sent to the panel, changed or not.
     pub panel_lines: u64,
     /// When a pixel last changed.
@@ -111,6 +115,8 @@ pub struct Machine {
     idle: Time,
     awake_since: Time,
     resets: u32,
+    watchdog_resets: u32,
+    has_failed: bool,
     stop: Option<Stop>,
 }
 
@@ -146,6 +152,8 @@ impl Machine {
             idle: Time::ZERO,
             awake_since: Time::ZERO,
             resets: 0,
+            watchdog_resets: 0,
+            has_failed: false,
             stop: None,
         })
     }
@@ -169,6 +177,7 @@ impl Machine {
             } else if self.hart.is_halted() && !self.soc.will_reset_or_lose_power() {
                 return Err(Stop::Halted { pc: self.hart.pc() });
             } else {
+                self.has_failed |= self.hart.scratch() == EPITAPH;
                 if self.soc.now - self.awake_since > LONGEST_CHORE {
                     self.soc.board.last_activity = self.soc.now;
                 }
@@ -205,9 +214,20 @@ impl Machine {
 
     /// Resets the D1 without warning, and loads the image again.
     pub fn reset(&mut self) {
+        self.watchdog_resets += u32::from(self.soc.watchdog_starved());
         self.hart = Hart::new(self.boot);
         self.soc.reset(&self.image, self.boot);
         self.resets += 1;
+    }
+
+    /// Whether the kernel has ever reported a panic or a trap, and gone to sleep for good.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// Whether the core listens to its devices, as it does until the kernel stops.
+    pub fn heeds_devices(&self) -> bool {
+        self.hart.heeds_devices()
     }
 
     /// How long the machine has had nothing to do: no keys, serial bytes or card data, no long
@@ -300,6 +320,7 @@ impl Machine {
             idle: self.idle.into(),
             instructions: self.hart.instructions(),
             resets: self.resets,
+            watchdog_resets: self.watchdog_resets,
             panel_lines: board.panel.lines_written(),
             picture_changed: board.panel.changed_at().into(),
             keyboard_interrupt: board.keyboard.last_interrupt().map(Into::into),

@@ -54,7 +54,7 @@ pub(super) struct Csrs {
     mstatus: u64,
     pub(super) mie: u64,
     pub(super) mtvec: u64,
-    mscratch: u64,
+    pub(super) mscratch: u64,
     mepc: u64,
     mcause: u64,
     mtval: u64,

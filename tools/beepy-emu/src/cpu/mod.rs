@@ -103,6 +103,15 @@ impl Hart {
         self.asleep && self.csrs.mie == 0
     }
 
+    /// Whether a device's interrupt could wake the core.
+    pub(crate) fn heeds_devices(&self) -> bool {
+        self.csrs.mie & 1 << 11 != 0
+    }
+
+    pub(crate) fn scratch(&self) -> u64 {
+        self.csrs.mscratch
+    }
+
     /// Runs until `deadline`, or through the first instruction that could affect a device.
     pub(crate) fn run(&mut self, soc: &mut Soc, deadline: Time) -> Checked {
         if std::mem::take(&mut self.asleep) && soc.board.faults.strikes(Fault::CoreTrap) {

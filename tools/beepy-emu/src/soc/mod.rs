@@ -147,6 +147,10 @@ impl Soc {
         self.chip.watchdog.resets_system
     }
 
+    pub(crate) fn watchdog_starved(&self) -> bool {
+        self.chip.watchdog.starved
+    }
+
     pub(crate) fn will_reset_or_lose_power(&self) -> bool {
         self.chip.watchdog.next_event().is_some() || self.board.keyboard.will_switch_power()
     }

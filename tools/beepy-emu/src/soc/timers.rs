@@ -179,6 +179,8 @@ pub(super) struct Watchdog {
     mode: u32,
     due: Option<Time>,
     pub(super) resets_system: bool,
+    /// The reset is for want of feeding, and not one that was asked for.
+    pub(super) starved: bool,
 }
 
 impl Watchdog {
@@ -226,7 +228,8 @@ impl Watchdog {
     pub(super) fn advance(&mut self, now: Time) {
         if self.due.is_some_and(|due| due <= now) {
             self.interrupt_pending = self.interrupt_only;
-            self.resets_system |= !self.interrupt_only;
+            self.starved |= !self.interrupt_only;
+            self.resets_system |= self.starved;
             self.restart(now);
         }
     }

@@ -10,6 +10,7 @@ mod reader;
 mod seeds;
 
 mod board;
+mod command;
 mod faults;
 mod files;
 mod fuzz;

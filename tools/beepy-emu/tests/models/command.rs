@@ -84,6 +84,19 @@ fn a_misuse_is_status_1_with_its_place() {
 }
 
 #[test]
+fn a_reset_by_a_hungry_watchdog_is_status_1() {
+    const WATCHDOG: u32 = 0x0205_00A0;
+    let mut program = guest();
+    let image = program
+        .write(WATCHDOG + 0x14, 0x16AA_0001)
+        .write(WATCHDOG + 0x18, 0x16AA_0001)
+        .emit(WFI)
+        .bytes();
+    let (_, status, _, errors) = emulate(&image, b"", &[]);
+    assert!(status == 1 && errors.contains("not fed"), "{errors}");
+}
+
+#[test]
 fn bad_usage_is_status_2_with_its_cause() {
     let cases: [(&[u8], &[&str], &str); 7] = [
         (b"", &[], "empty"),

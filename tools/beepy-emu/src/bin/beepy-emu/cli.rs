@@ -113,6 +113,6 @@ fn after_help() -> String {
         let meaning = fault.get_help().cloned().unwrap_or_default();
         help += &format!("  {:18} {meaning}\n", fault.get_name());
     }
-    help + "\nExit status: 0 done, 1 the image misused the hardware or halted, 2 bad usage or a \
-            file that cannot be used."
+    help + "\nExit status: 0 done, 1 the kernel failed, the watchdog reset it, or the image \
+            misused the hardware or halted, 2 bad usage or a file that cannot be used."
 }

@@ -1,6 +1,7 @@
 //! The `beepy-emu` command.
 
 mod cli;
+mod prompt;
 mod serial;
 mod session;
 mod window;
@@ -64,7 +65,7 @@ fn run(args: Args) -> Result<ExitCode> {
     };
     let mut status = ExitCode::SUCCESS;
     match Session::new(&mut machine, serial, window).run(args.keys, args.settle) {
-        Ok(true) | Err(End::Quit | End::Stopped(Stop::PoweredOff)) => {}
+        Ok(true) | Err(End::Quit | End::Failed | End::Stopped(Stop::PoweredOff)) => {}
         Ok(false) => eprintln!(
             "\nbeepy-emu: still busy {:?} after the last input; --settle waits longer",
             args.settle
@@ -74,6 +75,14 @@ fn run(args: Args) -> Result<ExitCode> {
             status = ExitCode::FAILURE;
         }
         Err(End::Window(error)) => return Err(error).context("cannot draw the window"),
+    }
+    if machine.has_failed() {
+        eprintln!("\nbeepy-emu: the kernel failed; its report is on the serial line and the panel");
+        status = ExitCode::FAILURE;
+    }
+    if machine.counters().watchdog_resets > 0 {
+        eprintln!("\nbeepy-emu: the watchdog was not fed, and reset the machine");
+        status = ExitCode::FAILURE;
     }
     report(machine.counters(), args.stats);
     if let Some(path) = args.screenshot {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use beepy_emu::{Machine, Stop};
 
 use crate::cli::Script;
+use crate::prompt::Prompt;
 use crate::serial::{Input, Serial};
 use crate::window::Window;
 
@@ -23,6 +24,7 @@ const READ_AHEAD: usize = 4096;
 /// Why a session ended early.
 pub(crate) enum End {
     Quit,
+    Failed,
     Stopped(Stop),
     Window(minifb::Error),
 }
@@ -31,6 +33,7 @@ pub(crate) struct Session<'a> {
     machine: &'a mut Machine,
     serial: Serial,
     window: Option<Window>,
+    prompt: Prompt,
     booted: bool,
     input_ended: bool,
 }
@@ -41,6 +44,7 @@ impl<'a> Session<'a> {
             machine,
             serial,
             window,
+            prompt: Prompt::default(),
             booted: false,
             input_ended: false,
         }
@@ -74,7 +78,8 @@ impl<'a> Session<'a> {
             self.step(self.window.is_some())?;
             let fed = self.machine.is_typing() || self.machine.serial_backlog() != backlog;
             waited = if fed { Duration::ZERO } else { waited + SLICE };
-            if self.machine.quiet_for() >= quiet {
+            let is_in_a_line = self.prompt.is_awaited() && self.machine.heeds_devices();
+            if self.machine.quiet_for() >= quiet && !is_in_a_line {
                 return Ok(true);
             }
             if waited > patience {
@@ -97,8 +102,14 @@ impl<'a> Session<'a> {
             }
         }
         let outcome = self.machine.run(SLICE);
-        self.serial.write(&self.machine.take_serial());
+        let output = self.machine.take_serial();
+        self.prompt.follow(&output);
+        self.serial.write(&output);
         outcome.map_err(End::Stopped)?;
+        // A window stays, so that the report can be read.
+        if self.machine.has_failed() && self.window.is_none() {
+            return Err(End::Failed);
+        }
         if let Some(window) = &mut self.window {
             window.update(self.machine).map_err(End::Window)?;
             if !window.is_open() {

@@ -1,0 +1,58 @@
+//! When the `beepy-emu` command ends, and with what status.
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use crate::beepy::built;
+
+/// The status, the output and the errors.
+fn piped(input: &str, flags: &[&str]) -> (i32, String, String) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_bytes()).unwrap();
+    file.rewind().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_beepy-emu"));
+    command.arg(built("BEEPY_IMAGE")).arg("--headless");
+    let run = command.args(flags).stdin(file).output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let status = run.status.code().unwrap();
+    (status, text(&run.stdout), text(&run.stderr))
+}
+
+#[test]
+fn a_kernel_failure_is_status_1() {
+    for share in ["core-trap", "core-trap=5"] {
+        let (status, output, errors) = piped("1000 ms\n", &["--fault", share]);
+        assert!(output.contains("kernel trap"), "{output}");
+        assert!(status == 1 && errors.contains("kernel failed"), "{errors}");
+    }
+}
+
+#[test]
+fn stopping_on_purpose_or_speaking_of_a_panic_is_no_failure() {
+    for (input, flags) in [
+        ("poweroff\n", &[][..]),
+        ("poweroff\n", &["--no-keyboard"]),
+        ("reboot\n", &[]),
+        (".( kernel panic)\n", &[]),
+    ] {
+        let (status, _, errors) = piped(input, flags);
+        assert_eq!((status, &*errors), (0, ""), "{input}");
+    }
+}
+
+#[test]
+fn a_silent_line_is_waited_for_or_else_owned_up_to() {
+    let (status, output, errors) = piped("3000 ms 6 7 * .\n", &[]);
+    assert!(output.contains("42 ok."), "{output}");
+    assert_eq!((status, &*errors), (0, ""));
+    let (_, _, errors) = piped("9000 ms\n", &[]);
+    assert!(errors.contains("still busy"), "{errors}");
+}
+
+#[test]
+fn a_task_that_keeps_printing_does_not_keep_the_run_going() {
+    let input = ":noname begin [char] ~ emit again ; spawn\n2000 ms 6 7 * .\n";
+    let (status, output, _) = piped(input, &[]);
+    assert!(output.replace('~', "").contains("42 ok."), "{output}");
+    assert_eq!(status, 0);
+}
