@@ -14,8 +14,8 @@
 50000 trial: fill-and-drain-strings
   dup chan::new {: n c :} go
   n 0 ?do s" message" c chan::send_bytes loop  n 0 ?do pad 80 c chan::recv_bytes drop loop ;
-100000 trial: long-message
-  dup allocate throw {: n at :} go 100 0 do at n line chan::send_bytes  at n line chan::recv_bytes drop loop ;
+5000 trial: long-message
+  dup allocate throw {: n at :} go 2000 0 do at n line chan::send_bytes  at n line chan::recv_bytes drop loop ;
 20000 trial: round-trips  [: begin receiver signal again ;] spawn go 0 ?do sender 1 await loop ;
 
 5000 trial: serve-receivers  go dup ['] receiver children drop 0 ?do sender loop settle ;

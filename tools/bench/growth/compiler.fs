@@ -35,7 +35,7 @@
   200 repeatedly ;
 5000 trial: uses-of-a-local  s" : x {: a :} " +text  s" a 1+ to a " +times  s" ; " +text run ;
 
-300 trial: busy-long-word  s" dup * 7 + 3 / " body  s" : y 1 3000 0 do x loop drop ; y" +text run ;
+60 trial: busy-long-word  s" dup * 7 + 3 / " body  s" : y 1 30000 0 do x loop drop ; y" +text run ;
 50000 trial: long-line  s" 1 drop " +times run ;
 100000 trial: long-comment  s" ( " +text  s" comment " +times  s" )" +text 10 repeatedly ;
 2000 trial: see-long-word  s" dup if 1+ then " body written evaluate  s" see x" +text run ;

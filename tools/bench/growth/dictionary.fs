@@ -1,11 +1,10 @@
 \ Words, word lists and markers.
 
 : run ( -- )  written evaluate ;
-: +words ( n -- )  s" : w" s"  1 ; " +each ;
-: define ( n -- )  +words run ;
+: define ( n -- )  0 ?do s" : w" i numbered evaluate s" 1 ;" evaluate loop ;
 : look-up ( n -- )  0 ?do s" w" i numbered find-name check loop ;
 
-5000 trial: definitions  +words go run ;
+5000 trial: definitions  go define ;
 5000 trial: variables  s" variable v" s"  " +each go run ;
 5000 trial: constants  s" 1 constant c" s"  " +each go run ;
 5000 trial: does-words  s" : maker create , does> @ ; " +text  s" 1 maker m" s"  " +each go run ;
@@ -37,15 +36,15 @@
 
 5000 trial: make-markers  s" marker m " +times go run ;
 5000 trial: run-markers-newest-first  dup s" marker m " +times run s" m " +times go run ;
-5000 trial: marker-over-many-words  s" marker m " +text define go s" m" evaluate ;
+5000 trial: marker-over-many-words  s" marker m" evaluate define go s" m" evaluate ;
 5000 trial: markers-after-many-words  dup define s" marker m : x 1 ; m " +times go run ;
 2000 trial: markers-after-many-word-lists  dup 0 ?do wordlist drop loop s" marker m m " +times go run ;
 5000 trial: forget-newest-first  dup s" : x 1 ; " +times run s" forget x " +times go run ;
 
 2000 trial: forks-after-many-words  dup define go 0 ?do 0 ['] noop task::fork task::join 2drop loop ;
-500 trial: forks-that-define-after-many-words
+200 trial: forks-that-define-after-many-words
   dup define go 0 ?do 0 [: s" : x 1 ;" evaluate ;] task::fork task::join 2drop loop ;
-500 trial: definitions-between-forks  go 0 ?do s" : x 1 ;" evaluate ['] nap spawn loop settle ;
+200 trial: definitions-between-forks  go 0 ?do s" : x 1 ;" evaluate ['] nap spawn loop settle ;
 
 : substitutions ( n -- )  0 ?do s" value" s" name" i numbered replaces loop ;
 400 trial: substitutions-made  go 20 0 do dup substitutions loop drop ;

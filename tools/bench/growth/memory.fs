@@ -11,12 +11,12 @@ variable serial
 20000 trial: allocate-varied  go ['] varied collect ;
 50000 trial: free-oldest-first  ['] small collect go ['] release forwards ;
 50000 trial: free-newest-first  ['] small collect go ['] release backwards ;
-20000 trial: free-scattered  ['] varied collect go ['] release scattered ;
-20000 trial: replace-scattered  ['] varied collect go [: release varied drop ;] scattered ;
+4000 trial: free-scattered  ['] varied collect go ['] release scattered ;
+4000 trial: replace-scattered  ['] varied collect go [: release varied drop ;] scattered ;
 20000 trial: allocate-past-holes  dup ['] small collect ['] release every-other go 0 ?do 40 block-of drop loop ;
 5000 trial: allocate-past-holes-of-nearly-the-size
   dup [: 1032 block-of ;] collect ['] release every-other go 0 ?do 1048 block-of drop loop ;
-20000 trial: resize-many  ['] small collect go [: 100 resize throw drop ;] scattered ;
+4000 trial: resize-many  ['] small collect go [: 100 resize throw drop ;] scattered ;
 50000 trial: resize-one-by-steps  go small swap 0 ?do i 1+ 8 * resize throw loop drop ;
 5000 trial: resize-two-by-turns  go small small rot 0 ?do i 1+ 16 * resize throw swap loop 2drop ;
 5000 trial: resize-between-allocations  go small swap 0 ?do i 1+ 16 * resize throw small drop loop drop ;
@@ -38,8 +38,8 @@ defer 'catcher
 5000 trial: waits-in-deep-recursion  go dup waits-below ;
 
 : filled ( n -- addr n )  dup block-of swap 2dup [char] a fill ;
-100000 trial: move-and-compare
-  dup filled rot filled {: a n b m :} go 100 0 do a b n move  a n b m compare 0= check loop ;
+5000 trial: move-and-compare
+  dup filled rot filled {: a n b m :} go 2000 0 do a b n move  a n b m compare 0= check loop ;
 100000 trial: search-for-a-near-miss
   dup filled rot 2/ filled  2dup + 1- [char] b swap c!  go 10 0 do 2over 2over search 0= check 2drop loop 2drop 2drop ;
 100000 trial: trim-blanks  filled 2dup blank go 20 0 do 2dup -trailing 2drop loop 2drop ;
