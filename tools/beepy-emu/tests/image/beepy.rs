@@ -19,6 +19,8 @@ pub(crate) struct Beepy {
     pub(crate) machine: Machine,
     /// What the UART has sent since it was last looked at.
     serial: String,
+    /// Otherwise a kernel failure fails the test, whatever that was looking for.
+    pub(crate) may_fail: bool,
 }
 
 impl Beepy {
@@ -35,6 +37,7 @@ impl Beepy {
         Self {
             machine: Machine::new(image, config).unwrap(),
             serial: String::new(),
+            may_fail: false,
         }
     }
 
@@ -73,6 +76,12 @@ impl Beepy {
         self.serial += &String::from_utf8_lossy(&self.machine.take_serial());
         if let Err(stop) = outcome {
             self.fail(&stop.to_string());
+        }
+        if self.machine.has_failed() && !self.may_fail {
+            self.fail("the kernel failed");
+        }
+        if self.machine.counters().watchdog_resets > 0 {
+            self.fail("the watchdog reset the machine");
         }
     }
 
@@ -118,13 +127,22 @@ impl Beepy {
     /// Waits for `text` on the serial line, and forgets all that came up to it.
     #[track_caller]
     pub(crate) fn says(&mut self, text: &str) -> &mut Self {
+        self.up_to(text);
+        self
+    }
+
+    /// Likewise, and returns what came before it.
+    #[track_caller]
+    pub(crate) fn up_to(&mut self, text: &str) -> String {
         self.until(
             &format!("{text:?} on the serial line"),
             millis(5),
             |beepy| beepy.serial.contains(text),
         );
-        self.serial = self.serial.split_once(text).unwrap().1.to_owned();
-        self
+        let serial = std::mem::take(&mut self.serial);
+        let (before, after) = serial.split_once(text).unwrap();
+        self.serial = after.to_owned();
+        before.to_owned()
     }
 
     /// Enters a line at the serial shell.

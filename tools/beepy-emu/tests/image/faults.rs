@@ -157,6 +157,7 @@ fn a_kernel_trap_stays_on_the_panel_with_vcom_alternating() {
                 beepy.machine.counters().panel_lines > before
             });
         }
+        beepy.may_fail = true;
         beepy.machine.set_fault(Fault::CoreTrap, 100);
         beepy.until("the trap", Duration::from_micros(10), |beepy| {
             beepy.machine.fault_count(Fault::CoreTrap) > 0

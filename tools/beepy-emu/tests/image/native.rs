@@ -26,9 +26,13 @@ fn busy_words_become_machine_code_with_the_data_cache_on_or_off() {
 #[test]
 fn new_code_can_take_the_place_of_old() {
     let mut beepy = Beepy::boot(|_| ());
+    let sum = |step| format!("marker old : sum 0 3000000 0 do {step} + loop ; sum . old");
+    let line = format!("engine::interpreter {} engine::native", sum(5));
+    let interpreted = instructions(&mut beepy, &line, "15000000 ok.");
     for step in 1..=4 {
-        let line = format!("marker old : sum 0 300000 0 do {step} + loop ; sum . old");
-        beepy.tell(&line).says(&format!("{} ok.", 300_000 * step));
+        let answer = format!("{} ok.", 3_000_000 * step);
+        let native = instructions(&mut beepy, &sum(step), &answer);
+        assert!(2 * native < interpreted, "{native} and {interpreted}");
     }
 }
 
