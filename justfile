@@ -13,8 +13,12 @@ import 'tools/beepy-emu/recipes.just'
 import 'tools/install.just'
 import 'tools/bench/recipes.just'
 import 'tools/forth3/recipes.just'
+import 'tools/promise/recipes.just'
 import 'examples/recipes.just'
 import 'docs/recipes.just'
+
+[private]
+target-dir := absolute_path(env("CARGO_TARGET_DIR", "target"))
 
 [private]
 default:
@@ -29,15 +33,18 @@ test-outside:
     #!/usr/bin/env bash
     set -euo pipefail
     just={{ quote(just_executable()) }}
-    for recipe in $("$just" --summary); do
+    recipes=$("$just" --summary)
+    for recipe in $recipes; do
         if [[ $recipe == test-* && $recipe != test-outside ]]; then
             echo "== just $recipe"
             "$just" "$recipe"
         fi
     done
 
-# Check formatting, clippy's lints and rustdoc, and build the portable crates for bare metal
+# Check formatting, clippy's lints, rustdoc and the shell scripts, and build the portable crates for bare metal
 lint: lint-metal
+    tools/setup shellcheck
+    shellcheck $(git grep -lE '^#!/.*sh$')
     cargo fmt --all --check
     @# That misses any file which only a macro names.
     find . -name target -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +

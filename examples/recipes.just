@@ -18,9 +18,9 @@ test-microcontroller:
         cargo clippy --profile small --target "$target" -p forth3-microcontroller -- -D warnings
         FIRMWARE=$({{ quote(just_executable()) }} microcontroller-image "$target")
         export FIRMWARE
-        cargo test -p forth3-microcontroller --features qemu -- --nocapture
+        tools/run-tests -p forth3-microcontroller --features qemu -- --nocapture
     done
 
 # Drive the embedding API with random hosts, programs and limits
 fuzz-embedding SECONDS="600":
-    FUZZ_SECONDS={{ SECONDS }} cargo test --profile fuzz -p forth3 --test embedding fuzz -- --nocapture
+    FUZZ_SECONDS={{ SECONDS }} tools/run-tests --profile fuzz -p forth3 --test embedding fuzz -- --nocapture

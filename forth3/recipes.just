@@ -29,17 +29,20 @@ test-gforth:
     set -euo pipefail
     tools/setup gforth
     tests=$(dirname "$(find /usr/share/gforth /usr/local/share/gforth -name coretest.fs 2>/dev/null | head -n 1)")
-    log=$(echo | cargo run --quiet -p forth3-cli -- "$tests"/{tester,coretest,coreext,postpone,dbltest,string,deferred,float}.fs -e 'cr .( Reached the end.)')
-    if grep -aE 'INCORRECT|WRONG NUMBER' <<<"$log"; then exit 1; fi
-    grep -a 'Reached the end' <<<"$log"
+    log=$(echo | cargo run --quiet -p forth3-cli -- "$tests"/{tester,coretest,coreext,postpone,dbltest,string,deferred,float}.fs -e 'cr .( Reached the end.) { 1 -> 2 }')
+    complaints='INCORRECT|WRONG NUMBER'
+    if grep -aE "$complaints" <<<"${log%Reached the end.*}"; then exit 1; fi
+    # The last test is wrong on purpose, to show that a failure would be noticed.
+    [[ $log =~ Reached\ the\ end.*($complaints) ]]
+    echo "Gforth's tests pass."
 
 # Write docs/glossary.md from the words' declarations
 glossary:
-    WRITE_GLOSSARY=1 cargo test -p forth3 --test words the_glossary
+    WRITE_GLOSSARY=1 tools/run-tests -p forth3 --test words the_glossary
 
 # Run random soup of every built-in word
 fuzz-words SECONDS="600":
-    FUZZ_SECONDS={{ SECONDS }} cargo test --profile fuzz -p forth3 --test words fuzz
+    FUZZ_SECONDS={{ SECONDS }} tools/run-tests --profile fuzz -p forth3 --test words fuzz
 
 # Time start-up beside gforth-fast, and compile 10,000 and 100,000 definitions
 bench-compile:

@@ -6,7 +6,7 @@ bench-tasks:
 
 # Run seeded random mixtures of fork, kill, timeout, send and close
 fuzz-tasks seconds="600":
-    FUZZ_SECONDS={{ quote(seconds) }} cargo test --profile fuzz -p holdall-kernel --test tasks interleavings -- --nocapture
+    FUZZ_SECONDS={{ quote(seconds) }} tools/run-tests --profile fuzz -p holdall-kernel --test tasks interleavings -- --nocapture
 
 # Load the simulator with tasks, files and serial noise, and watch its memory and its shell
 soak seconds="600":
@@ -16,7 +16,7 @@ soak seconds="600":
 
 # Write docs/kernel-words.md from the words' declarations
 kernel-words:
-    UPDATE_DOCS=1 cargo test -p holdall-kernel --test tasks manual::the_glossary
+    UPDATE_DOCS=1 tools/run-tests -p holdall-kernel --test tasks manual::the_glossary
 
 # Check that every word pays in fuel for its work, on arguments of SIZE bytes, in QEMU
 [positional-arguments]

@@ -22,9 +22,9 @@ test-beepy *filters:
     cargo build -p holdall-link
     HOLDALL_LINK=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)/debug/holdall-link
     export BEEPY_IMAGE BEEPY_IMAGE_NO_DCACHE HOLDALL_LINK
-    cargo test -p beepy-emu --features outside-tests --test qemu --test image -- "$@"
+    tools/run-tests -p beepy-emu --features outside-tests --test qemu --test image -- "$@"
 
 # Run random images in the emulator, and random keys and faults at the Beepy's image
 fuzz-beepy seconds="600" $FUZZ_SEED="0":
-    FUZZ_SECONDS={{ quote(seconds) }} cargo test -p beepy-emu --test models fuzz::
+    FUZZ_SECONDS={{ quote(seconds) }} tools/run-tests -p beepy-emu --test models fuzz::
     FUZZ_SECONDS={{ quote(seconds) }} {{ quote(just_executable()) }} test-beepy fuzz::

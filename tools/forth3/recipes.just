@@ -11,4 +11,4 @@ bench-command:
 
 # Compare random reads, writes and seeks through the forth3 command with a model of the file
 fuzz-command SECONDS="600":
-    FUZZ_SECONDS={{ SECONDS }} cargo test --profile fuzz -p forth3-cli --test command random
+    FUZZ_SECONDS={{ SECONDS }} tools/run-tests --profile fuzz -p forth3-cli --test command random

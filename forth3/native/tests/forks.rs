@@ -70,4 +70,5 @@ fn forks_that_define_different_words_in_the_same_place_share_nothing() {
         assert_eq!(result(forth, "count"), 20_000 * step);
         still_offering.push(grandchild);
     }
+    assert!(still_offering.iter_mut().all(|fork| discard(fork) > 0));
 }

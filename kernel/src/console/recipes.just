@@ -1,6 +1,6 @@
 # Send random output to the terminal, and random keys to both editors
 fuzz-console seconds="600":
-    FUZZ_SECONDS={{ quote(seconds) }} cargo test --profile fuzz -p holdall-kernel --test console fuzz:: -- --nocapture --test-threads 3
+    FUZZ_SECONDS={{ quote(seconds) }} tools/run-tests --profile fuzz -p holdall-kernel --test console fuzz:: -- --nocapture --test-threads 3
 
 # Time a key in the editor, in files of 1 KB to 1 MB
 bench-editor:
