@@ -74,7 +74,7 @@ pub use report::{Frame, Location, Report};
 pub use stop::{AsyncId, Fuel, Stop};
 pub use words::word_sets;
 
-// Runs the examples of the embedding guide.
+// Runs the examples of the embedding guide. The file is a link, which packaging turns into a copy.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../embedding.md")]
 struct Guide;
