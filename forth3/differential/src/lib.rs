@@ -6,13 +6,17 @@
 extern crate alloc;
 
 mod cases;
+mod contender;
 mod generate;
 mod observe;
 mod phrases;
 
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
-use forth3::{Engine, Forth};
+use contender::Contender;
+pub use contender::MakeEngine;
+use forth3::Forth;
+use forth3_native::Patience;
 use observe::Observation;
 
 /// Compares the interpreter with itself, and with some engines.
@@ -20,12 +24,14 @@ pub struct Comparison {
     /// Each run is in a fork of one of these.
     plain: Forth<()>,
     optimised: Forth<()>,
-    engines: Vec<Box<dyn Fn() -> Engine>>,
+    engines: Vec<Contender>,
 }
 
 impl Comparison {
-    /// `engines` make the engines to compare. There may be none.
-    pub fn new(engines: Vec<Box<dyn Fn() -> Engine>>) -> Self {
+    /// `native` makes this computer's engines, if it has any.
+    pub fn new(native: Option<MakeEngine>) -> Self {
+        let both = |make| [Patience::None, Patience::Usual].map(|it| Contender::new(make, it));
+        let engines = native.into_iter().flat_map(both).collect();
         let [plain, optimised] = [false, true].map(observe::start);
         Self {
             plain,
@@ -52,6 +58,12 @@ impl Comparison {
         })
     }
 
+    /// Fails unless the checks so far have run enough machine code to mean something, and says how
+    /// much they ran.
+    pub fn check_coverage(&self) -> Result<String, String> {
+        self.engines.iter().map(Contender::coverage).collect()
+    }
+
     fn check_engines(&self, lines: &[String], seed: u64) -> Result<Vec<Observation>, String> {
         let run = |slices, engine| observe::run(&self.optimised, lines, slices, engine);
         let (whole, sliced) = (run(None, None), run(Some(seed), None));
@@ -62,14 +74,14 @@ impl Comparison {
             Observation::with_report,
         )?;
         for engine in &self.engines {
-            let native = run(None, Some(engine()));
+            let native = run(None, Some(engine.start()));
             agree(
                 "compiling",
                 lines,
                 [&whole, &native],
                 Observation::with_fuel,
             )?;
-            let native = run(Some(seed), Some(engine()));
+            let native = run(Some(seed), Some(engine.start()));
             agree(
                 "compiling, in slices,",
                 lines,
@@ -89,7 +101,7 @@ impl Comparison {
             Observation::effects,
         )?;
         self.engines.first().map_or(Ok(()), |engine| {
-            let native = observe::run(&self.plain, lines, None, Some(engine()));
+            let native = observe::run(&self.plain, lines, None, Some(engine.start()));
             agree(
                 "compiling plain code",
                 lines,

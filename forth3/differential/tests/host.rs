@@ -5,18 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use forth3_differential::Comparison;
+use forth3_differential::{Comparison, MakeEngine};
 
 const SEEDS: u64 = 500;
 
 fn comparison() -> Comparison {
-    if !cfg!(all(target_arch = "x86_64", unix)) {
-        return Comparison::new(Vec::new());
-    }
-    Comparison::new(vec![
-        Box::new(|| forth3_native::eager_engine().expect("an engine")),
-        Box::new(|| forth3_native::engine().expect("an engine")),
-    ])
+    let native: MakeEngine =
+        |patience, tally| forth3_native::tallied_engine(patience, tally).expect("an engine");
+    Comparison::new(cfg!(all(target_arch = "x86_64", unix)).then_some(native))
+}
+
+fn assert_machine_code_ran(comparison: &Comparison) {
+    print!("{}", comparison.check_coverage().unwrap());
 }
 
 fn setting(name: &str) -> u64 {
@@ -36,11 +36,14 @@ fn random_programs_do_the_same_however_they_are_run() {
         programs += 1;
     }
     println!("{programs} programs");
+    assert_machine_code_ran(&comparison);
 }
 
 #[test]
 fn limits_and_changes_to_running_code_are_the_same_on_every_engine() {
-    comparison()
+    let comparison = comparison();
+    comparison
         .check_cases()
         .unwrap_or_else(|how| panic!("{how}"));
+    assert_machine_code_ran(&comparison);
 }

@@ -32,38 +32,47 @@ mod riscv64;
     all(target_arch = "riscv64", target_os = "none")
 ))]
 mod runtime;
+mod tally;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod x86_64;
 
+use alloc::sync::Arc;
+
 use forth3::Engine;
+
+#[doc(hidden)]
+pub use tally::Tally;
 
 cfg_select! {
     all(target_arch = "x86_64", unix) => {
         use x86_64 as target;
 
-        fn engine_with(patience: Patience) -> Option<Engine> {
-            Some(runtime::engine(target::Installer, patience))
+        fn engine_with(patience: Patience, tally: Option<Arc<Tally>>) -> Option<Engine> {
+            Some(runtime::engine(target::Installer, patience, tally))
         }
     }
     all(target_arch = "riscv64", target_os = "none") => {
         use riscv64 as target;
         pub use riscv64::BareMetal;
 
-        fn engine_with(_: Patience) -> Option<Engine> {
+        fn engine_with(_: Patience, _: Option<Arc<Tally>>) -> Option<Engine> {
             None
         }
     }
     _ => {
-        fn engine_with(_: Patience) -> Option<Engine> {
+        fn engine_with(_: Patience, _: Option<Arc<Tally>>) -> Option<Engine> {
             None
         }
     }
 }
 
 /// How busy a word must be before it is compiled.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Patience {
+pub enum Patience {
+    /// Busy enough to repay the work.
     Usual,
+    /// Every word that runs is compiled. This is slow, and serves only for tests.
     None,
 }
 
@@ -71,11 +80,17 @@ enum Patience {
 ///
 /// Bare-metal RISC-V firmware gets its engine from `BareMetal` instead.
 pub fn engine() -> Option<Engine> {
-    engine_with(Patience::Usual)
+    engine_with(Patience::Usual, None)
 }
 
 /// As [`engine`], but it compiles every word that runs. This is slow, and serves only for tests.
 #[doc(hidden)]
 pub fn eager_engine() -> Option<Engine> {
-    engine_with(Patience::None)
+    engine_with(Patience::None, None)
+}
+
+/// As [`engine`], for a test that checks in `tally` that machine code ran.
+#[doc(hidden)]
+pub fn tallied_engine(patience: Patience, tally: Arc<Tally>) -> Option<Engine> {
+    engine_with(patience, Some(tally))
 }

@@ -1,6 +1,6 @@
 //! Words that test the RISC-V back end against the interpreter, where both really run.
 
-use alloc::{boxed::Box, vec};
+use alloc::string::String;
 
 use forth3_differential::Comparison;
 use holdall_kernel::Vm;
@@ -13,27 +13,29 @@ holdall_kernel::words! {
     }
 }
 
-fn comparison() -> Comparison {
-    let native = holdall_riscv::native();
-    Comparison::new(vec![
-        Box::new(move || native.eager_engine()),
-        Box::new(move || native.engine()),
-    ])
-}
-
 fn seeds(vm: &mut Vm) -> Result<(), Error> {
-    let (first, limit, comparison) = (vm.pop()? as u32, vm.pop()? as u32, comparison());
-    let outcome = (first..limit).try_for_each(|seed| comparison.check_seed(seed.into()));
-    report(vm, outcome)
+    let (first, limit) = (vm.pop()? as u32, vm.pop()? as u32);
+    compare(vm, |comparison| {
+        (first..limit).try_for_each(|seed| comparison.check_seed(seed.into()))
+    })
 }
 
 fn cases(vm: &mut Vm) -> Result<(), Error> {
-    report(vm, comparison().check_cases())
+    compare(vm, Comparison::check_cases)
 }
 
-fn report(vm: &mut Vm, outcome: Result<(), alloc::string::String>) -> Result<(), Error> {
-    outcome.or_else(|difference| {
-        writeln!(vm.output(), "{difference}")?;
-        Err(Error::new(ThrowCode::ABORT_MESSAGE, "the engines differ"))
-    })
+fn compare(vm: &mut Vm, check: impl Fn(&Comparison) -> Result<(), String>) -> Result<(), Error> {
+    let comparison = Comparison::new(Some(|patience, tally| {
+        holdall_riscv::native().tallied_engine(patience, tally)
+    }));
+    match check(&comparison).and_then(|()| comparison.check_coverage()) {
+        Ok(coverage) => write!(vm.output(), "{coverage}"),
+        Err(fault) => {
+            writeln!(vm.output(), "{fault}")?;
+            Err(Error::new(
+                ThrowCode::ABORT_MESSAGE,
+                "the comparison failed",
+            ))
+        }
+    }
 }

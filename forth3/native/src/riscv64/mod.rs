@@ -4,12 +4,12 @@ mod assembler;
 mod encode;
 mod glue;
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
 
 use forth3::Engine;
 
 use crate::{
-    Patience,
+    Patience, Tally,
     compiler::{Buffer, NoMemory, Result},
     runtime,
 };
@@ -57,13 +57,13 @@ impl BareMetal {
 
     /// An engine to give to [`forth3::Forth::set_engine`].
     pub fn engine(self) -> Engine {
-        runtime::engine(self, Patience::Usual)
+        runtime::engine(self, Patience::Usual, None)
     }
 
-    /// As [`Self::engine`], but it compiles every word that runs. This serves only for tests.
+    /// As [`Self::engine`], for a test that checks in `tally` that machine code ran.
     #[doc(hidden)]
-    pub fn eager_engine(self) -> Engine {
-        runtime::engine(self, Patience::None)
+    pub fn tallied_engine(self, patience: Patience, tally: Arc<Tally>) -> Engine {
+        runtime::engine(self, patience, Some(tally))
     }
 
     pub(crate) fn install(self, code: &Buffer) -> Result<Block> {

@@ -11,7 +11,7 @@ use forth3::{
     code::engine::{Backend, Pause, Progress, Vm},
 };
 
-use crate::{Patience, compiler::Result, target::Installer};
+use crate::{Patience, Tally, compiler::Result, target::Installer};
 use context::Departure;
 pub(crate) use context::{Context, Ending, peek, run_builtin, verdict};
 use family::Family;
@@ -27,8 +27,15 @@ const DETOUR_COST: u32 = 8;
 /// How much the interpreter burns each time the VM resumes, before machine code takes over.
 const HEAD_START: u32 = 3;
 
-pub(crate) fn engine(installer: Installer, patience: Patience) -> Engine {
-    Engine::new(Tiers::new(installer, patience, None, Family::found()))
+pub(crate) fn engine(
+    installer: Installer,
+    patience: Patience,
+    tally: Option<Arc<Tally>>,
+) -> Engine {
+    Engine::new(Tiers {
+        tally,
+        ..Tiers::new(installer, patience, None, Family::found())
+    })
 }
 
 struct Tiers {
@@ -42,6 +49,7 @@ struct Tiers {
     period: u32,
     until_look: u32,
     last_look: Option<Progress>,
+    tally: Option<Arc<Tally>>,
 }
 
 /// A ring of places in the slot code.
@@ -108,12 +116,11 @@ impl Backend for Tiers {
     }
 
     fn fork(&self, is_code_inherited: bool) -> Engine {
-        Engine::new(Self::new(
-            self.installer,
-            self.patience,
-            self.library.clone(),
-            self.family.fork(is_code_inherited),
-        ))
+        let family = self.family.fork(is_code_inherited);
+        Engine::new(Self {
+            tally: self.tally.clone(),
+            ..Self::new(self.installer, self.patience, self.library.clone(), family)
+        })
     }
 }
 
@@ -137,6 +144,7 @@ impl Tiers {
             period,
             until_look: period,
             last_look: None,
+            tally: None,
         }
     }
 
@@ -147,7 +155,11 @@ impl Tiers {
         }
         let before = vm.fuel();
         let pause = vm.interpret(stride.min(self.until_look.max(1)));
-        self.until_look = self.until_look.saturating_sub((before - vm.fuel()) as u32);
+        let burnt = before - vm.fuel();
+        if let Some(tally) = &self.tally {
+            tally.interpreted_fuel.add(burnt);
+        }
+        self.until_look = self.until_look.saturating_sub(burnt as u32);
         if self.until_look == 0 {
             self.look(vm);
         }
@@ -157,7 +169,12 @@ impl Tiers {
     /// Runs machine code, if there is some for the next instruction.
     fn run_compiled(&mut self, vm: &mut Vm) -> Option<Departure> {
         self.forget_stale_code(vm);
-        context::run(vm, self.library.as_deref()?)
+        let before = vm.fuel();
+        let departure = context::run(vm, self.library.as_deref()?);
+        if let Some(tally) = &self.tally {
+            tally.native_fuel.add(before - vm.fuel());
+        }
+        departure
     }
 
     fn forget_stale_code(&mut self, vm: &mut Vm) {
@@ -207,7 +224,10 @@ impl Tiers {
         match added {
             Ok(()) if self.patience == Patience::Usual => self.period = PERIOD.max(self.period / 2),
             Ok(()) => {}
-            Err(_) => self.back_off(),
+            Err(_) => {
+                self.tally.iter().for_each(|tally| tally.failures.add(1));
+                self.back_off();
+            }
         }
     }
 

@@ -186,3 +186,12 @@ fn ctrl_c_says_where_the_program_was_waiting() {
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     Run::from(child.wait_with_output().unwrap()).failed(130, "", "-e:1:10: interrupted");
 }
+
+/// Machine code is charged to the quota, which is the only way that a program can tell.
+#[test]
+fn busy_words_are_compiled_unless_the_interpreter_is_chosen() {
+    let code = ": sum 0 20000 0 do i + loop ;  unused sum drop unused - 4096 >= .";
+    run(&["--engine", "interpreter", "-e", code], "").printed("0 ");
+    let has_engine = forth3_native::engine().is_some();
+    run(&["-e", code], "").printed(if has_engine { "-1 " } else { "0 " });
+}
