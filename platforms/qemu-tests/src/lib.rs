@@ -74,9 +74,13 @@ impl Card {
     }
 }
 
-/// What is plugged into the machine besides its UART and 128 MiB of memory.
+/// What is plugged into the machine besides its UART.
 #[derive(Clone, Copy, Default)]
 pub struct Devices<'a> {
+    /// The RAM in MiB, if it is not 128.
+    pub memory: Option<u32>,
+    /// Time passes by a nanosecond an instruction, whatever the host's load.
+    pub virtual_clock: bool,
     /// A disk.
     pub card: Option<&'a Card>,
     /// A screen and a keyboard.
@@ -125,7 +129,11 @@ impl Guest {
         monitor_socket.set_nonblocking(true).unwrap();
 
         let mut qemu = Command::new("qemu-system-riscv64");
-        qemu.args("-M virt -bios none -m 128M -display none -monitor none".split(' '));
+        qemu.args("-M virt -bios none -display none -monitor none".split(' '));
+        qemu.args(["-m", &format!("{}M", devices.memory.unwrap_or(128))]);
+        if devices.virtual_clock {
+            qemu.args(["-icount", "shift=0,sleep=off"]);
+        }
         qemu.arg("-kernel").arg(image);
         qemu.args(["-append", devices.command_line]);
         qemu.arg("-qmp").arg(format!("unix:{}", socket.display()));

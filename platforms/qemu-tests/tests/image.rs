@@ -1,5 +1,7 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
+mod stress;
+
 use std::{
     env,
     fmt::Write,
@@ -27,6 +29,17 @@ fn the_shell_computes_faults_recovers_and_is_interrupted() {
     guest.send("15 square .\rpoweroff\r");
     guest.expect("225 ok.");
     assert!(guest.exit_status().success());
+}
+
+/// Machine code is charged to the quota, which is the only way that a program can tell.
+#[test]
+fn busy_words_become_machine_code() {
+    let mut guest = Guest::boot(Devices::default());
+    guest.send("2000000 mem::set_quota  : sum 0 20000 0 do i + loop drop ;\r");
+    guest.send(": cost unused sum unused - ;  engine::interpreter cost drop cost . 6 7 * .\r");
+    guest.expect("\n0 42 ok.");
+    guest.send("engine::native cost 0> 7000 * .\r");
+    guest.expect("-7000 ok.");
 }
 
 #[test]
@@ -250,4 +263,55 @@ fn gforths_core_tests_pass_from_the_disk() {
         assert!(!failed, "{report}");
     }
     assert!(report("t{ 1 -> 2 }t").0, "the harness notices a failure");
+}
+
+impl stress::Shell for Guest {
+    fn exchange(&mut self, typed: &str, awaited: &str) -> String {
+        self.send(typed);
+        self.expect(awaited)
+    }
+}
+
+/// Runs `test` with the least memory that QEMU may have and with the usual, on both engines.
+fn under_stress(test: impl Fn(&mut Guest, &Card, u32)) {
+    for (memory, engine) in [8, 128]
+        .map(|it| stress::ENGINES.map(|engine| (it, engine)))
+        .concat()
+    {
+        let card = Card::with(&[concat!(env!("CARGO_MANIFEST_DIR"), "/loads.fs").into()]);
+        let mut guest = Guest::boot(Devices {
+            memory: Some(memory),
+            virtual_clock: true,
+            ..Devices::with_card(&card)
+        });
+        println!("{memory} MiB, {engine}");
+        stress::Shell::run(&mut guest, engine);
+        test(&mut guest, &card, memory);
+    }
+}
+
+#[test]
+fn stress_the_shell_works_after_children_fill_the_heap() {
+    under_stress(|guest, card, _| {
+        stress::fill_the_heap(guest);
+        assert_eq!(card.read("copy"), b"kept\n");
+    });
+}
+
+#[test]
+fn stress_deadlines_are_kept() {
+    under_stress(|guest, _, memory| match memory {
+        8 => stress::outrun_deadlines(guest, 2000, 1_000_000),
+        _ => stress::outrun_deadlines(guest, 30_000, 20_000_000),
+    });
+}
+
+#[test]
+fn stress_writers_of_one_file_lose_nothing() {
+    under_stress(|guest, _, _| stress::share_files(guest));
+}
+
+#[test]
+fn stress_no_waiter_starves() {
+    under_stress(|guest, _, _| stress::contend_for_a_lock(guest));
 }

@@ -1,5 +1,5 @@
-//! Rounds of forks, kills, channel traffic and file writes on one shell, with noise on the line,
-//! while another shell is questioned. Memory must stay flat, and every answer must come.
+//! Rounds of mixed work on one shell (see `round.fs`), with noise on the line, while another shell
+//! is questioned. Memory must stay flat, and every answer must come.
 //!
 //! It takes a number of seconds, and the simulator's path if that is to be soaked and not QEMU.
 
@@ -47,6 +47,18 @@ impl Line {
         Some(line)
     }
 
+    /// The heap's level after a round, if the round is over.
+    fn level(&mut self) -> Option<usize> {
+        let printed = self.printed.get_mut(&WORKER)?;
+        let report = printed.strip_suffix("over ok.\n")?;
+        let level = (report.split_once("calm\n"))
+            .and_then(|(_, rest)| rest.strip_prefix("used ")?.strip_suffix(" ok.\n"));
+        let level = level.unwrap_or_else(|| panic!("a round failed:\n{report}"));
+        let level = level.parse().expect(level);
+        printed.clear();
+        Some(level)
+    }
+
     fn ask(&mut self, shell: Port, question: &str) -> String {
         self.send(shell, format!("{question}\n"));
         let asked = Instant::now();
@@ -82,13 +94,14 @@ impl Line {
 fn main() {
     let seconds = env::args().nth(1).and_then(|text| text.parse().ok());
     let length = Duration::from_secs(seconds.expect("a number of seconds is given"));
-    let program = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/soak/round.fs");
+    let files = ["examples/soak/round.fs", "loads.fs"];
+    let files = files.map(|file| Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
     let card;
     let mut line = Line {
         target: if let Some(binary) = env::args().nth(2) {
-            Box::new(Simulator::start(&binary))
+            Box::new(Simulator::start(&binary, &files))
         } else {
-            card = Card::with(&[program]);
+            card = Card::with(&files);
             Box::new(Guest::boot(Devices::all(&card)))
         },
         splitter: Splitter::new(1024),
@@ -100,20 +113,20 @@ fn main() {
     let (mut levels, mut delays) = (Vec::<usize>::new(), Vec::new());
     let start = Instant::now();
     while start.elapsed() < length || levels.len() < 8 {
-        line.send(WORKER, "round\n");
+        line.send(WORKER, "round\n.( over )\n");
         let began = Instant::now();
-        let report = loop {
+        let level = loop {
             line.make_noise(&mut random);
             let (number, asked) = (random.u16(..), Instant::now());
             let answer = line.ask(BYSTANDER, &format!("{number} ."));
             assert_eq!(answer, format!("{number} ok.\n"));
             delays.push(asked.elapsed());
-            if let Some(report) = line.answer(WORKER) {
-                break report;
+            if let Some(level) = line.level() {
+                break level;
             }
-            assert!(began.elapsed().as_secs() < 60, "a round is stuck");
+            assert!(began.elapsed().as_secs() < 180, "a round is stuck");
         };
-        levels.push(report.split(' ').nth(1).unwrap().parse().expect(&report));
+        levels.push(level);
     }
 
     delays.sort_unstable();

@@ -1,6 +1,6 @@
 \ One round of mixed work, which checks its results and leaves nothing behind.
 
-: reap ( task -- )  task::join throw 0 ?do drop loop ;
+require loads.fs
 
 : produce ( chan -- )  100 0 do  i over chan::send  loop  chan::close ;
 : consume ( chan -- sum )  0 begin  over chan::next  while + repeat nip ;
@@ -38,8 +38,37 @@ create copy 3000 allot
 : babbler ( -- )
   5 64 sermux::open_port  begin  dup pad 64 rot sermux::read  pad swap 2 pick sermux::write  again ;
 
+\ Each of these runs in a child, so that what it defines or allocates goes with it.
+: straight-line ( -- )  5000 long-loop times-out ;
+: huge-arguments ( -- )
+  2000000 ['] allot-and-forget times-out  ['] allocate-too-much times-out
+  2000000 filled  2dup ['] find-huge-name times-out 2drop  ['] search-huge-text times-out ;
+
+\ Each link leaves a sleeping orphan, starts the next, and ends.
+defer 'link
+: link {: n done -- :}
+  ['] sleeper spawn
+  n if  n 1- done 2 action-of 'link task::fork bag::drop  else  0 done chan::send  then ;
+' link is 'link
+: orphans ( -- )
+  1 chan::new {: done :}  200 done 2 [: link waiter ;] task::fork
+  done chan::recv drop  stop  done bag::drop ;
+
+\ Children that sleep, then grow, then wait, until the heap is full.
+: bomblet ( -- )  300 ms  3000 random allocate 2drop  waiter ;
+: breed ( -- )  begin  [: ['] bomblet catch drop ;] spawn  again ;
+: bomb ( -- )
+  1 chan::new {: full :}
+  full 1 [: {: full :} ['] breed catch drop  full chan::close ;] task::fork
+  full chan::next abort" a message from nowhere"  500 ms
+  ps  dup task::>id kill  task::join 2drop  full bag::drop ;
+
+\ Whatever is printed before the word `calm` is ignored, as a bomb's children may fail.
 : round ( -- )
+  serial-number @ 4 mod 0= if bomb then  ." calm" cr
   1 serial-number +!
   0 ['] scribbler task::fork  0 ['] babbler task::fork  0 ['] files task::fork
-  traffic kills timeouts  reap stop stop
+  0 ['] shared-records task::fork  0 ['] shared-lines task::fork  0 ['] shared-lock task::fork
+  0 ['] straight-line task::fork  0 ['] huge-arguments task::fork
+  traffic kills timeouts orphans  6 0 do reap loop  stop stop
   30 sleep::ms  ." used " mem::used . ;

@@ -1,8 +1,9 @@
-//! What is soaked: the QEMU image or the simulator, each with `round.fs` on its disk.
+//! What is soaked: the QEMU image or the simulator, each with the Forth files on its disk.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
+    path::PathBuf,
     process::{Child, Command, Stdio},
     time::Duration,
 };
@@ -35,11 +36,20 @@ pub(crate) struct Simulator {
 }
 
 impl Simulator {
-    pub(crate) fn start(binary: &str) -> Self {
+    pub(crate) fn start(binary: &str, files: &[PathBuf]) -> Self {
         let folder = TempDir::new().unwrap();
-        std::fs::write(folder.path().join("round.fs"), include_str!("round.fs")).unwrap();
+        for file in files {
+            std::fs::copy(file, folder.path().join(file.file_name().unwrap())).unwrap();
+        }
         let mut process = Command::new(binary)
-            .args(["--headless", "--serial", "127.0.0.1:0", "--dir"])
+            .args([
+                "--headless",
+                "--memory",
+                "64M",
+                "--serial",
+                "127.0.0.1:0",
+                "--dir",
+            ])
             .arg(folder.path())
             .stdin(Stdio::null())
             .stderr(Stdio::piped())

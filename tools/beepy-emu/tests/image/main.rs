@@ -8,6 +8,8 @@ mod disk;
 mod reader;
 #[path = "../seeds/mod.rs"]
 mod seeds;
+#[path = "../../../../platforms/qemu-tests/tests/stress/mod.rs"]
+mod stress;
 
 mod board;
 mod command;
@@ -17,4 +19,5 @@ mod fuzz;
 mod keys;
 mod link;
 mod native;
+mod pressure;
 mod timing;
