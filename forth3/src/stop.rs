@@ -4,8 +4,8 @@ use crate::{FileRequest, Report, TerminalRequest};
 
 /// How much work [`Forth::run`](crate::Forth::run) may do before it returns.
 ///
-/// A call, a backward branch or a built-in word burns one unit. Bulk words and the compiler burn
-/// more, by the size of their job.
+/// A unit stands for a small, bounded time. A call, a backward branch or a built-in word burns one,
+/// long code burns by its length, and bulk words and the compiler by the size of their job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fuel(pub u64);
 

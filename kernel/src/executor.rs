@@ -65,9 +65,10 @@ enum Place {
 struct Job {
     /// Set while the job is in the inbox, and for good once it is done.
     notified: AtomicBool,
-    /// These two are set by a [`Yield`] during a poll.
+    /// These three are set by a [`Yield`] during a poll.
     yielded: AtomicBool,
     behind_children: AtomicBool,
+    keeps_place: AtomicBool,
     /// Whether this poll comes from a wake, and not from its turn among the busy.
     was_woken: AtomicBool,
     inbox: Arc<Inbox>,
@@ -75,7 +76,7 @@ struct Job {
     list_links: list::Links<Job>,
     class: Class,
     place: Cell<Place>,
-    /// When it went there, by the executor's count.
+    /// When it last queued for a turn, by the executor's count.
     queued: Cell<u64>,
     future: Cell<Option<LocalFuture>>,
 }
@@ -209,12 +210,14 @@ impl Future for Yield {
         // A key, for one, wakes a shell before the children have had their turns.
         let too_soon =
             self.behind_children && job.is_some_and(|job| job.was_woken.load(Ordering::Relaxed));
-        if core::mem::replace(&mut self.yielded, true) && !too_soon {
+        let has_yielded = core::mem::replace(&mut self.yielded, true);
+        if has_yielded && !too_soon {
             return Poll::Ready(());
         }
         match job {
             Some(job) => {
                 job.yielded.store(true, Ordering::Relaxed);
+                job.keeps_place.store(has_yielded, Ordering::Relaxed);
                 job.behind_children
                     .store(self.behind_children, Ordering::Relaxed);
             }
@@ -271,6 +274,7 @@ impl Executor {
             notified: AtomicBool::new(false),
             yielded: AtomicBool::new(false),
             behind_children: AtomicBool::new(false),
+            keeps_place: AtomicBool::new(false),
             was_woken: AtomicBool::new(false),
             inbox: Arc::clone(&self.inbox),
             inbox_links: stack::Links::new(),
@@ -420,10 +424,27 @@ impl Executor {
 
     fn link(&self, job: Arc<Job>, place: Place) {
         job.place.set(place);
-        job.queued.set(self.queued.replace(self.queued.get() + 1));
+        if matches!(place, Place::Busy(_) | Place::New) {
+            job.queued.set(self.queued.replace(self.queued.get() + 1));
+        }
         if let Some(list) = self.list(place) {
             list.borrow_mut().push_back(job);
         }
+    }
+
+    /// Puts a job back where it was among the busy children, before a wake took it out.
+    #[cold]
+    fn return_to_place(&self, job: Arc<Job>) {
+        job.place.set(Place::Busy(Class::Child));
+        let mut busy = self.busy[Class::Child as usize].borrow_mut();
+        let mut cursor = busy.cursor_front_mut();
+        while let Some(other) = cursor.current() {
+            if other.queued > job.queued {
+                return cursor.insert_before(job);
+            }
+            cursor.move_next();
+        }
+        busy.push_back(job);
     }
 
     /// Where a waker's job is, if it is ours.
@@ -456,6 +477,9 @@ impl Executor {
         job.future.set(Some(future));
         if job.yielded.load(Ordering::Relaxed) {
             job.yielded.store(false, Ordering::Relaxed);
+            if job.keeps_place.load(Ordering::Relaxed) {
+                return self.return_to_place(job);
+            }
             let is_behind = job.behind_children.load(Ordering::Relaxed);
             let place = if is_behind {
                 Place::Busy(Class::Child)

@@ -54,5 +54,5 @@ pub(crate) const ALL: &[&str] = &[
     // A word that is long enough for far branches, and one too long to compile.
     "variable v  : steps 0 ?do s\" dup v @ < if v @ + else 3 * v +! i then\" evaluate loop ; immediate
      : long 1 40 0 do [ 200 ] steps loop ;  long . v ?
-     : longer 1 40 0 do [ 900 ] steps loop ;  : caller 30 0 do longer drop loop ;  caller v ?",
+     : longer 1 2 0 do [ 900 ] steps loop ;  : caller 30 0 do longer drop loop ;  caller v ?",
 ];

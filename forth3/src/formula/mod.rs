@@ -58,7 +58,7 @@ enum Item {
 }
 
 impl<'a> Formula<'a> {
-    /// The most bytes in a formula. A VM cannot be paused while it reads one, so it must be brief.
+    /// The most bytes in a formula. A VM cannot be paused while it puts one's tokens in order.
     pub const MAX_LEN: usize = 1 << 20;
 
     /// Reads a formula, in time and memory proportional to its length.
@@ -67,9 +67,14 @@ impl<'a> Formula<'a> {
     }
 
     fn parse_within(text: &'a str, quota: &mut Quota) -> Result<Self, Fault> {
-        let tokens = token::split(text, quota)?;
-        let order = order::reverse_polish(&tokens, quota)?;
-        token::check_arguments(&tokens)?;
+        if text.len() > Self::MAX_LEN {
+            return Err(Problem::TooLong.at(0..0));
+        }
+        let mut tokens = Vec::new();
+        while let Some(token) = token::after(tokens.last(), text, quota)? {
+            quota.push(&mut tokens, token)?;
+        }
+        let order = checked_order(&tokens, quota)?;
         Ok(Self {
             text,
             tokens,
@@ -79,8 +84,11 @@ impl<'a> Formula<'a> {
 
     /// Works out the value. A name is an error, since only a VM knows what it stands for.
     pub fn value(&self) -> Result<f64, FormulaError> {
-        evaluate(self.nameless_steps(), &mut Quota::unlimited())
-            .map_err(|fault| fault.in_text(self.text))
+        let (mut stack, mut quota) = (Stack::default(), Quota::unlimited());
+        self.nameless_steps()
+            .try_for_each(|step| Ok(stack.apply(step?, &mut quota)?))
+            .map_err(|fault: Fault| fault.in_text(self.text))?;
+        Ok(stack.top)
     }
 
     /// Forth source that leaves the value on the float stack. A name is an error.
@@ -116,19 +124,30 @@ impl<'a> Formula<'a> {
 
     /// Each item in order, and where it is in the text.
     fn items(&self) -> impl Iterator<Item = (Item, Range<usize>)> {
-        self.order.iter().filter_map(|&index| {
-            let (before, token) = (&self.tokens[..index as usize], &self.tokens[index as usize]);
-            let has_left = before.last().is_some_and(|token| token.kind.ends_value());
-            let item = match token.kind {
-                Kind::Number(number) => Item::Step(Step::Number(number)),
-                Kind::Name => Item::Name,
-                Kind::Function(function) if has_left => Item::Step(Step::Binary(function)),
-                Kind::Function(function) => Item::Step(Step::Unary(function)),
-                Kind::Open | Kind::Close => return None,
-            };
-            Some((item, token.span()))
-        })
+        self.order
+            .iter()
+            .filter_map(|&index| item_at(&self.tokens, index))
     }
+}
+
+fn checked_order(tokens: &[Token], quota: &mut Quota) -> Result<Vec<u32>, Fault> {
+    let order = order::reverse_polish(tokens, quota)?;
+    token::check_arguments(tokens)?;
+    Ok(order)
+}
+
+/// What a token stands for, and where it is in the text.
+fn item_at(tokens: &[Token], index: u32) -> Option<(Item, Range<usize>)> {
+    let (before, token) = (&tokens[..index as usize], &tokens[index as usize]);
+    let has_left = before.last().is_some_and(|token| token.kind.ends_value());
+    let item = match token.kind {
+        Kind::Number(number) => Item::Step(Step::Number(number)),
+        Kind::Name => Item::Name,
+        Kind::Function(function) if has_left => Item::Step(Step::Binary(function)),
+        Kind::Function(function) => Item::Step(Step::Unary(function)),
+        Kind::Open | Kind::Close => return None,
+    };
+    Some((item, token.span()))
 }
 
 impl fmt::Display for Formula<'_> {
@@ -144,20 +163,23 @@ impl fmt::Display for Formula<'_> {
     }
 }
 
-/// Runs the steps of a formula. Parsing has made sure that each has its arguments.
-fn evaluate<E: From<OutOfMemory>>(
-    steps: impl Iterator<Item = Result<Step, E>>,
-    quota: &mut Quota,
-) -> Result<f64, E> {
-    let (mut top, mut below) = (f64::NAN, Vec::new());
-    for step in steps {
-        top = match step? {
-            Step::Number(number) => quota.push(&mut below, top).map(|()| number)?,
-            Step::Unary(function) => function.unary(top),
-            Step::Binary(function) => function.binary(below.pop().unwrap_or(f64::NAN), top),
+#[derive(Default)]
+struct Stack {
+    top: f64,
+    below: Vec<f64>,
+}
+
+impl Stack {
+    /// Parsing has made sure that each step has its arguments.
+    fn apply(&mut self, step: Step, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let Self { top, below } = self;
+        *top = match step {
+            Step::Number(number) => quota.push(below, *top).map(|()| number)?,
+            Step::Unary(function) => function.unary(*top),
+            Step::Binary(function) => function.binary(below.pop().unwrap_or(f64::NAN), *top),
         };
+        Ok(())
     }
-    Ok(top)
 }
 
 /// The shortest text that Forth reads back as the same float.

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::{f64::consts::PI, ops::Range};
 
 use super::{
-    Formula, Function,
+    Function,
     error::{Fault, Problem},
 };
 use crate::quota::Quota;
@@ -51,38 +51,36 @@ impl Token {
     }
 }
 
-pub(super) fn split(text: &str, quota: &mut Quota) -> Result<Vec<Token>, Fault> {
-    if text.len() > Formula::MAX_LEN {
-        return Err(Problem::TooLong.at(0..0));
-    }
-    let (mut tokens, mut rest) = (Vec::new(), text);
-    loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == BYTE_ORDER_MARK);
-        let Some(first) = rest.chars().next() else {
-            return Ok(tokens);
-        };
-        let (kind, len) = match first {
-            '0'..='9' | '.' | 'π' | '∞' => number(rest, quota),
-            _ if NEGATIVE.contains(&first) => number(rest, quota),
-            'a'..='z' | 'A'..='Z' => word(rest),
-            QUOTE => quoted_name(rest),
-            '(' => (Ok(Kind::Open), 1),
-            ')' => (Ok(Kind::Close), 1),
-            _ => {
-                let function = Function::spelt(&rest[..first.len_utf8()]).map(Kind::Function);
-                let unknown = Problem::UnknownCharacter(first);
-                (function.ok_or(unknown), first.len_utf8())
-            }
-        };
-        let start = text.len() - rest.len();
-        let token = Token {
-            kind: kind.map_err(|problem| problem.at(start..start + len))?,
-            start: start as u32,
-            end: (start + len) as u32,
-        };
-        quota.push(&mut tokens, token)?;
-        rest = &rest[len..];
-    }
+/// The token that follows `previous`, or else the first.
+pub(super) fn after(
+    previous: Option<&Token>,
+    text: &str,
+    quota: &Quota,
+) -> Result<Option<Token>, Fault> {
+    let mut rest = &text[previous.map_or(0, |token| token.span().end)..];
+    rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == BYTE_ORDER_MARK);
+    let Some(first) = rest.chars().next() else {
+        return Ok(None);
+    };
+    let (kind, len) = match first {
+        '0'..='9' | '.' | 'π' | '∞' => number(rest, quota),
+        _ if NEGATIVE.contains(&first) => number(rest, quota),
+        'a'..='z' | 'A'..='Z' => word(rest),
+        QUOTE => quoted_name(rest),
+        '(' => (Ok(Kind::Open), 1),
+        ')' => (Ok(Kind::Close), 1),
+        _ => {
+            let function = Function::spelt(&rest[..first.len_utf8()]).map(Kind::Function);
+            let unknown = Problem::UnknownCharacter(first);
+            (function.ok_or(unknown), first.len_utf8())
+        }
+    };
+    let start = text.len() - rest.len();
+    Ok(Some(Token {
+        kind: kind.map_err(|problem| problem.at(start..start + len))?,
+        start: start as u32,
+        end: (start + len) as u32,
+    }))
 }
 
 /// What a text begins with, and how many bytes of it that takes.
@@ -92,8 +90,12 @@ fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     &text[..text.len() - text.trim_start_matches(belongs).len()]
 }
 
+fn leading_ascii(text: &str, belongs: impl Fn(u8) -> bool) -> &str {
+    &text[..text.bytes().take_while(|&byte| belongs(byte)).count()]
+}
+
 fn leading_word(text: &str) -> &str {
-    leading(text, |c| c.is_ascii_alphanumeric() || c == '_')
+    leading_ascii(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn word(text: &str) -> Scanned {
@@ -144,7 +146,7 @@ fn number(text: &str, quota: &Quota) -> Scanned {
 
 /// All that was meant as one number, even if it is not a good one.
 fn leading_decimal(text: &str) -> &str {
-    let digits = |text| leading(text, |c| c.is_ascii_digit() || c == '.').len();
+    let digits = |text| leading_ascii(text, |byte| byte.is_ascii_digit() || byte == b'.').len();
     let mut rest = &text[digits(text)..];
     if let Some(exponent) = rest.strip_prefix(['e', 'E']) {
         let signs = |c| NEGATIVE.contains(&c) || c == '-' || c == '+';
@@ -156,7 +158,7 @@ fn leading_decimal(text: &str) -> &str {
 
 fn decimal(spelling: &str, mut scratch: Quota) -> Result<f64, Problem> {
     // BQN wants digits on both sides of a point.
-    let mantissa = spelling.split(['e', 'E']).next().unwrap_or(spelling);
+    let mantissa = leading_ascii(spelling, |byte| !byte.eq_ignore_ascii_case(&b'e'));
     if mantissa.starts_with('.') || mantissa.ends_with('.') {
         return Err(Problem::BadNumber);
     }
@@ -164,7 +166,8 @@ fn decimal(spelling: &str, mut scratch: Quota) -> Result<f64, Problem> {
     let reserved = scratch.reserve(&mut plain, spelling.len());
     reserved.map_err(|_| Problem::OutOfMemory)?;
     let ascii = |c| if NEGATIVE.contains(&c) { b'-' } else { c as u8 };
-    plain.extend(spelling.chars().map(ascii));
+    plain.extend_from_slice(mantissa.as_bytes());
+    plain.extend(spelling[mantissa.len()..].chars().map(ascii));
     let parsed = str::from_utf8(&plain)
         .ok()
         .and_then(|text| text.parse().ok());

@@ -1,8 +1,16 @@
 //! `formula"`, which brings formulas into Forth.
 
+use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
-use super::{Formula, Function, Item, Step, error::Problem, evaluate, token::QUOTE};
+use triomphe::UniqueArc;
+
+use super::{
+    Formula, Function, Item, Stack, Step, checked_order,
+    error::{Fault, Problem},
+    item_at,
+    token::{self, QUOTE, Token},
+};
 use crate::{
     Error, ThrowCode, WordSet,
     declare::{rust, topic},
@@ -10,12 +18,15 @@ use crate::{
     error::Result,
     machine::Machine,
     memory::Span,
+    quota::{OutOfMemory, Quota, footprint},
     word_sets::FLOAT,
     words::Quantity,
 };
 
-/// About what reading one byte of a formula costs, in calls.
-const FUEL_PER_BYTE: usize = 8;
+/// About what it costs, in calls, to read a token, to put it in order, or to carry it out.
+const FUEL_PER_TOKEN: usize = 3;
+/// A formula of few tokens is done in one piece, so that it needs no memory in which to pause.
+const STEPS_AT_ONCE: usize = 64;
 /// Likewise for a long division of floats.
 const FUEL_PER_MODULUS: usize = 10;
 
@@ -37,37 +48,131 @@ fn modulus(machine: &mut Machine) -> Result {
 }
 
 fn formula(machine: &mut Machine) -> Result {
-    let whole = machine.parse_string(b'"')?;
-    if whole.len as usize > Formula::MAX_LEN {
-        return Err(Problem::TooLong.at(0..0).in_text("").into());
-    }
-    machine.burn(whole.len as usize * FUEL_PER_BYTE);
     let mut scratch = machine.quota;
-    let bytes = scratch.copy(machine.view(whole)?)?;
-    let mut reader = Reader { machine, whole };
-
-    let text = str::from_utf8(&bytes).map_err(|error| {
-        let at = error.valid_up_to();
-        let error = Error::new(ThrowCode::INVALID_FORMULA, "the formula is not UTF-8");
-        reader.blame(at..at + 1, error)
-    })?;
-    let formula = Formula::parse_within(text, &mut scratch)
-        .map_err(|fault| reader.blame(fault.span.clone(), fault.in_text(text).into()))?;
-    if reader.machine.is_compiling() {
-        return reader.compile(&formula);
+    if machine
+        .memory
+        .annex()
+        .is_some_and(|annex| annex.formula.is_some())
+        && let Some(mut paused) = machine.annex()?.formula.take()
+    {
+        machine.forbid_retry();
+        let is_done = paused.advance(machine, &mut scratch);
+        if let Ok(false) = is_done {
+            return pause(machine, paused);
+        }
+        machine.recount();
+        return is_done.map(drop);
     }
-    let steps = formula.items().map(|(item, span)| match item {
-        Item::Step(step) => Ok(step),
-        Item::Name => Ok(Step::Number(
-            match reader.find(text, unquote(text, span))?.1 {
-                Quantity::Cell(cell) => cell.into(),
-                Quantity::Double(double) => double as f64,
-                Quantity::Float(float) => float,
-            },
-        )),
-    });
-    let value = evaluate::<Error>(steps, &mut scratch)?;
-    machine.push_float(value)
+    let mut reading = Reading::begin(machine, &mut scratch)?;
+    if !reading.advance(machine, &mut scratch)? {
+        pause(
+            machine,
+            UniqueArc::try_new(reading).map_err(OutOfMemory::from)?,
+        )?;
+    }
+    Ok(())
+}
+
+fn pause(machine: &mut Machine, reading: UniqueArc<Reading>) -> Result {
+    machine.annex()?.formula = Some(reading);
+    machine.recount();
+    machine.again();
+    Ok(())
+}
+
+/// How far `formula"` has got.
+pub(crate) struct Reading {
+    whole: Span,
+    text: String,
+    tokens: Vec<Token>,
+    /// Once all the tokens have been read, their order.
+    order: Option<Vec<u32>>,
+    /// How much of the order has been carried out.
+    done: usize,
+    stack: Stack,
+}
+
+impl Reading {
+    fn begin(machine: &mut Machine, scratch: &mut Quota) -> Result<Self> {
+        let whole = machine.parse_string(b'"')?;
+        if whole.len as usize > Formula::MAX_LEN {
+            return Err(Problem::TooLong.at(0..0).in_text("").into());
+        }
+        machine.burn(whole.len as usize / 2);
+        let text = String::from_utf8(scratch.copy(machine.view(whole)?)?).map_err(|error| {
+            let at = error.utf8_error().valid_up_to();
+            let error = Error::new(ThrowCode::INVALID_FORMULA, "the formula is not UTF-8");
+            Reader { machine, whole }.blame(at..at + 1, error)
+        })?;
+        Ok(Self {
+            whole,
+            text,
+            tokens: Vec::new(),
+            order: None,
+            done: 0,
+            stack: Stack::default(),
+        })
+    }
+
+    pub(crate) fn footprint(&self) -> usize {
+        size_of::<Self>()
+            + self.text.capacity()
+            + footprint(&self.tokens)
+            + self.order.as_ref().map_or(0, footprint)
+            + footprint(&self.stack.below)
+    }
+
+    /// Works until the fuel runs out, and says if it has finished.
+    fn advance(&mut self, machine: &mut Machine, scratch: &mut Quota) -> Result<bool> {
+        let mut reader = Reader {
+            machine,
+            whole: self.whole,
+        };
+        let mut steps = 0;
+        while steps < STEPS_AT_ONCE || reader.machine.fuel > 0 {
+            steps += 1;
+            reader.machine.burn(FUEL_PER_TOKEN);
+            let Some(order) = &self.order else {
+                self.read_token(reader.machine, scratch).map_err(|fault| {
+                    reader.blame(fault.span.clone(), fault.in_text(&self.text).into())
+                })?;
+                continue;
+            };
+            let Some((item, span)) = order
+                .get(self.done)
+                .and_then(|&at| item_at(&self.tokens, at))
+            else {
+                if !reader.machine.is_compiling() {
+                    reader.machine.push_float(self.stack.top)?;
+                }
+                return Ok(true);
+            };
+            self.done += 1;
+            if reader.machine.is_compiling() {
+                reader.compile(&self.text, item, span)?;
+            } else {
+                self.stack
+                    .apply(reader.step(&self.text, item, span)?, scratch)?;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Reads the next token. If there is none, puts them all in order.
+    fn read_token(
+        &mut self,
+        machine: &mut Machine,
+        scratch: &mut Quota,
+    ) -> core::result::Result<(), Fault> {
+        match token::after(self.tokens.last(), &self.text, scratch)? {
+            Some(token) => scratch.push(&mut self.tokens, token)?,
+            None => {
+                machine.burn(self.tokens.len() * FUEL_PER_TOKEN);
+                self.order = Some(checked_order(&self.tokens, scratch)?);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The name itself, out of the place of a name that may be in quotes.
@@ -107,13 +212,24 @@ impl Reader<'_> {
         Err(self.blame(span, error))
     }
 
-    fn compile(&mut self, formula: &Formula) -> Result {
-        formula.items().try_for_each(|(item, span)| match item {
+    fn step(&mut self, text: &str, item: Item, span: Range<usize>) -> Result<Step> {
+        Ok(match item {
+            Item::Step(step) => step,
+            Item::Name => Step::Number(match self.find(text, unquote(text, span))?.1 {
+                Quantity::Cell(cell) => cell.into(),
+                Quantity::Double(double) => double as f64,
+                Quantity::Float(float) => float,
+            }),
+        })
+    }
+
+    fn compile(&mut self, text: &str, item: Item, span: Range<usize>) -> Result {
+        match item {
             Item::Step(Step::Number(number)) => self.machine.float_literal(number),
             Item::Step(Step::Unary(function)) => self.compile_phrase(function.unary_forth()),
             Item::Step(Step::Binary(function)) => self.compile_phrase(function.binary_forth()),
-            Item::Name => self.compile_name(formula.text, unquote(formula.text, span)),
-        })
+            Item::Name => self.compile_name(text, unquote(text, span)),
+        }
     }
 
     fn compile_name(&mut self, text: &str, span: Range<usize>) -> Result {

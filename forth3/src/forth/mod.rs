@@ -54,6 +54,8 @@ pub struct Forth<T> {
     /// Absent until the first handle is made, since every kernel task pays for this struct.
     objects: Option<UniqueArc<Objects>>,
     phase: Phase,
+    /// What was left when the host last got control. What a word burns after that is owed.
+    fuel_at_stop: i64,
     host: T,
 }
 
@@ -93,6 +95,7 @@ impl<T> Forth<T> {
             setup: Arc::try_new(Setup::new(&config)).map_err(OutOfMemory::from)?,
             objects: None,
             phase: Phase::Free,
+            fuel_at_stop: 0,
             host,
         })
     }
@@ -124,6 +127,7 @@ impl<T> Forth<T> {
             objects,
             machine: self.machine.fork(memory, quota),
             phase: Phase::Free,
+            fuel_at_stop: 0,
             host,
         })
     }
@@ -277,7 +281,8 @@ impl<T> Forth<T> {
     /// Runs until the job ends, the fuel runs out, or something needs the host.
     pub fn run(&mut self, fuel: &mut Fuel) -> Stop {
         let given = fuel.0.min(1 << 62);
-        self.machine.fuel = given as i64;
+        let owed = self.fuel_at_stop.saturating_sub(self.machine.fuel);
+        self.machine.fuel = given as i64 - owed.max(0);
         self.hand_over_gifts();
         let stop = loop {
             match self.machine.run() {
@@ -288,6 +293,7 @@ impl<T> Forth<T> {
                 }
             }
         };
+        self.fuel_at_stop = self.machine.fuel;
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;
         self.phase = match stop {
             Stop::Finished | Stop::Bye => {

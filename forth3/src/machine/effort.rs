@@ -62,6 +62,11 @@ impl Machine {
         Ok(())
     }
 
+    /// For a word that carries on from where it paused, and so cannot start afresh.
+    pub(crate) fn forbid_retry(&mut self) {
+        self.retry = Retry::Impossible;
+    }
+
     pub(crate) fn may_retry(&self) -> bool {
         self.retry == Retry::Possible
     }

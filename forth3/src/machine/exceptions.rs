@@ -84,7 +84,7 @@ impl Machine {
     #[cold]
     pub(crate) fn throw(&mut self, mut error: Error) {
         self.burn_for(&error);
-        self.abandon_growth();
+        self.abandon_work();
         while let Some(handler) = self.handlers.pop() {
             match self
                 .restore(handler)
@@ -110,8 +110,8 @@ impl Machine {
         });
     }
 
-    fn abandon_growth(&mut self) {
-        if self.memory.abandon_growth() {
+    fn abandon_work(&mut self) {
+        if self.memory.abandon_work() {
             self.recount();
         }
     }
@@ -167,7 +167,7 @@ impl Machine {
         self.kept.clear();
         self.loose.clear();
         self.handlers.clear();
-        self.abandon_growth();
+        self.abandon_work();
         self.close_down_to(0, 0);
         self.set_compiling(false);
     }

@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 use triomphe::UniqueArc;
 
 use super::heap::Heap;
-use crate::quota::{Charged, OutOfMemory, Quota, footprint};
+use crate::{
+    formula::word::Reading,
+    quota::{Charged, OutOfMemory, Quota, footprint},
+};
 
 /// The state of one block buffer.
 #[derive(Clone, Copy)]
@@ -31,6 +34,8 @@ pub(crate) struct Annex {
     pub(crate) block_buffers: Vec<BlockBuffer>,
     /// Input that `ekey` or `read-line` took from the terminal and did not use, last byte first.
     pub(crate) unread: Vec<u8>,
+    /// The formula that `formula"` has paused in.
+    pub(crate) formula: Option<UniqueArc<Reading>>,
 }
 
 impl Annex {
@@ -69,5 +74,6 @@ impl Charged for Annex {
             + footprint(&self.substitutions)
             + self.substitution_bytes
             + footprint(&self.next_bytes)
+            + self.formula.as_deref().map_or(0, Reading::footprint)
     }
 }

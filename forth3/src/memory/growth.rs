@@ -1,8 +1,6 @@
 //! Taking and giving back the heap's part of the address space. Growing it moves all of the
 //! memory, so it grows in proportion to that.
 
-use alloc::vec::Vec;
-
 use super::{FILLED_AT_ONCE, HEAP_FLOOR, Memory};
 use crate::quota::{OutOfMemory, Quota, footprint};
 
@@ -82,13 +80,12 @@ impl Memory {
         Ok(false)
     }
 
-    /// Drops what [`Self::make_ready`] has half done, and says if there was any.
-    pub(crate) fn abandon_growth(&mut self) -> bool {
-        let next = self
-            .annex
-            .as_deref_mut()
-            .map(|annex| core::mem::take(&mut annex.next_bytes));
-        next.as_ref().map_or(0, Vec::capacity) > 0
+    /// Drops what a paused word has half done, and says if there was any.
+    pub(crate) fn abandon_work(&mut self) -> bool {
+        self.annex.as_deref_mut().is_some_and(|annex| {
+            let next_bytes = core::mem::take(&mut annex.next_bytes);
+            annex.formula.take().is_some() || next_bytes.capacity() > 0
+        })
     }
 
     #[cold]

@@ -50,7 +50,7 @@ fn take(machine: &mut Machine, bytes: u32) -> Result<Option<u32>> {
     }
     let address = machine.memory.allocate(bytes, &mut machine.quota).ok();
     if machine.memory.start != start {
-        machine.memory.abandon_growth();
+        machine.memory.abandon_work();
     }
     if address.is_none() || machine.memory.start != start {
         machine.recount();

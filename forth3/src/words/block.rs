@@ -79,6 +79,7 @@ fn file_name(machine: &mut Machine) -> Result {
 
 fn set_file_name(machine: &mut Machine) -> Result {
     let name = machine.pop_span()?;
+    machine.burn_bytes(name.len as usize);
     machine
         .fill(Buffer::BlockFile, &machine.copy_of(name)?)
         .map(drop)

@@ -76,6 +76,42 @@ fn long_jobs_on_memory_pause_and_pay() {
 }
 
 #[test]
+fn a_long_formula_pauses_and_can_be_cut_short() {
+    let formula = format!("formula\" {}1\"", "1+".repeat(5000));
+    let mut forth = prepared("");
+    for line in [format!("{formula} f>s"), format!(": f {formula} ; f f>s")] {
+        forth.begin_line(&line).unwrap();
+        let mut slices = 0;
+        while matches!(forth.run(&mut Fuel(1000)), Stop::OutOfFuel) {
+            slices += 1;
+        }
+        assert!(slices > 50, "{slices}");
+        assert_eq!(forth.pop().unwrap(), 5001);
+
+        let before = forth.memory_used();
+        forth.begin_line(&line).unwrap();
+        for _ in 0..10 {
+            assert!(matches!(forth.run(&mut Fuel(1000)), Stop::OutOfFuel));
+        }
+        forth.eval("formula\" 2+3\" f>s").unwrap();
+        assert_eq!(forth.pop().unwrap(), 5);
+        assert!(forth.memory_used() < before + 2000);
+    }
+}
+
+#[test]
+fn what_an_async_word_burns_is_taken_from_the_next_slice() {
+    let mut forth = prepared("");
+    forth.begin_line("key").unwrap();
+    assert!(matches!(forth.run(&mut Fuel(SLICE)), Stop::Terminal(_)));
+    forth.burn(3000);
+    forth.resume(Ok(()));
+    let mut fuel = Fuel(SLICE);
+    assert!(matches!(forth.run(&mut fuel), Stop::Finished));
+    assert!((3000..3100).contains(&(SLICE - fuel.0)), "{fuel:?}");
+}
+
+#[test]
 fn what_cannot_be_had_is_refused_with_little_work() {
     let mut forth = prepared("create name 1000000 allot  name 1000000 'x' fill");
     for line in [

@@ -20,6 +20,8 @@ use crate::{
 
 /// The fuel that each stop costs, for the kernel's work on it.
 const STOP_COST: u64 = 20;
+/// Likewise for a request to the file system, which may have a path to follow.
+const FILE_COST: usize = 200;
 
 /// A poll this quick would be slowed by reading the clock around it.
 const QUICK_POLL_NANOS: u64 = 2000;
@@ -144,6 +146,7 @@ async fn serve(vm: &mut Vm, stop: Stop, wait: &mut Option<Wait>) -> Option<End> 
         Stop::Terminal(request) => Box::pin(terminal::serve(vm, request)).await,
         Stop::File(request) => {
             vm.host().set_state(State::File);
+            vm.host_mut().spend(FILE_COST);
             Box::pin(vm.serve_host_file(request)).await;
         }
         _ => vm.resume(Err(ThrowCode::UNSUPPORTED.into())),
