@@ -6,8 +6,9 @@
 \ Its parent takes every second turn meanwhile, and notes how long it is kept waiting.
 
 1000 constant per-unit          \ The most instructions for a unit of fuel.
+5000 constant per-far-unit      \ Likewise for code that only reads outside the task's own memory.
 10000 constant slice            \ The fuel in a turn.
-20000 constant per-call         \ What a call may take whatever it burns, as its first does.
+20000 constant per-call         \ What a call may take whatever it burns.
 slice per-unit *  size 96 * +  constant longest-turn   \ A slice, and a step that cannot pause.
 32000000 constant vast          \ The length of a region that nothing has touched.
 
@@ -105,12 +106,14 @@ variable base-cost   variable base-paid
   turns-taken r> - ;
 : report ( n -- )  findings chan::try_send drop ;
 \ A word that gives its turn away may use a slice's time for each.
-: try-once ( -- )
+: ratio ( -- n )
   is-compiling @ if [: :noname drop ;] catch drop ] then
   push-arguments  subject 2@ nip measure
   slice * paid @ base-paid @ - + 1 max {: units :}
-  cost @ base-cost @ - per-call - units / dup per-unit > if report else drop then
-  0 report ;
+  cost @ base-cost @ - per-call - units / ;
+\ One call may fill a cache or grow a table for many. The length of its turn still counts.
+: try-once ( -- )
+  ratio per-unit > if ratio dup per-unit > if report else drop then then  0 report ;
 : try-mixtures ( place -- )
   dup arity @ = if drop try-once exit then
   dup cells kinds + @ {: place choices :}
@@ -193,10 +196,11 @@ phrases set-current
 : switching  engine::native 30 0 do branches loop ;
 forth-wordlist set-current
 
+: allowed ( -- n )  name-of-subject s" far-reads" str= if per-far-unit else per-unit then ;
 : check-phrase ( nt -- true )
   dup name>compile drop subject 2!  0 arity !  worst-ratio off  worst-turn off
   0 [: now burnt  subject 2@ nip for-a-while  burnt swap - now rot - swap /
-       dup per-unit > if report else drop then  0 report ;] task::stdio bag::drop
+       dup allowed > if report else drop then  0 report ;] task::stdio bag::drop
   {: child :}  child witness  child task::kill  child task::join >r clearstack r> verdict  true ;
 : check-phrases  ['] check-phrase phrases traverse-wordlist ;
 

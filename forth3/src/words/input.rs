@@ -67,6 +67,7 @@ fn save_input(machine: &mut Machine) -> Result {
 fn seek_input(machine: &mut Machine) -> Result {
     let count = machine.pop()?;
     if count != SAVED_CELLS {
+        machine.burn(machine.data.depth().min(count.max(0) as usize) / 4);
         (0..count).try_for_each(|_| machine.pop().map(drop))?;
         return machine.push_cells(&[0, 0]);
     }

@@ -18,6 +18,8 @@ use crate::{Charge, Object, Task, TaskId, TaskLocal, task::Kind};
 
 /// What an open file counts for in a quota: its buffer and its bookkeeping.
 pub(super) const OPEN_FILE_COST: usize = BUFFER_SIZE + 1024;
+/// Finding a name, or making a long one, costs more than most requests.
+const OPENING_FUEL: usize = 400;
 /// Children cannot take these, so a shell can still read files after one has
 /// opened all that it could.
 const FILES_KEPT_FOR_SHELLS: usize = 64;
@@ -95,6 +97,7 @@ async fn open(
     includer: Option<TaskId>,
 ) -> Result<FileId, Error> {
     let (files, path) = locate(task, name)?;
+    task.spend(OPENING_FUEL);
     // Before the file is emptied, so that a refusal loses nothing.
     let charge = task.charge(OPEN_FILE_COST)?;
     let access = match (mode.read, mode.write) {

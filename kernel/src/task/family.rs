@@ -26,6 +26,8 @@ use crate::{
 const FORK_COST: usize = 100;
 /// The fuel that a kill costs for each task.
 const VICTIM_COST: usize = 8;
+/// How much of a victim's memory is freed for a unit of fuel.
+const FREED_PER_FUEL: usize = 1024;
 /// A larger family than this is dropped a little at a time.
 const KILLED_AT_ONCE: usize = 256;
 /// While memory is short, one child's fault is reported in this time and the rest
@@ -190,8 +192,8 @@ pub(crate) async fn kill_descendants(killer: &mut Task) {
 
 /// No victim runs again after this is first polled.
 async fn kill(killer: &mut Task, ancestor: &Record, head: Option<&Rc<Record>>) {
-    let (victims, outstanding) = condemn(killer.kernel(), ancestor, head);
-    killer.spend(victims * VICTIM_COST);
+    let (fuel, outstanding) = condemn(killer.kernel(), ancestor, head);
+    killer.spend(fuel);
     if outstanding {
         // Each is polled before the killer's next turn, and ends then. So does
         // the killer, if it is one of them.
@@ -199,7 +201,7 @@ async fn kill(killer: &mut Task, ancestor: &Record, head: Option<&Rc<Record>>) {
     }
 }
 
-/// Marks a family as killed, and drops a small one. Gives its size, and whether any is left.
+/// Marks a family as killed, and drops a small one. Gives the fuel for that, and whether any is left.
 fn condemn(kernel: &Kernel, ancestor: &Record, head: Option<&Rc<Record>>) -> (usize, bool) {
     let executor = kernel.executor();
     let stop = |victim: &Record, gradually| {
@@ -225,17 +227,19 @@ fn condemn(kernel: &Kernel, ancestor: &Record, head: Option<&Rc<Record>>) -> (us
             return (
                 family()
                     .map(|victim| stop(victim, true))
-                    .fold(0, |count, _| count + 1),
+                    .fold(0, |fuel, _| fuel + VICTIM_COST),
                 true,
             );
         }
     }
+    let cost = |victim: &Rc<Record>| VICTIM_COST + victim.vm_bytes.get() / FREED_PER_FUEL;
+    let fuel = listed.iter().map(cost).sum();
     // The youngest go first, which leaves no orphans to be adopted.
     let outstanding = listed
         .iter()
         .rev()
         .fold(false, |any, victim| any | stop(victim, false));
-    (listed.len(), outstanding)
+    (fuel, outstanding)
 }
 
 /// Drops all that a shell has started, as the shell ends.

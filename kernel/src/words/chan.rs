@@ -16,6 +16,8 @@ use crate::{
 const MOST_CHOICES: usize = 4096;
 /// Enough for one of them: its turn, and its share of the channel's line.
 const CHOICE_BYTES: usize = 128;
+/// The fuel for one of them.
+const CHOICE_COST: usize = 4;
 
 crate::words! {
     pub(super) static WORDS: "channels" {
@@ -236,6 +238,7 @@ impl Choice {
             return Err(Error::new(ThrowCode::INVALID_ARGUMENT, message));
         }
         let charge = vm.host().charge(count * CHOICE_BYTES)?;
+        vm.host_mut().spend(count * CHOICE_COST);
         let mut turns = Vec::new();
         let reserved = turns.try_reserve_exact(count);
         reserved.map_err(|_| Fault::OutOfMemory)?;
