@@ -54,10 +54,13 @@ pub struct Forth<T> {
     /// Absent until the first handle is made, since every kernel task pays for this struct.
     objects: Option<UniqueArc<Objects>>,
     phase: Phase,
-    /// What was left when the host last got control. What a word burns after that is owed.
+    /// What was left when a word asked for the host. What that word burns afterwards is owed.
     fuel_at_stop: i64,
     host: T,
 }
+
+/// The fuel at any other stop. No later amount is less, so nothing is owed.
+const NOT_IN_WORD: i64 = i64::MIN;
 
 /// An argument that no other crate can name, so that none can implement or call its trait.
 mod seal {
@@ -95,7 +98,7 @@ impl<T> Forth<T> {
             setup: Arc::try_new(Setup::new(&config)).map_err(OutOfMemory::from)?,
             objects: None,
             phase: Phase::Free,
-            fuel_at_stop: 0,
+            fuel_at_stop: NOT_IN_WORD,
             host,
         })
     }
@@ -127,7 +130,7 @@ impl<T> Forth<T> {
             objects,
             machine: self.machine.fork(memory, quota),
             phase: Phase::Free,
-            fuel_at_stop: 0,
+            fuel_at_stop: NOT_IN_WORD,
             host,
         })
     }
@@ -293,7 +296,6 @@ impl<T> Forth<T> {
                 }
             }
         };
-        self.fuel_at_stop = self.machine.fuel;
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;
         self.phase = match stop {
             Stop::Finished | Stop::Bye => {
@@ -306,6 +308,10 @@ impl<T> Forth<T> {
             }
             Stop::OutOfFuel | Stop::OutputFull => Phase::Paused,
             Stop::Async(_) | Stop::Terminal(_) | Stop::File(_) => Phase::InWord,
+        };
+        self.fuel_at_stop = match self.phase {
+            Phase::InWord => self.machine.fuel,
+            _ => NOT_IN_WORD,
         };
         stop
     }
@@ -352,7 +358,7 @@ impl<T> Forth<T> {
     ///
     /// The next [`Forth::run`] starts by asking to close any source files that were open.
     pub fn interrupt(&mut self, error: impl Into<Error>) -> Report {
-        self.phase = Phase::Free;
+        (self.phase, self.fuel_at_stop) = (Phase::Free, NOT_IN_WORD);
         self.hand_over_gifts();
         let report = self.machine.interrupt(error.into());
         self.take_back_gifts();
