@@ -31,7 +31,7 @@ test-gforth:
     tests=$(dirname "$(find /usr/share/gforth /usr/local/share/gforth -name coretest.fs 2>/dev/null | head -n 1)")
     log=$(echo | cargo run --quiet -p forth3-cli -- "$tests"/{tester,coretest,coreext,postpone,dbltest,string,deferred,float}.fs -e 'cr .( Reached the end.) { 1 -> 2 }')
     complaints='INCORRECT|WRONG NUMBER'
-    if grep -aE "$complaints" <<<"${log%Reached the end.*}"; then exit 1; fi
+    if grep -aE "$complaints" <<<"${log%%Reached the end.*}"; then exit 1; fi
     # The last test is wrong on purpose, to show that a failure would be noticed.
     [[ $log =~ Reached\ the\ end.*($complaints) ]]
     echo "Gforth's tests pass."
