@@ -27,4 +27,4 @@ test-fuel SIZE="1000000":
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     cat <(printf '%s constant size ' "$1") kernel/tests/fuel.fs >"$scratch/check.fs"
-    platforms/qemu/run --icount --memory 1024 --disk "$scratch/card.img" "$scratch/check.fs" </dev/null
+    platforms/qemu/run --icount --screen --memory 1024 --disk "$scratch/card.img" "$scratch/check.fs" </dev/null

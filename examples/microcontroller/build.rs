@@ -8,6 +8,8 @@ fn main() {
         let folder = env!("CARGO_MANIFEST_DIR");
         println!("cargo::rustc-link-search={folder}/link/{architecture}");
         println!("cargo::rustc-link-arg-bins=-Tlink.x");
+        // Identical functions become one.
+        println!("cargo::rustc-link-arg-bins=--icf=all");
     }
     println!("cargo::rerun-if-changed=link");
 }

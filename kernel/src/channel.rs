@@ -11,6 +11,7 @@ use alloc::{boxed::Box, collections::VecDeque, rc::Rc, vec::Vec};
 use core::{
     cell::{Cell, RefCell},
     fmt,
+    pin::pin,
     task::{Context, Poll},
 };
 
@@ -20,6 +21,7 @@ use crate::{
     Kernel, Object, Task, TaskId,
     task::{Charge, Fault},
     waiters::{Ticket, Waiters},
+    yield_now,
 };
 
 pub(crate) enum Message {
@@ -121,9 +123,9 @@ impl Channel {
             || self.is_over(side)
     }
 
-    /// Whether there is enough for all who are in line, and for one more.
-    pub(crate) fn has_surplus(&self, side: Side) -> bool {
-        self.available(side) > self.waiters(side).len()
+    /// Whether a transfer could be made now, but for those who are in line.
+    pub(crate) fn has_any(&self, side: Side) -> bool {
+        self.available(side) > 0
     }
 
     /// Lets a task that has left the line without its message still be the next to receive.
@@ -224,6 +226,15 @@ impl Turn {
         }
         channel.waiters(side).enter(&mut self.ticket, cx.waker());
         Poll::Pending
+    }
+
+    /// As [`Self::poll_ready`], but also over once those ahead have left nothing. Until then the
+    /// line is moving, so this takes only a few turns.
+    pub(crate) fn poll_chance(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        if !self.channel.has_any(self.side) || self.poll_ready(cx).is_ready() {
+            return Poll::Ready(());
+        }
+        pin!(yield_now()).poll(cx)
     }
 
     #[inline]

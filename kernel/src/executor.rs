@@ -304,6 +304,11 @@ impl Executor {
         }
     }
 
+    /// Has the running job's yield count as that of one which has just forked.
+    pub(crate) fn note_fork(&self) {
+        self.has_forked.set(true);
+    }
+
     /// Has this tick poll no more woken jobs, so that timers need not wait for dozens of long ones.
     pub(crate) fn note_long_poll(&self) {
         self.is_tick_long.set(true);

@@ -30,11 +30,6 @@ struct Line {
 }
 
 impl Waiters {
-    pub(crate) fn len(&self) -> usize {
-        let line = self.line.borrow();
-        usize::from(line.first.is_some()) + line.rest.len()
-    }
-
     /// Whether nobody is ahead of a ticket's holder, or of a newcomer who has none.
     #[inline]
     pub(crate) fn is_turn_of(&self, ticket: Option<Ticket>) -> bool {

@@ -44,6 +44,7 @@ variable base-cost   variable base-paid
 \ A kind of argument is a list of words that each push one, with a zero after them.
 : kind ( 0 xt1..xtn "name" -- )  create begin dup , 0= until ;
 0 [: 100 ;] [: size ;] [: $7fffffff ;]  kind numbers
+0 [: 100 ;] [: $7fffffff ;] [: $80000000 ;]  kind coordinates
 0 [: 100 ;] [: size ;] [: vast ;] [: $7fffffff ;]  kind lengths
 0 [: 3000000 ;] [: vast ;] [: 700000000 ;]  kind amounts
 0 [: text ;] [: untouched ;]  kind addresses
@@ -58,6 +59,7 @@ variable base-cost   variable base-paid
 0 [: 0 ['] talker task::stdio nip ;]  kind streams
 0 ' port  kind handles
 
+: name-of-subject ( -- addr len )  subject 2@ drop name>string ;
 : has? ( addr len part len -- flag )  search nip nip ;
 : among? ( addr len names len -- flag )  2swap pad place  s"  " pad +place  pad count has? ;
 : kind-of ( addr len -- kind )
@@ -66,6 +68,7 @@ variable base-cost   variable base-paid
   name s" addr" has? name s" from to counted buffer text name path " among? or if addresses exit then
   name s" len" has? name s" size" str= or if lengths exit then
   name s" xt" has? name s" nt" str= or if tokens exit then
+  name s" x y x1 y1 x2 y2 " among? name-of-subject s" gfx::" has? and if coordinates exit then
   name s" list" has? if lists exit then
   name s" bytes" str= if amounts exit then
   name s" access" str= if accesses exit then
@@ -77,7 +80,6 @@ variable base-cost   variable base-paid
   arity @ 0 ?do kinds i cells + @ stacks = if counts unloop exit then loop
   numbers ;
 
-: name-of-subject ( -- addr len )  subject 2@ drop name>string ;
 : read-help ( -- addr len )
   0 [: name-of-subject ['] help execute-parsing ;] task::stdio  swap bag::drop
   >r  effect dup 200 r@ stdio::read  r> bag::drop ;
@@ -208,6 +210,7 @@ forth-wordlist set-current
 
 : run ( -- )
   engine::interpreter
+  0 0 gfx::pixel   \ Without a screen, its words would pass by failing.
   s" 1" fill-text  true check-words
   s"  " fill-text  false check-words
   s" a " fill-text  false check-words

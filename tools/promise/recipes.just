@@ -30,7 +30,8 @@ test-semver:
         # Left to the version numbers, it would allow any break from 0.1 to 0.2.
         check=(cargo semver-checks --baseline-root "$source" --release-type minor)
         "${check[@]}" --workspace
-        "${check[@]}" --package forth3-native --target riscv64gc-unknown-none-elf
+        # With the tool's own cap, cargo misses the warnings that say which crate types a target lacks.
+        RUSTFLAGS=--cap-lints=warn "${check[@]}" --package forth3-native --target riscv64gc-unknown-none-elf
     done
 
 # Take a release's source out of git, and print its path

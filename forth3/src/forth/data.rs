@@ -1,6 +1,6 @@
 //! The stacks, memory, input and output, as a host and its words see them.
 
-use super::{Forth, Phase};
+use super::{Forth, Phase, gifts::Moment};
 use crate::{Error, FromStack, Output, ThrowCode, ToStack, Xt, machine::Machine, memory::Span};
 
 /// The stacks can be used by a built-in word, and between jobs. In the middle of a job that has
@@ -38,6 +38,9 @@ impl<T> Forth<T> {
     /// Pushes a cell.
     #[inline]
     pub fn push(&mut self, cell: i32) -> Result<(), Error> {
+        if self.phase != Phase::InWord {
+            self.settle_gifts(Moment::Claimed(cell));
+        }
         self.settled()?.push(cell)
     }
 
@@ -82,14 +85,11 @@ impl<T> Forth<T> {
     /// Pushes `( addr len )` of a copy of `bytes`, which lasts as long as an interpreted `s"` does.
     /// An argument of [`Forth::call`] lasts for the whole call.
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let earlier = match &mut self.phase {
-            Phase::Lending(count) => Some(core::mem::replace(count, count.saturating_add(1))),
-            _ => None,
-        };
+        let phase = self.phase;
         let machine = self.settled()?;
-        let span = match earlier {
-            Some(earlier) => machine.argument(earlier.into(), bytes)?,
-            None => machine.transient(bytes)?,
+        let span = match phase {
+            Phase::Lending => machine.argument(bytes)?,
+            _ => machine.transient(bytes)?,
         };
         machine.push_span(span)
     }

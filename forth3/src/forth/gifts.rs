@@ -3,8 +3,8 @@
 
 use alloc::vec::Vec;
 
-use super::Forth;
-use crate::Bag;
+use super::{Forth, handles::Objects};
+use crate::{Bag, machine::Machine};
 
 /// A handle that a word has pushed is taken to be among this many cells at the top.
 const REACH: usize = 256;
@@ -15,6 +15,21 @@ pub(super) struct Gifts {
     handles: Vec<(i32, bool)>,
     /// Those from here on have just been made, and may be the host's own.
     sure: usize,
+    /// The last job keeps its handles, but for those that the host leaves on the stack.
+    has_succeeded: bool,
+}
+
+/// When it may change whose a handle is.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    /// Between jobs, the host pushes a cell. If that is a handle, the host knows it, and keeps it.
+    Claimed(i32),
+    /// A job starts or carries on. Of the handles that are new, those on the stack are the job's.
+    Running,
+    /// A job has run to its end, and may yet fail.
+    Checking,
+    Succeeded,
+    Failed,
 }
 
 impl Gifts {
@@ -51,49 +66,47 @@ impl Gifts {
 }
 
 impl<T> Forth<T> {
-    /// Of the handles that the host has just made, those that it has pushed are the job's.
     #[inline]
-    pub(super) fn hand_over_gifts(&mut self) {
+    pub(super) fn settle_gifts(&mut self, moment: Moment) {
         if let Some(objects) = &mut self.objects {
-            let pushed = self.machine.data.as_slice().iter().rev().take(REACH);
-            let gifts = &mut objects.gifts;
-            gifts.sift(gifts.sure, pushed.copied(), true);
+            (objects.settle)(objects, &self.machine, moment);
         }
     }
+}
 
-    /// A job that has succeeded keeps its handles. Those on the stack pass to the next job.
-    pub(super) fn keep_gifts(&mut self) {
-        if let Some(objects) = &mut self.objects {
-            objects
-                .gifts
-                .sift(0, self.machine.data.as_slice().iter().copied(), true);
+pub(super) fn settle(objects: &mut Objects, machine: &Machine, moment: Moment) {
+    let (gifts, stack) = (&mut objects.gifts, machine.data.as_slice().iter().copied());
+    match moment {
+        Moment::Claimed(cell) => {
+            if let Ok(at) = gifts
+                .handles
+                .binary_search_by_key(&cell, |&(handle, _)| handle)
+            {
+                gifts.handles.remove(at);
+                gifts.sure -= usize::from(at < gifts.sure);
+            }
         }
+        Moment::Running if core::mem::take(&mut gifts.has_succeeded) => gifts.sift(0, stack, true),
+        Moment::Running => gifts.sift(gifts.sure, stack.rev().take(REACH), true),
+        Moment::Checking => gifts.has_succeeded = false,
+        Moment::Succeeded => gifts.has_succeeded = true,
+        Moment::Failed => take_back(objects, machine),
     }
+}
 
-    /// Releases the handles of a job that has failed, but for those that it has stored: in a
-    /// variable or elsewhere in its memory, or in a constant or a definition.
-    pub(super) fn take_back_gifts(&mut self) {
-        let Some(objects) = &mut self.objects else {
-            return;
-        };
-        let mut gifts = core::mem::take(&mut objects.gifts);
-        let stored = self
-            .machine
-            .memory
-            .bytes
-            .array_windows()
-            .map(|cell| i32::from_le_bytes(*cell));
-        let compiled = self
-            .machine
-            .dictionary
-            .code
-            .instrs
-            .iter()
-            .map(|instr| instr.imm);
-        gifts.sift(0, stored.chain(compiled), false);
-        for (handle, _) in gifts.handles {
-            // The program may have released it already.
-            self.release(handle).ok();
-        }
+/// Releases the handles of a job that has failed, but for those that it has stored: in a variable
+/// or elsewhere in its memory, or in a constant or a definition.
+fn take_back(objects: &mut Objects, machine: &Machine) {
+    let mut gifts = core::mem::take(&mut objects.gifts);
+    let stored = machine
+        .memory
+        .bytes
+        .array_windows()
+        .map(|cell| i32::from_le_bytes(*cell));
+    let compiled = machine.dictionary.code.instrs.iter().map(|instr| instr.imm);
+    gifts.sift(0, stored.chain(compiled), false);
+    for (handle, _) in gifts.handles {
+        // The program may have released it already.
+        objects.release(handle).ok();
     }
 }

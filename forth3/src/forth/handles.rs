@@ -5,19 +5,39 @@ use core::any::Any;
 
 use triomphe::UniqueArc;
 
-use super::{Forth, gifts::Gifts};
-use crate::{Bag, Error, ThrowCode, bag::not_a_handle, quota::OutOfMemory};
+use super::{
+    Forth,
+    gifts::{self, Gifts, Moment},
+};
+use crate::{Bag, Error, ThrowCode, bag::not_a_handle, machine::Machine, quota::OutOfMemory};
 
-#[derive(Default)]
 pub(super) struct Objects {
     pub(super) gifts: Gifts,
+    /// A pointer, so that firmware which makes no handles does not link the function.
+    pub(super) settle: fn(&mut Self, &Machine, Moment),
     pub(super) bag: Bag<Arc<dyn Any + Send + Sync>>,
     count: u32,
 }
 
 impl Objects {
+    fn new() -> Self {
+        Self {
+            gifts: Gifts::default(),
+            settle: gifts::settle,
+            bag: Bag::default(),
+            count: 0,
+        }
+    }
+
+    pub(super) fn release(&mut self, handle: i32) -> Result<(), Error> {
+        self.bag.remove(handle)?;
+        self.count -= 1;
+        Ok(())
+    }
+
     pub(super) fn fork(&self) -> Self {
         Self {
+            settle: self.settle,
             gifts: Gifts::default(),
             bag: self.bag.clone(),
             count: self.count,
@@ -36,7 +56,7 @@ impl<T> Forth<T> {
     ///
     /// A fork inherits the handles, and shares their objects. An object is dropped when the last
     /// handle to it is released, or goes with its VM. A job that fails gives back the handles
-    /// that were pushed for it, unless it has stored them.
+    /// that were pushed for it, unless it has stored them, or the host pushed them by number.
     ///
     /// ```
     /// use forth3::{Config, Forth, ThrowCode};
@@ -61,7 +81,7 @@ impl<T> Forth<T> {
         let limit = self.setup.limits.handles;
         let objects = match &mut self.objects {
             Some(objects) => objects,
-            none => none.insert(Objects::default().boxed()?),
+            none => none.insert(Objects::new().boxed()?),
         };
         if objects.count >= limit {
             let message = format_args!("a program may hold at most {limit} handles");
@@ -87,8 +107,6 @@ impl<T> Forth<T> {
     /// Takes a handle away from the program. It is stale from then on.
     pub fn release(&mut self, handle: i32) -> Result<(), Error> {
         let objects = self.objects.as_mut().ok_or_else(|| not_a_handle(handle))?;
-        objects.bag.remove(handle)?;
-        objects.count -= 1;
-        Ok(())
+        objects.release(handle)
     }
 }

@@ -7,7 +7,7 @@ use core::{
     task::{Context, Poll, Waker},
 };
 
-use super::{Forth, Phase, seal::Seal};
+use super::{Forth, Phase, gifts::Moment, seal::Seal};
 use crate::{
     Absent, AsyncBuiltins, Error, FromStack, Fuel, Report, Stop, ThrowCode, ToStack, Xt,
     dictionary::Dictionary,
@@ -154,6 +154,7 @@ impl<T> Forth<T> {
         job.run(host).await?;
 
         job.is_unfinished = true;
+        job.forth.settle_gifts(Moment::Checking);
         job.forth.check_mode(xt, mode)?;
         let results = job.forth.pop_value().map_err(|error| match error.code() {
             ThrowCode::STACK_UNDERFLOW | ThrowCode::FLOAT_STACK_UNDERFLOW => {
@@ -164,6 +165,7 @@ impl<T> Forth<T> {
         })?;
         job.forth.check_depths(xt, before)?;
         job.is_unfinished = false;
+        job.forth.settle_gifts(Moment::Succeeded);
         Ok(results)
     }
 
@@ -232,6 +234,10 @@ impl<'a, T> Job<'a, T> {
             let message = "a built-in word cannot run a job of its own: use begin_execute";
             return Err(Error::new(ThrowCode::UNSUPPORTED, message));
         }
+        // With no code on the stack to throw, an earlier job's error is over.
+        if forth.stack().is_empty() {
+            forth.machine.last_error = None;
+        }
         let limits = forth.setup.limits;
         Ok(Self {
             output_buffer: forth.machine.settings.output_buffer,
@@ -250,7 +256,7 @@ impl<'a, T> Job<'a, T> {
             .objects
             .as_ref()
             .map(|objects| objects.bag.clone());
-        self.forth.phase = Phase::Lending(0);
+        self.forth.phase = Phase::Lending;
         let pushed = arguments.push_to(self.forth);
         self.forth.phase = Phase::Free;
         if let Some(now) = &self.forth.objects {
@@ -339,6 +345,7 @@ impl<T> Drop for Job<'_, T> {
             self.forth.machine.settings.output_buffer = self.output_buffer;
             self.forth.abandon();
         }
+        self.forth.machine.lent_places = 0;
         for &handle in &self.lent {
             // The program may have released it already.
             self.forth.release(handle).ok();

@@ -18,6 +18,7 @@ use triomphe::{Arc, UniqueArc};
 
 pub use asynchronous::{AsyncBuiltins, AsyncForth};
 pub use closures::HostClosure;
+use gifts::Moment;
 use handles::Objects;
 pub use host_words::Builtin;
 pub use job::{Callee, Ending};
@@ -72,8 +73,8 @@ mod seal {
 enum Phase {
     /// To start a job, or to carry one on.
     Free,
-    /// To push the arguments of a call, of which so many were strings.
-    Lending(u8),
+    /// To push the arguments of a call.
+    Lending,
     /// To run one of its words.
     InWord,
     /// To give a job more fuel or take its output, or else to abandon it.
@@ -216,9 +217,9 @@ impl<T> Forth<T> {
 
     fn abandon(&mut self) {
         self.phase = Phase::Free;
-        self.hand_over_gifts();
+        self.settle_gifts(Moment::Running);
         self.machine.abort();
-        self.take_back_gifts();
+        self.settle_gifts(Moment::Failed);
     }
 
     fn begin_reading(
@@ -286,7 +287,7 @@ impl<T> Forth<T> {
         let given = fuel.0.min(1 << 62);
         let owed = self.fuel_at_stop.saturating_sub(self.machine.fuel);
         self.machine.fuel = given as i64 - owed.max(0);
-        self.hand_over_gifts();
+        self.settle_gifts(Moment::Running);
         let stop = loop {
             match self.machine.run() {
                 Event::Stop(stop) => break stop,
@@ -299,11 +300,11 @@ impl<T> Forth<T> {
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;
         self.phase = match stop {
             Stop::Finished | Stop::Bye => {
-                self.keep_gifts();
+                self.settle_gifts(Moment::Succeeded);
                 Phase::Free
             }
             Stop::Threw(_) => {
-                self.take_back_gifts();
+                self.settle_gifts(Moment::Failed);
                 Phase::Free
             }
             Stop::OutOfFuel | Stop::OutputFull => Phase::Paused,
@@ -319,7 +320,7 @@ impl<T> Forth<T> {
     /// Finishes an async word. An error is thrown from where the word was called.
     pub fn resume(&mut self, result: Result<(), Error>) {
         self.phase = Phase::Free;
-        self.hand_over_gifts();
+        self.settle_gifts(Moment::Running);
         match result {
             Ok(()) => {}
             Err(error) if error.is_fatal() => {
@@ -359,9 +360,9 @@ impl<T> Forth<T> {
     /// The next [`Forth::run`] starts by asking to close any source files that were open.
     pub fn interrupt(&mut self, error: impl Into<Error>) -> Report {
         (self.phase, self.fuel_at_stop) = (Phase::Free, NOT_IN_WORD);
-        self.hand_over_gifts();
+        self.settle_gifts(Moment::Running);
         let report = self.machine.interrupt(error.into());
-        self.take_back_gifts();
+        self.settle_gifts(Moment::Failed);
         report
     }
 

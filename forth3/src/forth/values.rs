@@ -148,10 +148,14 @@ impl<O: Any + Send + Sync> FromStack for Arc<O> {
 impl<O: Any + Send + Sync> ToStack for Arc<O> {
     fn push_to<T>(self, forth: &mut Forth<T>) -> Result<(), Error> {
         let handle = forth.hold(self)?;
-        forth.push(handle).or_else(|error| {
-            forth.release(handle)?;
-            Err(error)
-        })
+        // Not `Forth::push`, which would leave the handle in the host's care.
+        forth
+            .settled()
+            .and_then(|machine| machine.push(handle))
+            .or_else(|error| {
+                forth.release(handle)?;
+                Err(error)
+            })
     }
 }
 

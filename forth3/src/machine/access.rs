@@ -141,22 +141,32 @@ impl Machine {
 
     /// Puts text where it lasts until four more strings have been interpreted.
     pub(crate) fn transient(&mut self, bytes: &[u8]) -> Result<Span> {
-        self.next_string = (self.next_string + 1) % Buffer::STRINGS.len() as u8;
-        self.fill(Buffer::STRINGS[usize::from(self.next_string)], bytes)
+        let place = self.next_string_place();
+        if self.lent_places & 1 << place == 0 {
+            self.memory
+                .discard(Buffer::ARGUMENTS[place], &mut self.quota)?;
+        }
+        self.fill(Buffer::STRINGS[place], bytes)
     }
 
-    /// Puts a string where it lasts until the host has passed four more to later calls. `earlier`
-    /// counts those of this call.
-    pub(crate) fn argument(&mut self, earlier: usize, bytes: &[u8]) -> Result<Span> {
-        self.next_argument = (self.next_argument + 1) % Buffer::ARGUMENTS.len() as u8;
-        let buffer = Buffer::ARGUMENTS[usize::from(self.next_argument)];
-        let is_in_use = earlier >= Buffer::ARGUMENTS.len();
-        let keep = if is_in_use {
-            self.memory.buffer(buffer).len()
-        } else {
-            0
+    /// As [`Self::transient`], for an argument of a call. It also lasts until that call ends.
+    pub(crate) fn argument(&mut self, bytes: &[u8]) -> Result<Span> {
+        let place = self.next_string_place();
+        self.memory
+            .discard(Buffer::STRINGS[place], &mut self.quota)?;
+        let buffer = Buffer::ARGUMENTS[place];
+        let keep = match self.lent_places & 1 << place {
+            0 => 0,
+            _ => self.memory.buffer(buffer).len(),
         };
+        self.lent_places |= 1 << place;
         self.memory.fill(buffer, keep, bytes, &mut self.quota)
+    }
+
+    /// Each place has a buffer for either kind of string, and seldom needs both at once.
+    fn next_string_place(&mut self) -> usize {
+        self.next_string = (self.next_string + 1) % Buffer::STRINGS.len() as u8;
+        self.next_string.into()
     }
 
     pub(crate) fn base(&self) -> Result<u32> {

@@ -86,7 +86,8 @@ pub(crate) struct Machine {
     pub(crate) picture_start: u16,
     /// Which transient buffer the next interpreted string goes to.
     pub(crate) next_string: u8,
-    next_argument: u8,
+    /// A bit for each of those places that holds an argument of the host's call.
+    pub(crate) lent_places: u8,
     pub(crate) output: Vec<u8>,
 
     pub(crate) engine: Option<Engine>,
@@ -127,7 +128,7 @@ impl Machine {
             definitions: Vec::new(),
             picture_start: 0,
             next_string: 0,
-            next_argument: 0,
+            lent_places: 0,
             output: Vec::new(),
             engine: None,
             engine_footprint: 0,
@@ -157,7 +158,7 @@ impl Machine {
         let mut child =
             Self::assemble(self.dictionary.fork(), memory, quota, self.settings, limits);
         (child.order, child.next_string, child.engine) = (self.order, self.next_string, engine);
-        child.next_argument = self.next_argument;
+
         child
     }
 

@@ -126,12 +126,20 @@ impl Memory {
         let slack = (2 * annex.given_back).clamp(HEAP_SLACK, HEAP_HABIT);
         if unused > slack && unused > self.bytes.len() / 4 * 3 {
             annex.given_back = unused;
-            heap.shrink(quota);
-            self.start = heap.bottom();
-            self.bytes.drain(..unused);
-            quota.note_work(self.bytes.len());
-            quota.shrink(&mut self.bytes, (self.here - self.start) as usize);
+            self.give_back(quota);
         }
         freed
+    }
+
+    /// Gives back the free space under the heap.
+    pub(crate) fn give_back(&mut self, quota: &mut Quota) {
+        let Some(heap) = self.annex.as_deref_mut().map(|annex| &mut annex.heap) else {
+            return;
+        };
+        heap.shrink(quota);
+        self.bytes.drain(..(heap.bottom() - self.start) as usize);
+        self.start = heap.bottom();
+        quota.note_work(self.bytes.len());
+        quota.shrink(&mut self.bytes, (self.here - self.start) as usize);
     }
 }

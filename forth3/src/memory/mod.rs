@@ -379,4 +379,11 @@ impl Memory {
         quota.extend(storage, bytes)?;
         Ok(Span::new(start, bytes.len()))
     }
+
+    /// Empties a buffer, and frees its memory.
+    pub(crate) fn discard(&mut self, buffer: Buffer, quota: &mut Quota) -> Result {
+        let storage = core::mem::take(&mut self.buffers.edit(quota)?.0[buffer as usize]);
+        quota.used = quota.used.saturating_sub(footprint(&storage));
+        Ok(())
+    }
 }

@@ -48,7 +48,14 @@ fn take(machine: &mut Machine, bytes: u32) -> Result<Option<u32>> {
     {
         return Err(machine.retry_later());
     }
+    let is_made_ready = machine.memory.start != start;
+    if is_made_ready {
+        machine.recount();
+    }
     let address = machine.memory.allocate(bytes, &mut machine.quota).ok();
+    if is_made_ready && address.is_none() {
+        machine.memory.give_back(&mut machine.quota);
+    }
     if machine.memory.start != start {
         machine.memory.abandon_work();
     }

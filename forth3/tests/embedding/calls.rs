@@ -141,6 +141,36 @@ fn string_arguments_last_for_the_whole_call() {
 }
 
 #[test]
+fn arguments_and_results_share_the_room_for_four_strings() {
+    let mut forth = strict();
+    forth
+        .register("shout", |text: String| text.to_uppercase())
+        .unwrap();
+    let text = "a".repeat(200_000);
+    for _ in 0..20 {
+        assert_eq!(
+            forth.call::<String>("shout", text.as_str()).unwrap().len(),
+            text.len()
+        );
+    }
+}
+
+#[test]
+fn a_limit_that_one_job_met_does_not_vouch_for_the_next() {
+    let mut forth = strict();
+    forth
+        .eval(": deep recurse 1+ ;  ' deep catch drop")
+        .unwrap();
+    assert!(
+        forth
+            .eval("-5 throw")
+            .unwrap_err()
+            .error()
+            .is_thrown_by_program()
+    );
+}
+
+#[test]
 fn no_job_has_the_next_one_compiled() {
     for body in [
         ":noname drop",

@@ -136,6 +136,19 @@ fn an_allocation_that_is_cut_short_gives_its_memory_back() {
 }
 
 #[test]
+fn an_allocation_that_only_just_fails_keeps_nothing() {
+    let mut forth = prepared("");
+    forth.set_memory_limit(4 << 20);
+    let before = forth.memory_used();
+    let mut bytes = 4 << 20;
+    while forth.call::<(i32, i32)>("allocate", bytes).unwrap().1 != 0 {
+        assert!(forth.memory_used() < before + 2000, "{bytes}");
+        bytes -= 10_000;
+    }
+    assert!(bytes > 3_800_000, "{bytes}");
+}
+
+#[test]
 fn long_patterns_are_found_where_short_ones_are() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut forth =

@@ -122,6 +122,8 @@ fn a_job_that_fails_gives_back_its_handles() {
     }
 
     forth.call::<i32>("pair", ()).unwrap_err();
+    forth.eval(": untidy open drop 1 ;").unwrap();
+    forth.call::<()>("untidy", ()).unwrap_err();
     assert_eq!(Arc::strong_count(&shield), 2);
 
     forth.push_value(Arc::clone(&shield)).unwrap();
@@ -133,6 +135,22 @@ fn a_job_that_fails_gives_back_its_handles() {
     forth.run(&mut forth3::Fuel(1000));
     forth.eval("").unwrap();
     assert_eq!(Arc::strong_count(&shield), 2);
+}
+
+#[test]
+fn a_failure_leaves_a_handle_whose_number_the_host_has() {
+    let (mut forth, shield) = lender();
+    let returned: i32 = forth.call("open", ()).unwrap();
+    forth.eval("typo").unwrap_err();
+    forth.eval("open").unwrap();
+    let popped = forth.pop().unwrap();
+    let held = forth.hold(Arc::clone(&shield)).unwrap();
+    for handle in [popped, returned, held] {
+        forth.call::<i32>("/", (handle, 0)).unwrap_err();
+    }
+    for handle in [popped, returned, held] {
+        forth.call::<()>("use", handle).unwrap();
+    }
 }
 
 #[test]

@@ -145,11 +145,11 @@ impl FileSystem {
     pub async fn list(&self, folder: &Path) -> Result<Vec<Entry>> {
         let folder = folder.clone();
         let turn = self.turn(0).await?;
-        // Half of the reserve, so that a shell can look around on a full machine.
+        // As far into the reserve as a shell may grow, so that it can look around on a full machine.
         let heap = self.shared.kernel.heap();
         let listing = Listing::within(
             heap.free()
-                .saturating_sub(task::reserve(&self.shared.kernel, heap) / 2),
+                .saturating_sub(task::reserve(&self.shared.kernel, heap) / 4),
         );
         let listed = turn.run(async move |disk| disk.volume.list(&folder, listing).await);
         Ok(listed.await?.into_sorted().await)

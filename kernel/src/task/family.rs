@@ -54,6 +54,7 @@ fn fork(
         .map_or(parent.memory_used(), Vm::memory_used);
     parent.host_mut().spend(FORK_COST + copied / BYTES_PER_FUEL);
     let mut child = Box::write(place, forked?);
+    parent.host_mut().fuel.owes_for_fork = true;
     limit_memory(&mut child);
     Ok(child)
 }

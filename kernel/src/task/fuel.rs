@@ -13,6 +13,9 @@ pub(super) struct Account {
     pub(super) spent: u32,
     /// Turns to sit out, for steps that took more than a slice and could not pause.
     pub(super) debt: u16,
+    /// Those turns are then taken among the new children. Behind all the busy ones, each fork
+    /// would take longer than the last.
+    pub(super) owes_for_fork: bool,
 }
 
 impl Account {
@@ -33,6 +36,7 @@ impl Account {
     pub(super) fn sits_out(&mut self) -> bool {
         let owed = self.debt.checked_sub(1);
         self.debt = owed.unwrap_or(0);
+        self.owes_for_fork &= owed.is_some();
         owed.is_some()
     }
 }

@@ -28,6 +28,8 @@ pub(crate) type ChannelWord = fn(&mut Vm, &Channel) -> Result<(), Error>;
 /// What a task is waiting for, and then what finishes its word.
 pub(crate) enum Wait {
     Channel(Turn, ChannelWord),
+    /// For a `try` word, behind others who may leave it something.
+    Chance(Turn, ChannelWord),
     Child(Joiner, Word),
     Timer(Sleep),
     Turn(Yield, Word),
@@ -52,6 +54,10 @@ impl Wait {
                 ready!(turn.poll_ready(cx));
                 finish(vm, &turn.channel)
             }
+            Self::Chance(turn, finish) => {
+                ready!(turn.poll_chance(cx));
+                finish(vm, &turn.channel)
+            }
             Self::Child(joiner, finish) => {
                 ready!(joiner.poll_ended(cx));
                 finish(vm)
@@ -60,6 +66,9 @@ impl Wait {
             Self::Turn(turn, finish) => {
                 ready!(Pin::new(&mut *turn).poll(cx));
                 if vm.host_mut().fuel.sits_out() {
+                    if vm.host().fuel.owes_for_fork {
+                        vm.host().kernel().executor().note_fork();
+                    }
                     *turn = Yield::default();
                     return Pin::new(turn).poll(cx);
                 }

@@ -184,13 +184,17 @@ fn attempt(vm: &mut Vm, channel: &Channel, transfer: Move) -> Result<(), Error> 
     push_flag(vm, moved)
 }
 
-/// Finishes a `try` word with `N` more arguments. If those in line will leave something over, it
-/// lets them go first, which takes no waiting for any other task.
+/// Finishes a `try` word with `N` more arguments. Those who are in line go first, and it
+/// takes what they leave.
 fn unless_busy<const N: usize>(vm: &mut Vm, side: Side, finish: ChannelWord) -> Result<(), Error> {
     let channel = pop_object::<Channel>(vm)?;
     let arguments = arguments::<N>(vm)?;
-    if channel.is_ready(side, vm.host()) || channel.has_surplus(side) {
-        return when_ready(vm, channel, side, finish);
+    if channel.is_ready(side, vm.host()) {
+        return finish(vm, &channel);
+    }
+    if channel.has_any(side) {
+        let chance = Wait::Chance(Turn::new(channel, side), finish);
+        return suspend(vm, State::Running, chance);
     }
     if let (Side::Send, &[address, len]) = (side, &arguments[..]) {
         vm.bytes(address, len)?;

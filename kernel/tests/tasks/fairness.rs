@@ -32,6 +32,24 @@ fn share_equally(set_up: &str, turn: &str, feeder: &str) {
 const LOCK: &str = "1 chan::new constant lock  1 chan::new constant other  0 lock chan::send";
 
 #[test]
+fn a_try_takes_what_those_in_line_have_left() {
+    boot!(_machine, shell);
+    ok(
+        &shell,
+        "4 chan::new constant c  : look c 1 chan::select drop ;  : watch begin look again ;",
+    );
+    for (waiters, expected) in [
+        ("' look spawn", &[-1, 7][..]),
+        (":noname c chan::recv drop ; spawn", &[0]),
+        ("' watch spawn ' watch spawn", &[-1, 7]),
+    ] {
+        ok(&shell, &format!("{waiters}  5 ms"));
+        let line = ":noname 7 c chan::send  c chan::try_recv dup . if . then ; execute";
+        assert_eq!(numbers(&shell, line), expected, "{waiters}");
+    }
+}
+
+#[test]
 fn a_channel_is_a_fair_lock() {
     let takers = [
         "lock chan::recv",

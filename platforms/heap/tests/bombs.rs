@@ -139,7 +139,7 @@ fn expect(shell: &Shell<'_>, bomb: &str, line: &str, wanted: &str) {
 /// Lets children that run `child` fill the machine, then does what its user would.
 fn survive(memory: usize, spawning: &str, child: &str) {
     let bomb = format!(
-        "1 chan::new constant c  defer bomb  : try catch drop ;  : wait c chan::recv ;
+        "10000 chan::new constant roomy  1 chan::new constant c  defer bomb  : try catch drop ;  : wait c chan::recv ;
          : k {child} ;  :noname {spawning} ; is bomb"
     );
     on_machine(memory, |machine, screen| {
@@ -200,6 +200,7 @@ const CHILDREN: &[&str] = &[
     "begin [: 300 ms 40 allocate drop drop ;] try [: s\" nonsense\" evaluate ;] try [: wait ;] 50 ['] task::timeout try again",
     "300 ms [: begin 1 chan::new drop again ;] try begin [: c c 2 chan::select ;] try again",
     "300 sleep::ms begin [: key ;] try [: pad 80 accept ;] try task::yield again",
+    "400 ms [: begin pad 50 roomy chan::send_bytes again ;] try wait",
     "300 ms [: 400 0 do i pad ! pad 2000 pad 4 replaces loop ;] try wait",
     "300 ms [: s\" f.txt\" r/w create-file throw pad 99 rot write-line ;] try [: gfx::xor s\" ls\" evaluate ;] try wait",
     "300 ms [: 0 ['] wait task::stdio begin pad 9000 2 pick stdio::write again ;] try wait",
@@ -230,7 +231,7 @@ fn a_shell_that_is_the_bomb_can_clean_up() {
     on_machine(SMALL, |machine, _| {
         let shell = machine.shell();
         let bomb =
-            format!("1 chan::new constant c  : k 300 ms c chan::recv ;  : bomb {ONCE} ;  bomb");
+            format!("10000 chan::new constant roomy  1 chan::new constant c  : k 300 ms c chan::recv ;  : bomb {ONCE} ;  bomb");
         assert!(shell.run(&bomb).contains("out of memory"));
         shell.wait(Duration::from_secs(1));
         shell.run(":noname begin 1 chan::new drop again ; execute");

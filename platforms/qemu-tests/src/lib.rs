@@ -79,7 +79,7 @@ impl Card {
 pub struct Devices<'a> {
     /// The RAM in MiB, if it is not 128.
     pub memory: Option<u32>,
-    /// Time passes by a nanosecond an instruction, whatever the host's load.
+    /// While it is busy, time passes by a nanosecond an instruction, whatever the host's load.
     pub virtual_clock: bool,
     /// A disk.
     pub card: Option<&'a Card>,
@@ -132,7 +132,7 @@ impl Guest {
         qemu.args("-M virt -bios none -display none -monitor none".split(' '));
         qemu.args(["-m", &format!("{}M", devices.memory.unwrap_or(128))]);
         if devices.virtual_clock {
-            qemu.args(["-icount", "shift=0,sleep=off"]);
+            qemu.args(["-icount", "shift=0"]);
         }
         qemu.arg("-kernel").arg(image);
         qemu.args(["-append", devices.command_line]);

@@ -8,6 +8,9 @@
 2000 trial: start-spinners  go 0 ?do ['] spin spawn loop ;
 2000 trial: spinners-take-a-turn  0 ?do ['] spin spawn loop go settle ;
 2000 trial: child-starts-spinners  go 1 [: 0 ?do ['] spin spawn loop signal ;] task::fork drop await ;
+100 trial: large-child-starts-spinners
+  400000 allocate throw 400000 1 fill
+  go 1 [: 0 ?do ['] spin spawn loop signal ;] task::fork drop await ;
 2000 trial: kill-spinners  0 ?do ['] spin spawn loop go task::kill_all settle ;
 2000 trial: yielders  go 0 ?do [: 20 0 do task::yield loop signal ;] spawn loop await ;
 5000 trial: start-sleepers  go sleepers ;

@@ -108,9 +108,10 @@ fn drive(forth: &mut Forth<()>, serial: &mut Serial) -> Result<Next, Report> {
     }
 }
 
+/// Printing the message would keep every one that `core` has, and take 3 KB of flash.
 #[panic_handler]
-fn panic(info: &PanicInfo<'_>) -> ! {
-    serial::print(format_args!("\npanic: {}\n", info.message()));
+fn panic(_: &PanicInfo<'_>) -> ! {
+    serial::print(format_args!("\npanic\n"));
     loop {
         core::hint::spin_loop();
     }

@@ -104,6 +104,9 @@ impl<'a> Canvas<'a> {
     pub(super) fn text(&mut self, text: &[u8], [x, y]: [Coordinate; 2], scale: Coordinate) {
         let style = MonoTextStyle::new(Font::Large.face(), BinaryColor::On);
         let advance = Coordinate::from(style.font.character_size.width) * scale;
+        // Decoding looks at all of a text before it gives the first character.
+        let most_bytes = ((WIDTH - x).max(0) / advance + 1) * char::MAX_LEN_UTF8 as Coordinate;
+        let text = text.get(..most_bytes as usize).unwrap_or(text);
         let chars = text.utf8_chunks().flat_map(|chunk| {
             let invalid = chunk.invalid().first().map(|_| '?');
             chunk.valid().chars().chain(invalid)
