@@ -231,7 +231,7 @@ fn a_shell_that_is_the_bomb_can_clean_up() {
     on_machine(SMALL, |machine, _| {
         let shell = machine.shell();
         let bomb =
-            format!("10000 chan::new constant roomy  1 chan::new constant c  : k 300 ms c chan::recv ;  : bomb {ONCE} ;  bomb");
+            format!("1 chan::new constant c  : k 300 ms c chan::recv ;  : bomb {ONCE} ;  bomb");
         assert!(shell.run(&bomb).contains("out of memory"));
         shell.wait(Duration::from_secs(1));
         shell.run(":noname begin 1 chan::new drop again ; execute");
