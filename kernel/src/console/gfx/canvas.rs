@@ -115,6 +115,8 @@ impl<'a> Canvas<'a> {
         for (x, c) in places.take_while(|&x| x < WIDTH).zip(chars) {
             self.work += 1;
             if x + advance > 0 {
+                // Each row of the glyph is looked at, even if it is off the canvas.
+                self.work += style.font.character_size.height as usize;
                 let mut stamp = Stamp {
                     canvas: self,
                     corner: [x, y],
