@@ -68,6 +68,8 @@ pub(crate) struct Dictionary {
     pub(crate) latest: Option<WordId>,
     /// The highest word list so far.
     pub(crate) lists: u16,
+    /// For each list that a program has made, a range of words that takes in all of that list's.
+    list_ranges: Vec<Range<u32>>,
     /// The word that `catch` calls, kept here because it is too hot to look up by name.
     pub(crate) guarded: WordId,
     included: Included,
@@ -130,6 +132,20 @@ impl Dictionary {
     pub(crate) fn older_than(&self, xt: Xt) -> impl Iterator<Item = WordId> + use<> {
         let end = find_token(&self.words, xt).map_or(self.len(), |word| word.0);
         (0..end).rev().map(WordId)
+    }
+
+    /// As [`Self::older_than`], leaving out what is known to be in other lists.
+    pub(crate) fn older_near(
+        &self,
+        list: WordList,
+        xt: Xt,
+    ) -> impl Iterator<Item = WordId> + use<> {
+        let end = find_token(&self.words, xt).map_or(self.len(), |word| word.0);
+        let range = match list.place_among_made() {
+            Some(place) => self.list_ranges.get(place).cloned().unwrap_or_default(),
+            None => 0..end,
+        };
+        (range.start..range.end.min(end)).rev().map(WordId)
     }
 
     pub(crate) fn invalid_xt() -> Error {
@@ -258,6 +274,16 @@ impl Dictionary {
         quota.reserve(&mut self.code.entries, 1)?;
         self.spread_chains(quota)?;
         let id = WordId(self.len());
+        if let Some(place) = word.list.place_among_made() {
+            quota.pad(&mut self.list_ranges, place + 1, 0..0)?;
+            let range = &mut self.list_ranges[place];
+            let start = if range.end == 0 {
+                id.0
+            } else {
+                range.start.min(id.0)
+            };
+            *range = start..id.0 + 1;
+        }
         while find_token(&self.words, self.stamp.token_of(id)).is_some() {
             self.stamp = self.stamp.successor();
         }
@@ -359,6 +385,8 @@ impl Dictionary {
         self.code.entries.truncate(first.index());
         self.origins.truncate(at);
         self.included.forget_after(first.0);
+        self.list_ranges.truncate(origin.lists.into());
+        trim(&mut self.list_ranges);
         (self.latest, self.lists) = (origin.latest, origin.lists);
         if running < origin.code.instrs {
             self.code.truncate(origin.code);
@@ -400,6 +428,7 @@ impl Charged for Dictionary {
             origins: quota.copy(&self.origins)?,
             chains: [quota.copy(&self.chains[0])?, quota.copy(&self.chains[1])?],
             topics: quota.copy(&self.topics)?,
+            list_ranges: quota.copy(&self.list_ranges)?,
             included: self.included.try_clone(quota)?,
             text: quota.copy(&self.text)?,
             code: self.code.try_clone(quota)?,
@@ -412,6 +441,7 @@ impl Charged for Dictionary {
             + footprint(&self.origins)
             + self.chains.iter().map(footprint).sum::<usize>()
             + footprint(&self.topics)
+            + footprint(&self.list_ranges)
             + self.included.footprint()
             + footprint(&self.text)
             + self.code.footprint()

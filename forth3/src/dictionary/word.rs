@@ -20,6 +20,11 @@ impl WordList {
     /// The helpers of built-in words, which no program can search.
     pub(crate) const INTERNAL: Self = Self(0);
     pub(crate) const FORTH: Self = Self(1);
+
+    /// Its place among the lists that a program has made.
+    pub(super) fn place_among_made(self) -> Option<usize> {
+        self.0.checked_sub(Self::FORTH.0 + 1).map(usize::from)
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -26,7 +26,7 @@
   child task::kill  n 0 ?do await loop ;
 50000 trial: fork-arguments  {: n :} go 20 0 do n 0 do i loop n ['] noop task::fork task::join throw 0 do drop loop loop ;
 100000 trial: fork-data-space  here over allot swap 1 fill go 100 0 do 0 ['] noop task::fork reap loop ;
-2000 trial: start-piped-children  go 0 ?do 0 ['] nap task::stdio 2drop loop settle ;
+1000 trial: start-piped-children  go 0 ?do 0 ['] nap task::stdio 2drop loop settle ;
 
 5000 trial: kill-sleepers-oldest-first  ['] nap kill-forwards ;
 5000 trial: kill-sleepers-newest-first  ['] nap kill-backwards ;

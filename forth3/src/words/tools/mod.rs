@@ -214,7 +214,7 @@ fn older(machine: &mut Machine) -> Result {
     let (list, newer) = (pop_list(machine)?, machine.pop()?);
     let (dictionary, mut passed) = (&machine.dictionary, 0);
     let mut older = dictionary
-        .older_than(crate::Xt(newer))
+        .older_near(list, crate::Xt(newer))
         .inspect(|_| passed += 1);
     let found = older.find(|&word| dictionary[word].list == list && !dictionary[word].hidden);
     machine.burn(passed / 8);
