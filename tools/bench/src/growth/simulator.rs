@@ -103,8 +103,19 @@ fn time_between_marks(process: &mut Child) -> Result<Duration> {
 
 #[cfg(target_os = "linux")]
 fn cpu_time(process: &Child) -> Result<Duration> {
+    use nix::sys::{
+        signal::{Signal, kill},
+        wait::{WaitPidFlag, waitpid},
+    };
+
+    // A running thread's time is added up only at the kernel's ticks, which are milliseconds apart.
     let id = nix::unistd::Pid::from_raw(process.id().try_into()?);
-    Ok(nix::time::clock_getcpuclockid(id)?.now()?.into())
+    kill(id, Signal::SIGSTOP)?;
+    waitpid(id, Some(WaitPidFlag::WUNTRACED))?;
+    thread::sleep(Duration::from_millis(1));
+    let time = nix::time::clock_getcpuclockid(id)?.now()?;
+    kill(id, Signal::SIGCONT)?;
+    Ok(time.into())
 }
 
 #[cfg(not(target_os = "linux"))]
