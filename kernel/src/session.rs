@@ -131,9 +131,10 @@ impl Session {
             task::explain(report.code(), report)
         };
         streams.report(&message).await;
-        match report.code() {
-            ThrowCode::INTERRUPTED => Outcome::Interrupted,
-            _ => Outcome::Failed,
+        if task::is_break(report) {
+            Outcome::Interrupted
+        } else {
+            Outcome::Failed
         }
     }
 

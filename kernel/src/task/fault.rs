@@ -3,7 +3,7 @@
 use alloc::string::{String, ToString};
 use core::fmt::Display;
 
-use forth3::{Error, ThrowCode};
+use forth3::{Error, Report, ThrowCode};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Fault {
@@ -66,6 +66,11 @@ impl From<Fault> for Error {
             _ => Self::new(code, message),
         }
     }
+}
+
+/// Whether Ctrl-C ended the job, rather than a program that threw the same code.
+pub(crate) fn is_break(report: &Report) -> bool {
+    report.code() == ThrowCode::INTERRUPTED && !report.error().is_thrown_by_program()
 }
 
 /// The text of a report about `code`. One of our codes that a program has thrown as a bare

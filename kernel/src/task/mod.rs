@@ -30,7 +30,7 @@ pub(crate) use driver::{
     End, call_with_deadline, drive_in_foreground, earliest_deadline, limit_memory, prepare_to_rest,
 };
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
-pub(crate) use fault::{Fault, explain};
+pub(crate) use fault::{Fault, explain, is_break};
 pub(crate) use memory::reserve;
 pub use record::{Charge, TaskId};
 pub(crate) use record::{Joiner, Kind, Record, State};

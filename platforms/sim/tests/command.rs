@@ -127,6 +127,11 @@ fn an_uncaught_error_goes_to_stderr_and_ends_the_run() {
 }
 
 #[test]
+fn a_program_cannot_claim_that_ctrl_c_stopped_it() {
+    headless(&["-e", "-28 throw"]).assert_failure(1, "interrupted");
+}
+
+#[test]
 fn a_childs_fault_is_reported_but_is_not_the_runs() {
     let run = headless(&["-e", ": bad 1 . 0 @ ;  ' bad spawn task::yield 2 ."]);
     run.assert_failure(0, "task 2 (bad): invalid memory address");

@@ -221,7 +221,7 @@ impl Session<'_> {
         let mut command = None;
         match outcome {
             Ok(()) => command = self.linger(&tty).await,
-            Err(report) if report.code() == ThrowCode::INTERRUPTED => {
+            Err(report) if crate::task::is_break(&report) => {
                 self.editor.message = "Stopped".into();
             }
             Err(report) => self.editor.blame(&report, &name),
