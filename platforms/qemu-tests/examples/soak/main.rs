@@ -96,18 +96,21 @@ fn main() {
     let length = Duration::from_secs(seconds.expect("a number of seconds is given"));
     let files = ["examples/soak/round.fs", "loads.fs"];
     let files = files.map(|file| Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
-    let card;
+    let mut card = None;
     let mut line = Line {
         target: if let Some(binary) = env::args().nth(2) {
             Box::new(Simulator::start(&binary, &files))
         } else {
-            card = Card::with(&files);
-            Box::new(Guest::boot(Devices::all(&card)))
+            Box::new(Guest::boot(Devices::all(card.insert(Card::with(&files)))))
         },
         splitter: Splitter::new(1024),
         printed: BTreeMap::new(),
     };
     line.ask(WORKER, "include round.fs");
+    if card.is_some() {
+        // The cache of the allocation table is bounded, but would look like a leak as it filled.
+        line.ask(WORKER, "use-every-cluster");
+    }
 
     let mut random = Rng::with_seed(1);
     let (mut levels, mut delays) = (Vec::<usize>::new(), Vec::new());

@@ -34,6 +34,11 @@ create copy 3000 allot
   text 3000 copy 3000 compare abort" a file came back changed"
   name delete-file throw ;
 
+: use-every-cluster ( -- )
+  name w/o create-file throw  65536 allocate throw {: file chunk :}
+  begin  chunk 65536 file write-file  until
+  file close-file drop  chunk free throw  name delete-file throw ;
+
 : scribbler ( -- )  s" scribble.txt" w/o create-file throw  begin  text 100 2 pick write-file throw  again ;
 : babbler ( -- )
   5 64 sermux::open_port  begin  dup pad 64 rot sermux::read  pad swap 2 pick sermux::write  again ;
