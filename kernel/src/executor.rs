@@ -15,7 +15,7 @@
 //! Each [`Class`] has a woken list and a busy list of its own, and the two classes
 //! take turns. So no number of children can slow a shell or a driver by more than half.
 //! In a crowd, new children get half of the children's turns, so starting one takes no
-//! longer among thousands.
+//! longer among thousands. A job that [pauses](Yield::pause) counts as woken in the next tick.
 //!
 //! A [`Waker`] may be used from an interrupt or another thread. It touches none
 //! of those lists: it pushes the job on a lock-free inbox, without allocating.
@@ -58,15 +58,25 @@ enum Place {
     Busy(Class),
     /// A child that has not run yet, or a job that has just started one.
     New,
+    /// Woken as soon as the next tick begins.
+    Paused,
     Running,
     Done,
+}
+
+impl Place {
+    /// No wake cuts a pause short: a quick device's interrupt comes after its driver has moved on.
+    fn is_woken(self) -> bool {
+        matches!(self, Self::Woken(_) | Self::Paused)
+    }
 }
 
 struct Job {
     /// Set while the job is in the inbox, and for good once it is done.
     notified: AtomicBool,
-    /// These three are set by a [`Yield`] during a poll.
+    /// These four are set by a [`Yield`] during a poll.
     yielded: AtomicBool,
+    paused: AtomicBool,
     behind_children: AtomicBool,
     keeps_place: AtomicBool,
     /// Whether this poll comes from a wake, and not from its turn among the busy.
@@ -189,6 +199,7 @@ pub fn yield_now() -> impl Future<Output = ()> {
 #[derive(Default)]
 pub(crate) struct Yield {
     behind_children: bool,
+    pauses: bool,
     yielded: bool,
 }
 
@@ -197,7 +208,15 @@ impl Yield {
     pub(crate) fn to_children() -> Self {
         Self {
             behind_children: true,
-            yielded: false,
+            ..Self::default()
+        }
+    }
+
+    /// A yield to the timers and to one busy job of each class, for work that others queue behind.
+    pub(crate) fn pause() -> Self {
+        Self {
+            pauses: true,
+            ..Self::default()
         }
     }
 }
@@ -215,6 +234,7 @@ impl Future for Yield {
             return Poll::Ready(());
         }
         match job {
+            Some(job) if self.pauses => job.paused.store(true, Ordering::Relaxed),
             Some(job) => {
                 job.yielded.store(true, Ordering::Relaxed);
                 job.keeps_place.store(has_yielded, Ordering::Relaxed);
@@ -233,6 +253,7 @@ pub(crate) struct Executor {
     woken: [RefCell<List<Job>>; 2],
     busy: [RefCell<List<Job>>; 2],
     new: RefCell<List<Job>>,
+    paused: RefCell<List<Job>>,
     /// How many times a job has been put on a list.
     queued: Cell<u64>,
     /// Whether the children's next turn goes to a new one.
@@ -257,6 +278,7 @@ impl Executor {
             woken: Default::default(),
             busy: Default::default(),
             new: RefCell::default(),
+            paused: RefCell::default(),
             queued: Cell::new(0),
             is_turn_of_new: Cell::new(true),
             has_forked: Cell::new(false),
@@ -273,6 +295,7 @@ impl Executor {
         let job = Arc::new(Job {
             notified: AtomicBool::new(false),
             yielded: AtomicBool::new(false),
+            paused: AtomicBool::new(false),
             behind_children: AtomicBool::new(false),
             keeps_place: AtomicBool::new(false),
             was_woken: AtomicBool::new(false),
@@ -295,11 +318,7 @@ impl Executor {
 
     /// Does what `waker.wake_by_ref()` does, but without atomics if it can.
     pub(crate) fn wake(&self, waker: &Waker) {
-        let is_woken = || {
-            self.place_of(waker)
-                .is_some_and(|place| matches!(place, Place::Woken(_)))
-        };
-        if !self.promote(waker) && !is_woken() {
+        if !self.promote(waker) && !self.place_of(waker).is_some_and(Place::is_woken) {
             waker.wake_by_ref();
         }
     }
@@ -332,6 +351,10 @@ impl Executor {
     /// so that no kind can starve another.
     pub(crate) fn tick(&self) {
         self.is_tick_long.set(false);
+        while let Some(job) = { self.paused.borrow_mut().pop_front() } {
+            let place = Place::Woken(job.class);
+            self.link(job, place);
+        }
         for _ in 0..WOKEN_PER_TICK {
             self.read_inbox();
             let [system, children] = &self.woken;
@@ -371,7 +394,8 @@ impl Executor {
     }
 
     pub(crate) fn has_work(&self) -> bool {
-        let mut ready = self.woken.iter().chain(&self.busy).chain([&self.new]);
+        let others = [&self.new, &self.paused];
+        let mut ready = self.woken.iter().chain(&self.busy).chain(others);
         !self.inbox.jobs.is_empty() || ready.any(|list| !list.borrow().is_empty())
     }
 
@@ -402,7 +426,7 @@ impl Executor {
 
     /// Moves a waiting or busy job to its woken list, and says whether it was one.
     fn promote(&self, waker: &Waker) -> bool {
-        let Some(job) = self.unlink(waker, |place| !matches!(place, Place::Woken(_))) else {
+        let Some(job) = self.unlink(waker, |place| !place.is_woken()) else {
             return false;
         };
         let place = Place::Woken(job.class);
@@ -414,7 +438,7 @@ impl Executor {
         self.woken
             .iter()
             .chain(&self.busy)
-            .chain([&self.new, &self.waiting])
+            .chain([&self.new, &self.paused, &self.waiting])
     }
 
     fn list(&self, place: Place) -> Option<&RefCell<List<Job>>> {
@@ -423,6 +447,7 @@ impl Executor {
             Place::Woken(class) => Some(&self.woken[class as usize]),
             Place::Busy(class) => Some(&self.busy[class as usize]),
             Place::New => Some(&self.new),
+            Place::Paused => Some(&self.paused),
             Place::Running | Place::Done => None,
         }
     }
@@ -480,7 +505,11 @@ impl Executor {
             return Self::finish(&job);
         }
         job.future.set(Some(future));
-        if job.yielded.load(Ordering::Relaxed) {
+        if job.paused.load(Ordering::Relaxed) {
+            job.paused.store(false, Ordering::Relaxed);
+            job.yielded.store(false, Ordering::Relaxed);
+            self.link(job, Place::Paused);
+        } else if job.yielded.load(Ordering::Relaxed) {
             job.yielded.store(false, Ordering::Relaxed);
             if job.keeps_place.load(Ordering::Relaxed) {
                 return self.return_to_place(job);

@@ -67,3 +67,17 @@ fn a_large_folder_gives_way_even_when_it_is_all_in_memory() {
         assert!(kernel.timeout(soon, files.list(&folder)).await.is_err());
     });
 }
+
+/// Counting this card's free clusters takes dozens of transfers, none of which waits.
+#[test]
+fn a_device_that_never_waits_gives_a_busy_task_a_turn_for_each_transfer() {
+    let machine = Machine::new();
+    let kernel = machine.kernel();
+    fs::mount(kernel, Fat::new(kernel, RamDisk::formatted(64 << 20)));
+    let printed = machine.shell().run(
+        "1000 chan::new constant turns  : busy begin 1 turns chan::send task::yield again ; \
+         : taken 0 begin turns chan::try_recv while + repeat ;  ' busy spawn  df taken .",
+    );
+    let turns = printed.split_whitespace().nth_back(1).unwrap();
+    assert!(turns.parse::<u32>().unwrap() > 50, "{printed}");
+}

@@ -6,7 +6,10 @@ use super::{
     cache::{Cache, Footprint},
     card::Region,
 };
-use crate::fs::{BLOCK_SIZE, Error, MAX_TRANSFER, Result};
+use crate::{
+    executor::Yield,
+    fs::{BLOCK_SIZE, Error, MAX_TRANSFER, Result},
+};
 
 pub(super) type Block = [u8; BLOCK_SIZE];
 
@@ -48,7 +51,7 @@ impl Blocks {
             block.copy_from_slice(copy);
             self.recalls = (self.recalls + 1) % RECALLS_PER_TURN;
             if self.recalls == 0 {
-                embassy_futures::yield_now().await;
+                Yield::pause().await;
             }
             return Ok(());
         }

@@ -6,7 +6,10 @@ use core::cell::{Cell, RefCell};
 use async_trait::async_trait;
 use maitake_sync::Mutex;
 
-use crate::fs::{BLOCK_SIZE, BlockDevice, DeviceError, MAX_TRANSFER, Medium};
+use crate::{
+    executor::Yield,
+    fs::{BLOCK_SIZE, BlockDevice, DeviceError, MAX_TRANSFER, Medium},
+};
 
 type Result<T> = core::result::Result<T, DeviceError>;
 
@@ -144,7 +147,7 @@ impl Card {
     async fn attempt<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {
         self.failure.get().map_or(Ok(()), Err)?;
         // A device that never waits must not hold up other tasks either.
-        embassy_futures::yield_now().await;
+        Yield::pause().await;
         call.await
             .inspect_err(|&error| self.failure.set(Some(error)))
     }
