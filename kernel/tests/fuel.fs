@@ -122,7 +122,10 @@ variable base-cost   variable base-paid
   begin choices @ while
     choices @ arguments place cells + !  place 1+ recurse  choices cell+ to choices
   repeat ;
+\ The parent sits out turns to pay for its fork, and counts none until it has.
+: await-parent ( -- )  begin task::yield turns-taken 1 > until ;
 : examine ( -- )
+  await-parent
   clearstack ['] noop measure drop  ['] noop measure drop  cost @ base-cost !  paid @ base-paid !
   subject 2@ drop name>interpret if 0 try-mixtures then
   subject 2@ drop name>compile nip ['] execute =  parses @ or if is-compiling on  0 try-mixtures then
