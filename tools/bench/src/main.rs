@@ -1,4 +1,4 @@
-//! Runs the benchmarks and prints Markdown tables. The recipes in `recipes.just` call it.
+//! Runs the benchmarks and prints Markdown tables. The recipes in `just/bench.just` call it.
 
 mod growth;
 mod host;

@@ -8,7 +8,7 @@ mod disk;
 mod reader;
 #[path = "../seeds/mod.rs"]
 mod seeds;
-#[path = "../../../../platforms/qemu-tests/tests/stress/mod.rs"]
+#[path = "../../../../tests/qemu/tests/stress/mod.rs"]
 mod stress;
 
 mod board;

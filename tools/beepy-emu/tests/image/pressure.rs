@@ -6,7 +6,7 @@ use crate::beepy::Beepy;
 use crate::disk::Disk;
 use crate::stress::{self, Shell};
 
-const LOADS: &str = include_str!("../../../../platforms/qemu-tests/loads.fs");
+const LOADS: &str = include_str!("../../../../tests/qemu/loads.fs");
 
 impl Shell for Beepy {
     fn exchange(&mut self, typed: &str, awaited: &str) -> String {

@@ -7,7 +7,7 @@ mod commands;
 mod disks;
 mod history;
 mod names;
-#[path = "../../../forth3/tests/command/pty.rs"]
+#[path = "../../../../tools/forth3/tests/command/pty.rs"]
 #[expect(dead_code, reason = "shared with the forth3 command's tests")]
 mod pty;
 mod wire;

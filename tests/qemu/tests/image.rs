@@ -223,7 +223,7 @@ fn just_qemu_refuses_bad_options() {
         ("--disk=", "needs a value"),
         ("absent.fs", "no file absent.fs"),
     ] {
-        let run = concat!(env!("CARGO_MANIFEST_DIR"), "/../qemu/run");
+        let run = concat!(env!("CARGO_MANIFEST_DIR"), "/../../platforms/qemu/run");
         let output = Command::new(run).args(options.split(' ')).output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(errors.contains(cause), "{options}: {errors}");

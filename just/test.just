@@ -1,0 +1,203 @@
+# The commit of every release. To hold all later work to a new one, add it here.
+releases := "a2827d4"
+
+# Run every test that needs another target or an outside program
+[group('test')]
+test-outside:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    recipes=$({{ just }} --summary)
+    for recipe in $recipes; do
+        if [[ $recipe == test-* && $recipe != test-outside ]]; then
+            echo "== just $recipe"
+            {{ just }} "$recipe"
+        fi
+    done
+
+# Check formatting, clippy's lints, rustdoc and the shell scripts, and build the portable crates for bare metal
+[group('lint')]
+lint: lint-metal (need "shellcheck")
+    shellcheck $(git grep -lE '^#!/.*sh$')
+    cargo fmt --all --check
+    @# That misses any file which only a macro names.
+    find . -name target -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
+    cargo clippy --workspace --all-targets --all-features -- -D warnings
+    RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --lib
+    cargo build --target {{ riscv }} -p forth3 -p holdall-kernel
+
+# Run clippy and rustdoc on the bare-metal code, for its real target
+[group('lint')]
+lint-metal: (need "rust-targets")
+    cargo clippy --target {{ riscv }} -p holdall-riscv -p holdall-qemu -p holdall-beepy -p forth3-native --features holdall-qemu/differential -- -D warnings
+    RUSTDOCFLAGS='-D warnings' cargo doc --target {{ riscv }} --no-deps -p holdall-riscv -p forth3-native
+    @# A processor that has no back end, and 32-bit addresses.
+    cargo clippy --target thumbv7em-none-eabihf -p forth3-native -- -D warnings
+
+# Build the kernel without its default features
+[group('test')]
+test-features:
+    cargo clippy -p holdall-kernel --no-default-features -- -D warnings
+
+# Run a checkout of gerryjackson/forth2012-test-suite, with any further flags for forth3
+[group('test'), no-cd]
+conformance DIR *FLAGS:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    suite=$1
+    [[ -f $suite/runtests.fth ]] || suite=$suite/src
+    [[ -f $suite/runtests.fth ]] || { echo "there is no runtests.fth in $1 or its src" >&2; exit 2; }
+    forth3=(cargo run --quiet --release --manifest-path {{ manifest }} -p forth3-cli -- {{ FLAGS }})
+    # The tests write files, so they run in a copy.
+    copy=$(mktemp -d)
+    trap 'rm -rf "$copy"' EXIT
+    cp -R "$suite/." "$copy"
+    chmod -R u+w "$copy"
+    cd "$copy"
+    echo "a line for accept" | "${forth3[@]}" runtests.fth >log
+    sed -n '/Error Report/,/^Total/p' log
+    (cd fp && "${forth3[@]}" runfptests.fth) >>log
+    if grep -aE 'INCORRECT|WRONG NUMBER|NUMBER OF FLOAT|#ERRORS: [1-9]|^Error #' log; then exit 1; fi
+    grep -aqE '^Total +0 *$' log
+    grep -a 'No failures, defects nor flaws' log
+    grep -a 'FP tests finished' log
+
+# Run the standard tests that Debian's gforth installs
+[group('test')]
+test-gforth: (need "gforth")
+    #!/usr/bin/env bash
+    set -euo pipefail
+    tests=$(dirname "$(find /usr/share/gforth /usr/local/share/gforth -name coretest.fs 2>/dev/null | head -n 1)")
+    log=$(echo | cargo run --quiet -p forth3-cli -- "$tests"/{tester,coretest,coreext,postpone,dbltest,string,deferred,float}.fs -e 'cr .( Reached the end.) { 1 -> 2 }')
+    complaints='INCORRECT|WRONG NUMBER'
+    if grep -aE "$complaints" <<<"${log%%Reached the end.*}"; then exit 1; fi
+    # The last test is wrong on purpose, to show that a failure would be noticed.
+    [[ $log =~ Reached\ the\ end.*($complaints) ]]
+    echo "Gforth's tests pass."
+
+# Check disk images against fsck.fat, mkfs.fat and mtools
+[group('test')]
+test-disks: (need "mtools")
+    tools/run-tests -p holdall-kernel --features disk-tools --test disk-tools
+
+# Check that every trial of bench-growth works, without timing it
+[group('test')]
+test-growth-trials:
+    cargo build -p holdall
+    {{ bench }} growth --check --holdall {{ debug }}/holdall
+
+# Runs a cargo command in which `Guest` can boot the image.
+[private]
+with-qemu +command: (need "qemu" "mtools") (image "holdall-qemu")
+    @HOLDALL_QEMU_IMAGE={{ images }}/holdall-qemu "$@"
+
+# Boot the real image in QEMU and test it from outside
+[group('test')]
+test-qemu *filter: (need "gforth")
+    cargo build -p holdall-link
+    HOLDALL_LINK={{ debug }}/holdall-link {{ just }} with-qemu tools/run-tests -p holdall-qemu-tests --features qemu --test image -- "$@"
+
+# Run a checkout of the Forth 2012 test suite in QEMU, from a disk image
+[group('test')]
+conformance-qemu dir:
+    {{ just }} with-qemu cargo run -p holdall-qemu-tests --features qemu --example conformance {{ quote(join(invocation_directory(), dir)) }}
+
+# Compare the RISC-V back end with the interpreter on so many random programs, in QEMU
+[group('test')]
+test-native-riscv programs="300": (need "qemu") (image "holdall-qemu" "differential")
+    #!/usr/bin/env bash
+    set -euo pipefail
+    program=$(mktemp)
+    trap 'rm -f "$program"' EXIT
+    echo "differential::cases  $1 0 differential::seeds  .( The engines agree.) cr" >"$program"
+    # QEMU also exits with 0 after a reset or a signal.
+    qemu-system-riscv64 -M virt -bios none -nodefaults -display none -serial stdio -no-reboot \
+        -m 256M -kernel {{ images }}/holdall-qemu -initrd "$program" </dev/null |
+        awk '{ print } /^The engines agree/ { agreed = 1 } END { exit !agreed }'
+
+# Check that every word pays in fuel for its work, on arguments of SIZE bytes, in QEMU
+[group('test')]
+test-fuel SIZE="1000000": (need "rust-targets" "qemu" "mtools")
+    #!/usr/bin/env bash
+    set -euo pipefail
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cat <(printf '%s constant size ' "$1") kernel/tests/fuel.fs >"$scratch/check.fs"
+    platforms/qemu/run --icount --screen --memory 1024 --disk "$scratch/card.img" "$scratch/check.fs" </dev/null
+
+# Check the emulator's core against QEMU, and the Beepy's image in the emulator
+[group('test')]
+test-beepy *filters: (need "qemu" "mtools") (beepy-binary "no-dcache") beepy-binary
+    cargo build -p holdall-link
+    BEEPY_IMAGE={{ images }}/holdall-beepy.bin BEEPY_IMAGE_NO_DCACHE={{ images }}/holdall-beepy-no-dcache.bin \
+        HOLDALL_LINK={{ debug }}/holdall-link \
+        tools/run-tests -p beepy-emu --features outside-tests --test qemu --test image -- "$@"
+
+# Build the microcontroller example for both targets, test each in QEMU and print its sizes
+[group('test')]
+test-microcontroller: (check-firmware "thumbv7em-none-eabihf") (check-firmware "riscv32imac-unknown-none-elf")
+
+[private]
+check-firmware target: (firmware target)
+    cargo clippy --profile small --target "$1" -p forth3-microcontroller -- -D warnings
+    FIRMWARE={{ quote(target-dir / target / "small/forth3-microcontroller") }} \
+        tools/run-tests -p forth3-microcontroller --features qemu -- --nocapture
+
+# Install the commands from git and from packaged crates, and try them; --debug is quicker
+[group('release')]
+check-install *options:
+    tools/check-install "$@"
+
+# Build every published crate from its package alone, with its tests, and run its doc tests
+[group('release')]
+test-packages:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    tools/unpack-crates "$scratch"
+    cp Cargo.lock "$scratch"
+    cd "$scratch"
+    printf '[workspace]\nresolver = "3"\nmembers = ["crates/*"]\n' >Cargo.toml
+    # As in our own manifest, so that dependencies are not compiled again.
+    printf '[profile.dev]\ndebug = "line-tables-only"\npackage."*".debug = false\n' >>Cargo.toml
+    export CARGO_TARGET_DIR={{ quote(target-dir) }}
+    cargo check --workspace --all-targets
+    {{ quote(justfile_directory() / "tools/run-tests") }} --workspace --doc
+
+# Check today's words, flags, recipes, disks, history and wire protocol against every release
+[group('release')]
+test-promise: (need "qemu" "mtools") beepy-binary release-sources
+    #!/usr/bin/env bash
+    set -euo pipefail
+    commands=(-p holdall -p holdall-link -p forth3-cli)
+    cargo build "${commands[@]}" -p beepy-emu
+    export BEEPY_IMAGE={{ images }}/holdall-beepy.bin JUST={{ just }} TODAY={{ debug }}
+    for release in {{ releases }}; do
+        export RELEASE={{ quote(target-dir) }}/releases/$release
+        # In a target folder that both shared, cargo would take one's crates for the other's.
+        (cd "$RELEASE" && cargo build --locked --target-dir target --config profile.dev.debug=false "${commands[@]}")
+        tools/run-tests -p holdall-promise --features outside-tests
+    done
+
+# Check the published crates' Rust API against every release
+[group('release')]
+test-semver: (need "rust-targets" "semver-checks") release-sources
+    #!/usr/bin/env bash
+    set -euo pipefail
+    for release in {{ releases }}; do
+        # Left to the version numbers, it would allow any break from 0.1 to 0.2.
+        check=(cargo semver-checks --baseline-root {{ quote(target-dir) }}/releases/"$release" --release-type minor)
+        "${check[@]}" --workspace
+        # With the tool's own cap, cargo misses the warnings that say which crate types a target lacks.
+        RUSTFLAGS=--cap-lints=warn "${check[@]}" --package forth3-native --target {{ riscv }}
+    done
+
+[private]
+release-sources:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    for release in {{ releases }}; do
+        source={{ quote(target-dir) }}/releases/$release
+        mkdir -p "$source"
+        git archive "$release" | tar -x -C "$source"
+    done
