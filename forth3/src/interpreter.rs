@@ -7,14 +7,16 @@ use core::cell::Cell;
 
 use crate::{
     ThrowCode,
-    code::{
+    dictionary::{Dictionary, Word, Xt, find_token},
+    instructions::{
         Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Slot,
         Width,
         packed::{Opcode, Packed, opcode_table},
     },
-    dictionary::{Word, Xt, find_token},
-    machine::Machine,
-    stack::{Cells, Floats, Layout},
+    memory::{
+        Memory,
+        stack::{Calls, Cells, Floats, Kept, Layout, Stack},
+    },
 };
 
 /// Why the loop stopped. The program counter is past the instruction that stopped it.
@@ -67,17 +69,31 @@ struct Rest<'a> {
     literals: &'a [u8],
 }
 
-/// Runs from the machine's program counter until something needs the machine.
-pub(crate) fn run(machine: &mut Machine) -> Exit {
-    let Machine {
+/// All that slot code works on.
+pub(crate) struct Task<'a> {
+    pub(crate) dictionary: &'a Dictionary,
+    pub(crate) memory: &'a mut Memory,
+    pub(crate) data: &'a mut Stack<Cells>,
+    pub(crate) floats: &'a mut Stack<Floats>,
+    pub(crate) calls: &'a mut Stack<Calls>,
+    pub(crate) kept: &'a mut Stack<Kept>,
+    pub(crate) pc: &'a mut u32,
+    pub(crate) fuel: &'a mut i64,
+}
+
+/// Runs until something needs the machine. Inlined in its one caller, so no `Task` is ever built.
+#[inline(always)]
+pub(crate) fn run(task: Task<'_>) -> Exit {
+    let Task {
         dictionary,
+        memory,
         data,
         floats,
         calls,
         kept,
-        memory,
-        ..
-    } = machine;
+        pc,
+        fuel,
+    } = task;
     let cells = Cell::from_mut(data.items.as_mut_slice()).as_slice_of_cells();
     let start = data.top.wrapping_sub(CELL_WINDOW.base.into());
     let Some(window) = window_at(cells, start) else {
@@ -99,8 +115,8 @@ pub(crate) fn run(machine: &mut Machine) -> Exit {
     };
     let mut cpu = Cpu {
         code: &dictionary.code.instrs,
-        pc: machine.pc as usize,
-        fuel: machine.fuel,
+        pc: *pc as usize,
+        fuel: *fuel,
         cells,
         start,
         window,
@@ -115,8 +131,7 @@ pub(crate) fn run(machine: &mut Machine) -> Exit {
             break exit;
         }
     };
-    machine.pc = cpu.pc as u32;
-    machine.fuel = cpu.fuel;
+    (*pc, *fuel) = (cpu.pc as u32, cpu.fuel);
     data.top = cpu.start + usize::from(CELL_WINDOW.base);
     floats.top = cpu.rest.float_start.wrapping_add(FLOAT_WINDOW.base.into());
     calls.top = cpu.calls_top;

@@ -31,48 +31,41 @@
 
 extern crate alloc;
 
-mod bag;
-// Slot code, for `forth3-native` alone. Like all that is hidden, any release may change it.
-#[doc(hidden)]
-pub mod code;
-mod compiler;
-mod config;
-mod declare;
-mod dictionary;
+// The layers, lowest first. Each uses only those before it, and the gaps stop rustfmt sorting them.
 mod error;
-pub mod formula;
-mod forth;
-mod host;
-mod interpreter;
-mod machine;
-mod memory;
-mod message;
-mod output;
+
 mod quota;
-mod report;
-mod stack;
-mod stop;
+
+mod memory;
+
+mod instructions;
+
+mod dictionary;
+
+mod compiler;
+
+mod interpreter;
+
+mod machine;
+
 mod words;
 
-pub use bag::Bag;
-pub use code::engine::Engine;
-pub use config::Config;
-pub use declare::{WordDoc, WordSet};
-pub use dictionary::Xt;
-pub use error::{Error, ThrowCode};
-pub use forth::{
-    AsyncBuiltins, AsyncForth, Builtin, Callee, Ending, Forth, FromStack, HostClosure, ToStack,
+mod embedding;
+
+pub use dictionary::{WordDoc, Xt};
+// For `forth3-native` alone. Like all that is hidden, any release may change it.
+#[doc(hidden)]
+pub use embedding::code;
+pub use embedding::{
+    Absent, AsyncBuiltins, AsyncForth, Bag, Builtin, Callee, Config, Ending, Files, Forth,
+    FromStack, HostClosure, OpenMode, Terminal, ToStack,
 };
-pub use host::{
-    Absent, ekey,
-    files::{FileId, FileRequest, Files, OpenMode},
-    terminal::{Terminal, TerminalRequest},
+pub use error::{Error, Frame, Location, Report, ThrowCode};
+pub use machine::{
+    AsyncId, FileId, FileRequest, Guard, Output, Stop, TerminalRequest, WordSet, engine::Engine,
 };
-pub use machine::Guard;
-pub use output::Output;
-pub use report::{Frame, Location, Report};
-pub use stop::{AsyncId, Fuel, Stop};
-pub use words::word_sets;
+pub use quota::Fuel;
+pub use words::{ekey, formula, word_sets};
 
 // Runs the examples of the embedding guide. The file is a link, which packaging turns into a copy.
 #[cfg(doctest)]

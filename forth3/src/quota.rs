@@ -1,27 +1,18 @@
-//! The account that every allocation of one VM is charged to.
+//! What a VM may spend: fuel, and the account that its every allocation is charged to.
 
 use alloc::vec::Vec;
 use core::ops::Deref;
 
-use triomphe::{AllocError, Arc};
+use triomphe::Arc;
 
-use crate::ThrowCode;
+use crate::error::OutOfMemory;
 
-/// An allocation that the quota or the allocator refused.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OutOfMemory;
-
-impl From<AllocError> for OutOfMemory {
-    fn from(_: AllocError) -> Self {
-        Self
-    }
-}
-
-impl From<OutOfMemory> for crate::Error {
-    fn from(_: OutOfMemory) -> Self {
-        ThrowCode::OUT_OF_MEMORY.into()
-    }
-}
+/// How much work [`Forth::run`](crate::Forth::run) may do before it returns.
+///
+/// A unit stands for a small, bounded time. A call, a backward branch or a built-in word burns one,
+/// long code burns by its length, and bulk words and the compiler by the size of their job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fuel(pub u64);
 
 /// Growth is charged as it happens. Nothing is refunded: after freeing, the machine recounts what
 /// it holds, so no path can leak a charge.

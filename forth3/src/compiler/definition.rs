@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::op::{Body, Label};
 use crate::{
-    dictionary::{Shape, WordId},
-    machine::source::Position,
+    dictionary::{Body, Label, Shape, WordId},
+    error::Position,
     quota::footprint,
 };
 

@@ -2,12 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{
-    OPERATION_LIMIT,
-    op::{Body, Op},
-};
+use super::OPERATION_LIMIT;
 use crate::{
-    dictionary::{Dictionary, WordId},
+    dictionary::{Body, Dictionary, Op, WordId},
     error::Result,
     quota::Quota,
 };

@@ -1,18 +1,16 @@
 //! From a finished definition to slot code: resolve the return stack, inline, then translate.
 
-pub(crate) mod definition;
+mod definition;
 mod inline;
-pub(crate) mod op;
 mod returns;
 mod translate;
 
 use crate::{
-    dictionary::{Dictionary, WordId},
+    dictionary::{Body, Dictionary, WordId},
     error::Result,
     quota::Quota,
 };
-use op::Body;
-pub(crate) use translate::Translation;
+pub(crate) use definition::{Control, Definition, Local, Opened};
 
 /// The most operations in one definition. Translating it cannot be paused, so it must be brief.
 pub(crate) const OPERATION_LIMIT: usize = 1 << 18;

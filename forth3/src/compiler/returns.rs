@@ -6,8 +6,12 @@
 
 use alloc::vec::Vec;
 
-use super::op::{Body, Op};
-use crate::{ThrowCode, dictionary::Dictionary, error::Result, quota::Quota};
+use crate::{
+    ThrowCode,
+    dictionary::{Body, Dictionary, Op},
+    error::Result,
+    quota::Quota,
+};
 
 /// The return-stack depth at which an operation leaves, or why it cannot run.
 fn depth_after(op: Op, depth: u32) -> Result<u32, ThrowCode> {

@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::WordId;
+use super::{Effect, Op, WordId};
 use crate::{
     ThrowCode,
-    code::{
+    error::OutOfMemory,
+    instructions::{
         Instr, Kind,
         packed::{Packed, fuse_pairs},
     },
-    compiler::{Translation, op::Op},
-    quota::{Charged, OutOfMemory, Quota, footprint},
+    quota::{Charged, Quota, footprint},
 };
 
 /// Where the machine rests between jobs. The outermost call returns here.
@@ -24,6 +24,24 @@ pub(crate) struct Site {
     pub(crate) word: WordId,
     /// The site that it was inlined in.
     pub(crate) parent: Option<u32>,
+}
+
+pub(crate) struct Emitted {
+    pub(crate) instr: Instr,
+    /// Which of the translation's sites it came from.
+    pub(crate) site: u32,
+    /// For a branch, how many cells are known to be below the base when it is taken.
+    pub(crate) floor: i32,
+}
+
+/// One word's slot code, to be placed at the end of the dictionary's.
+pub(crate) struct Translation {
+    pub(crate) instrs: Vec<Emitted>,
+    /// The word itself, then each word that was inlined in it.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) effect: Effect,
+    /// What making it cost, in fuel.
+    pub(crate) work: usize,
 }
 
 /// The instructions from `start` up to the next unit are one word's.

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 
 use crate::{
+    error::OutOfMemory,
     memory::{Span, TEXT_START},
-    quota::{Charged, OutOfMemory, Quota, footprint},
+    quota::{Charged, Quota, footprint},
 };
 
 /// A tree in which the bits of a name's hash choose the way down. It never needs rebuilding, and

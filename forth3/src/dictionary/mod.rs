@@ -3,27 +3,28 @@
 mod code;
 mod included;
 mod names;
+mod op;
 mod token;
 mod word;
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-pub(crate) use code::{Code, HALT, Site};
+pub(crate) use code::{Code, Emitted, HALT, Site, Translation};
 use code::{CodeMark, NO_CODE};
 use included::Included;
+pub(crate) use op::{Body, Label, Op};
 use token::Stamp;
 pub use token::Xt;
 pub(crate) use token::find_token;
+pub use word::WordDoc;
 pub(crate) use word::{Effect, Name, Role, Shape, Word, WordId, WordList};
 
 use crate::{
     Error, ThrowCode,
-    compiler::{Translation, op::Op},
-    error::Result,
+    error::{EXCERPT_LIMIT, OutOfMemory, Printable, Result},
     memory::{Span, TEXT_LIMIT, TEXT_START},
-    message::{EXCERPT_LIMIT, Printable},
-    quota::{Charged, OutOfMemory, Quota, footprint, shrink},
+    quota::{Charged, Quota, footprint, shrink},
 };
 
 pub(crate) const NAME_LIMIT: usize = 255;
@@ -172,7 +173,12 @@ impl Dictionary {
     fn name_of(&self, word: &Word) -> &[u8] {
         match word.name {
             Name::Declared(doc) => doc.name.as_bytes(),
-            Name::Stored(span) => self.text.get(span.within(TEXT_START)).unwrap_or_default(),
+            #[cfg(not(feature = "help-text"))]
+            Name::Bare(name) => name.as_bytes(),
+            Name::Stored { start, len } => {
+                let place = Span::new(start, len.into()).within(TEXT_START);
+                self.text.get(place).unwrap_or_default()
+            }
         }
     }
 
@@ -254,7 +260,7 @@ impl Dictionary {
             source: Span::default(),
         };
         quota.reserve(&mut self.origins, 1)?;
-        let word = Word::new(Name::Stored(self.store(name, quota)?), role, list);
+        let word = Word::new(Name::stored(self.store(name, quota)?), role, list);
         let id = self.link(
             Word {
                 hidden: true,
@@ -287,7 +293,7 @@ impl Dictionary {
         while find_token(&self.words, self.stamp.token_of(id)).is_some() {
             self.stamp = self.stamp.successor();
         }
-        self.built_in += u32::from(matches!(word.role, Role::Builtin(_)));
+        self.built_in += u32::from(matches!(word.role, Role::Builtin));
         self.words.push(Word {
             stamp: self.stamp,
             ..word

@@ -86,7 +86,7 @@ impl Dictionary {
         let (word, name) = (&self[id], self.name(id));
         let hash = (!name.is_empty()).then(|| hash(name, word.list))?;
         let chains = match word.role {
-            Role::Builtin(_) => &mut self.chains[Chains::BuiltIn as usize],
+            Role::Builtin => &mut self.chains[Chains::BuiltIn as usize],
             _ => &mut self.chains[Chains::Others as usize],
         };
         let mask = chains.len() - 1;

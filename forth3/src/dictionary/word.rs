@@ -1,7 +1,7 @@
 //! One entry of the dictionary.
 
 use super::token::Stamp;
-use crate::{WordDoc, declare::Behaviour, memory::Span};
+use crate::memory::Span;
 
 /// A word's place in the dictionary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,11 +27,53 @@ impl WordList {
     }
 }
 
+/// A word's name, stack effect and line of help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WordDoc {
+    /// What a program calls it.
+    pub name: &'static str,
+    /// Its stack comment, such as `( n1 n2 -- sum )`.
+    pub effect: &'static str,
+    /// What it does, in one line.
+    pub help: &'static str,
+}
+
+impl WordDoc {
+    /// Describes a word.
+    pub const fn new(name: &'static str, effect: &'static str, help: &'static str) -> Self {
+        Self { name, effect, help }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Name {
     Declared(&'static WordDoc),
-    /// In the dictionary's text. It is empty for `:noname`.
-    Stored(Span),
+    /// A built-in word's, whose help has been left out.
+    #[cfg(not(feature = "help-text"))]
+    Bare(&'static &'static str),
+    /// In the dictionary's text. It is empty for `:noname`. A `Span` would widen every word.
+    Stored {
+        start: u32,
+        len: u8,
+    },
+}
+
+impl Name {
+    /// The text must be within [`NAME_LIMIT`](super::NAME_LIMIT).
+    pub(crate) fn stored(Span { start, len }: Span) -> Self {
+        let len = len as u8;
+        Self::Stored { start, len }
+    }
+
+    pub(crate) fn doc(self) -> Option<WordDoc> {
+        match self {
+            Self::Declared(doc) => Some(*doc),
+            #[cfg(not(feature = "help-text"))]
+            Self::Bare(name) => Some(WordDoc::new(name, "", "")),
+            Self::Stored { .. } => None,
+        }
+    }
 }
 
 /// What a value, a constant or a local holds.
@@ -45,7 +87,8 @@ pub(crate) enum Shape {
 /// What made a word, and what words such as `to` and `>body` need to know of it.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
-    Builtin(&'static Behaviour),
+    /// These words come first, and each one's index is its number in the machine's table of them.
+    Builtin,
     /// The host's plain word with this index.
     Host(u32),
     /// The host's async word with this index.

@@ -6,9 +6,9 @@ use core::fmt;
 use super::Machine;
 use crate::{
     Output, ThrowCode, Xt,
-    code::{CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width},
     dictionary::WordId,
     error::Result,
+    instructions::{CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width},
     memory::{Buffer, Span, Variable},
 };
 

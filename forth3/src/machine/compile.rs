@@ -2,16 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::Machine;
+use super::{Behaviour, Implementation, Machine};
 use crate::{
     Error, ThrowCode,
-    compiler::{
-        self, OPERATION_LIMIT, Options,
-        definition::Definition,
-        op::{Body, Label, Op},
-    },
-    declare::Implementation,
-    dictionary::{Dictionary, Role, Shape, WordId},
+    compiler::{self, Definition, OPERATION_LIMIT, Options},
+    dictionary::{Body, Dictionary, Label, Op, Role, Shape, WordId},
     error::Result,
     memory::{Annex, Span, Variable},
 };
@@ -25,7 +20,7 @@ const FUEL_PER_OPERATION: usize = 4;
 
 impl Machine {
     pub(crate) fn edit_dictionary(&mut self) -> Result<&mut Dictionary> {
-        Ok(self.dictionary.edit(&mut self.quota)?)
+        Ok(&mut **self.dictionary.edit(&mut self.quota)?)
     }
 
     pub(crate) fn annex(&mut self) -> Result<&mut Annex> {
@@ -98,11 +93,9 @@ impl Machine {
 
     fn set_body(&mut self, word: WordId, body: Body, locals: u16) -> Result {
         let dictionary = self.dictionary.edit(&mut self.quota)?;
-        let may_inline = match dictionary[word].role {
-            Role::Builtin(behaviour) => {
-                matches!(behaviour.implementation, Implementation::Forth(_))
-            }
-            Role::Host(_) | Role::Async(_) | Role::Marker => false,
+        let may_inline = match (dictionary.behaviour(word), dictionary[word].role) {
+            (Some(behaviour), _) => matches!(behaviour.implementation, Implementation::Forth(_)),
+            (_, Role::Host(_) | Role::Async(_) | Role::Marker) => false,
             _ => true,
         };
         let options = Options {
@@ -178,10 +171,11 @@ impl Machine {
 
     /// Appends what a word does, as `compile,` does.
     pub(crate) fn compile_word(&mut self, word: WordId) -> Result {
-        let implementation = match self.dictionary[word].role {
-            Role::Builtin(behaviour) => behaviour.implementation,
-            Role::Host(_) | Role::Async(_) => return self.compile(&[Op::Builtin(word)]),
-            _ => return self.compile(&[Op::Call(word)]),
+        let Some(&Behaviour { implementation, .. }) = self.dictionary.behaviour(word) else {
+            return match self.dictionary[word].role {
+                Role::Host(_) | Role::Async(_) => self.compile(&[Op::Builtin(word)]),
+                _ => self.compile(&[Op::Call(word)]),
+            };
         };
         let optimise = self.settings.optimise;
         let ops = &mut self.definition()?.body.ops;

@@ -1,11 +1,9 @@
 //! How built-in words pay for their work, and pause in the middle of a long piece of it.
 
-use super::{Machine, Next};
+use super::{Machine, Next, Routine};
 use crate::{
-    declare::Routine,
-    error::{Error, Result},
+    error::{Error, OutOfMemory, Result},
     memory::Span,
-    quota::OutOfMemory,
 };
 
 /// How many bytes a bulk word handles for one unit of fuel.

@@ -102,7 +102,26 @@ impl Machine {
         self.suspend(Stop::Threw(report));
     }
 
-    pub(crate) fn burn_for(&mut self, error: &Error) {
+    /// The error that gave `code`, whole, if it was the last.
+    pub(crate) fn recall_error(&mut self, code: ThrowCode) -> Error {
+        self.last_error
+            .take()
+            .filter(|error| error.code() == code)
+            .unwrap_or(Error::thrown(code))
+    }
+
+    /// Pushes zero, or the code of an error whose message is kept in case the program throws it.
+    #[inline]
+    pub(crate) fn push_ior(&mut self, result: Result) -> Result {
+        let Err(error) = result else {
+            return self.push(0);
+        };
+        self.burn_for(&error);
+        let code = self.last_error.insert(error).code();
+        self.push(code.0)
+    }
+
+    fn burn_for(&mut self, error: &Error) {
         self.burn(if error.has_message() {
             FUEL_PER_MESSAGE
         } else {

@@ -3,38 +3,55 @@
 mod access;
 mod boot;
 mod compile;
+mod declare;
 mod effort;
+pub mod engine;
 mod exceptions;
+mod lexicon;
 mod number;
 mod outer;
+mod output;
 mod parse;
 mod run;
 mod search_order;
-pub(crate) mod source;
+mod source;
+mod stop;
 mod trace;
 
 use alloc::vec::Vec;
 
+pub use declare::WordSet;
+pub(crate) use declare::{
+    Behaviour, Declaration, Implementation, Routine, Topic, compiling, dual, forth, ops, rust,
+    topic,
+};
 pub use exceptions::Guard;
 pub(crate) use number::Number;
+pub use output::Output;
 pub(crate) use run::{Event, Next};
 pub(crate) use search_order::SearchOrder;
+pub(crate) use source::{BLOCK_LINE, Origin, without_line_ending};
+pub use stop::{AsyncId, FileId, FileRequest, Stop, TerminalRequest};
+pub(crate) use stop::{FileCall, Operation, TerminalCall};
 
 use crate::{
-    Config, Error, FileId, WordSet,
-    code::engine::Engine,
-    compiler::definition::Definition,
-    dictionary::{Dictionary, HALT},
+    Error,
+    compiler::Definition,
+    dictionary::HALT,
     error::Result,
-    memory::{Memory, Variable},
+    memory::{
+        Memory, Variable,
+        stack::{Calls, Cells, Floats, Kept, Stack},
+    },
     quota::{Quota, Shared, footprint, shrink},
-    stack::{Calls, Cells, Floats, Kept, Stack},
 };
 use effort::Retry;
+use engine::Engine;
 use exceptions::Handler;
+use lexicon::Lexicon;
 use source::Source;
 
-/// The parts of a [`Config`] that no other field holds.
+/// The parts of a [`Config`](crate::Config) that no other field holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
     pub(crate) word_sets: &'static [&'static WordSet],
@@ -43,19 +60,8 @@ pub(crate) struct Settings {
     pub(crate) optimise: bool,
 }
 
-impl Settings {
-    fn of(config: &Config) -> Self {
-        Self {
-            word_sets: config.word_sets,
-            output_buffer: config.output_buffer.max(1),
-            keep_source: config.keep_source,
-            optimise: config.optimise,
-        }
-    }
-}
-
 pub(crate) struct Machine {
-    pub(crate) dictionary: Shared<Dictionary>,
+    pub(crate) dictionary: Shared<Lexicon>,
     pub(crate) memory: Memory,
     pub(crate) order: SearchOrder,
 
@@ -100,7 +106,7 @@ pub(crate) struct Machine {
 impl Machine {
     #[inline(always)]
     fn assemble(
-        dictionary: Shared<Dictionary>,
+        dictionary: Shared<Lexicon>,
         memory: Memory,
         quota: Quota,
         settings: Settings,

@@ -3,8 +3,7 @@
 use super::{Machine, Number};
 use crate::{
     Error, ThrowCode,
-    compiler::op::Op,
-    dictionary::{Dictionary, NAME_LIMIT, WordId},
+    dictionary::{Dictionary, NAME_LIMIT, Op, WordId},
     error::Result,
     memory::Span,
 };

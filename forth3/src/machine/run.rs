@@ -1,12 +1,13 @@
 //! The core loop: runs slot code and Rust words until something needs the host.
 
-use super::Machine;
+use super::{
+    AsyncId, FileCall, FileRequest, Machine, Routine, Stop,
+    engine::{Pause, Vm},
+};
 use crate::{
-    AsyncId, FileRequest, Stop,
-    code::engine::{Pause, Vm},
     dictionary::{Dictionary, HALT, Role, WordId},
     error::Result,
-    interpreter::{self, Exit},
+    interpreter::{self, Exit, Task},
 };
 
 /// What the machine does when it runs next.
@@ -31,7 +32,7 @@ impl Machine {
     pub(crate) fn run(&mut self) -> Event {
         loop {
             if let Some(file) = self.finished_files.pop() {
-                return Event::Stop(Stop::File(FileRequest::discard(file)));
+                return Event::Stop(Stop::File(FileRequest(FileCall::Discard(file))));
             }
             let outcome = match self.next {
                 Next::Idle => return Event::Stop(Stop::Finished),
@@ -76,7 +77,7 @@ impl Machine {
                 self.engine = Some(engine);
                 exit
             }
-            None => interpreter::run(self),
+            None => self.interpret(),
         };
         let grown = match exit {
             Exit::Builtin => return self.run_builtin(),
@@ -103,26 +104,44 @@ impl Machine {
         Ok(None)
     }
 
-    /// The word that the `Builtin` instruction just before `pc` runs.
+    #[inline(never)]
+    pub(super) fn interpret(&mut self) -> Exit {
+        interpreter::run(Task {
+            dictionary: &self.dictionary,
+            memory: &mut self.memory,
+            data: &mut self.data,
+            floats: &mut self.floats,
+            calls: &mut self.calls,
+            kept: &mut self.kept,
+            pc: &mut self.pc,
+            fuel: &mut self.fuel,
+        })
+    }
+
+    /// The index of the word that the `Builtin` instruction just before `pc` runs.
+    fn number_before(&self, pc: u32) -> Option<usize> {
+        let instrs = &self.dictionary.code.instrs;
+        Some(instrs.get((pc as usize).checked_sub(1)?)?.imm as usize)
+    }
+
     pub(super) fn builtin_before(&self, pc: u32) -> Option<WordId> {
-        let instr = self
-            .dictionary
-            .code
-            .instrs
-            .get((pc as usize).checked_sub(1)?)?;
-        self.dictionary.id_at(instr.imm as usize)
+        self.dictionary.id_at(self.number_before(pc)?)
+    }
+
+    /// What that word runs, unless it is the host's.
+    #[inline]
+    fn due_routine(&self) -> Option<Routine> {
+        self.dictionary.routine(self.number_before(self.pc)?)
     }
 
     fn run_builtin(&mut self) -> Result<Option<u32>> {
         self.next = Next::Code;
         self.fuel -= 1;
-        match self
-            .builtin_before(self.pc)
-            .map(|id| self.dictionary[id].role)
-        {
-            Some(Role::Builtin(behaviour)) if let Some(routine) = behaviour.routine() => {
-                self.run_routine(routine)?
-            }
+        if let Some(routine) = self.due_routine() {
+            return self.run_routine(routine).map(|()| None);
+        }
+        let word = self.builtin_before(self.pc);
+        match word.map(|id| self.dictionary[id].role) {
             Some(Role::Host(index)) => return Ok(Some(index)),
             Some(Role::Async(index)) => self.suspend(Stop::Async(AsyncId(index))),
             _ => return Err(Dictionary::invalid_xt()),
@@ -132,14 +151,8 @@ impl Machine {
 
     /// Runs a Rust word for an engine that means to carry on afterwards. Says why it cannot.
     #[inline]
-    pub(crate) fn run_builtin_in_passing(&mut self) -> Option<Exit> {
-        let Some(Role::Builtin(behaviour)) = self
-            .builtin_before(self.pc)
-            .map(|id| self.dictionary[id].role)
-        else {
-            return Some(Exit::Builtin);
-        };
-        let Some(routine) = behaviour.routine() else {
+    pub(super) fn run_builtin_in_passing(&mut self) -> Option<Exit> {
+        let Some(routine) = self.due_routine() else {
             return Some(Exit::Builtin);
         };
         self.next = Next::Code;

@@ -3,15 +3,13 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Machine;
+use super::{FileCall, FileId, Machine, TerminalCall};
 use crate::{
-    Error, FileId, FileRequest, Stop, TerminalRequest, ThrowCode,
-    compiler::definition::Definition,
-    error::Result,
-    host::without_line_ending,
+    Error, ThrowCode,
+    compiler::Definition,
+    error::{Position, Result, column_after},
     memory::{Buffer, Span, Variable},
     quota::footprint,
-    report::column_after,
 };
 
 /// How deeply `evaluate` and `included` may nest.
@@ -20,17 +18,10 @@ const NESTING_LIMIT: usize = 256;
 /// How many characters of a block count as one line.
 pub(crate) const BLOCK_LINE: u32 = 64;
 
-/// A place in a source.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Position {
-    line: u32,
-    column: u32,
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}", self.line, self.column)
-    }
+/// A line without its LF or CRLF.
+pub(crate) fn without_line_ending(line: &[u8]) -> &[u8] {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
 }
 
 pub(crate) enum Origin {
@@ -313,19 +304,14 @@ impl Machine {
     /// Gets the next line, perhaps from the host, and pushes whether there was one.
     pub(crate) fn refill(&mut self) -> Result {
         let mut quota = self.quota;
-        match self
-            .sources
-            .last()
-            .map(|source| (&source.origin, source.next_offset))
-        {
-            None | Some((Origin::String, _)) => return self.push_flag(false),
-            Some((Origin::Typed | Origin::Piped, _)) => {
-                self.suspend(Stop::Terminal(TerminalRequest::REFILL))
-            }
-            Some((&Origin::File(file), _)) => self.suspend(Stop::File(FileRequest::refill(file))),
+        let source = self.sources.last();
+        match source.map(|source| (&source.origin, source.next_offset)) {
+            None | Some((Origin::String, _)) => self.push_flag(false),
+            Some((Origin::Typed | Origin::Piped, _)) => self.ask_terminal(TerminalCall::Refill),
+            Some((&Origin::File(file), _)) => self.ask_files(FileCall::Refill(file)),
             Some((Origin::Block, block)) => {
                 self.push(block as i32)?;
-                self.call_builtin("(refill-block)")?
+                self.call_builtin("(refill-block)")
             }
             Some((Origin::Text(text), offset)) => {
                 let rest = usize::try_from(offset)
@@ -337,10 +323,9 @@ impl Machine {
                     .next()
                     .map(|line| quota.copy(line))
                     .transpose()?;
-                return self.refilled(line.as_deref());
+                self.refilled(line.as_deref())
             }
         }
-        Ok(())
     }
 
     /// Finishes a [`Self::refill`].

@@ -3,17 +3,13 @@
 use alloc::{string::String, vec::Vec};
 use core::cmp::Reverse;
 
-use super::{
-    Machine, Number,
-    source::{BLOCK_LINE, Origin, Source},
-};
+use super::{BLOCK_LINE, Machine, Number, Origin, Source};
 use crate::{
     Error, Report, ThrowCode,
-    code::Kind,
     dictionary::{Role, WordId, WordList},
-    message::{Printable, printable, try_string},
-    quota::{OutOfMemory, Quota},
-    report::{Frame, Location, Trace},
+    error::{Frame, Location, OutOfMemory, Printable, Trace, printable, try_string},
+    instructions::Kind,
+    quota::Quota,
 };
 
 /// The most entries in a backtrace. Recursion counts as one.
@@ -132,7 +128,7 @@ impl Machine {
                 self.dictionary.name(id),
                 b"include" | b"included" | b"require" | b"required"
             );
-            word.list != WordList::INTERNAL && !(includes && matches!(word.role, Role::Builtin(_)))
+            word.list != WordList::INTERNAL && !(includes && matches!(word.role, Role::Builtin))
         })
     }
 

@@ -1,14 +1,20 @@
 //! What the optional word sets remember. Most tasks never need it, so it is allocated on first use.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
+use core::any::Any;
 
 use triomphe::UniqueArc;
 
 use super::heap::Heap;
 use crate::{
-    formula::word::Reading,
-    quota::{Charged, OutOfMemory, Quota, footprint},
+    error::OutOfMemory,
+    quota::{Charged, Quota, footprint},
 };
+
+/// A job that a word has paused in the middle of, when the stack cannot hold what is left of it.
+pub(crate) trait PausedWork: Any + Send + Sync {
+    fn footprint(&self) -> usize;
+}
 
 /// The state of one block buffer.
 #[derive(Clone, Copy)]
@@ -34,8 +40,7 @@ pub(crate) struct Annex {
     pub(crate) block_buffers: Vec<BlockBuffer>,
     /// Input that `ekey` or `read-line` took from the terminal and did not use, last byte first.
     pub(crate) unread: Vec<u8>,
-    /// The formula that `formula"` has paused in.
-    pub(crate) formula: Option<UniqueArc<Reading>>,
+    pub(crate) paused: Option<Box<dyn PausedWork>>,
 }
 
 impl Annex {
@@ -74,6 +79,6 @@ impl Charged for Annex {
             + footprint(&self.substitutions)
             + self.substitution_bytes
             + footprint(&self.next_bytes)
-            + self.formula.as_deref().map_or(0, Reading::footprint)
+            + self.paused.as_deref().map_or(0, PausedWork::footprint)
     }
 }

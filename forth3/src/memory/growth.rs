@@ -2,7 +2,10 @@
 //! memory, so it grows in proportion to that.
 
 use super::{FILLED_AT_ONCE, HEAP_FLOOR, Memory};
-use crate::quota::{OutOfMemory, Quota, footprint};
+use crate::{
+    error::OutOfMemory,
+    quota::{Quota, footprint},
+};
 
 /// The least free space under the heap that is worth giving back.
 const HEAP_SLACK: usize = 256 << 10;
@@ -84,7 +87,7 @@ impl Memory {
     pub(crate) fn abandon_work(&mut self) -> bool {
         self.annex.as_deref_mut().is_some_and(|annex| {
             let next_bytes = core::mem::take(&mut annex.next_bytes);
-            annex.formula.take().is_some() || next_bytes.capacity() > 0
+            annex.paused.take().is_some() || next_bytes.capacity() > 0
         })
     }
 

@@ -8,7 +8,10 @@
 use alloc::vec::Vec;
 
 use super::{HEAP_FLOOR, ORIGIN};
-use crate::quota::{Charged, OutOfMemory, Quota, footprint};
+use crate::{
+    error::OutOfMemory,
+    quota::{Charged, Quota, footprint},
+};
 
 const PAGE: u32 = 512;
 const PAGE_LIMIT: u32 = (ORIGIN - HEAP_FLOOR) / PAGE;

@@ -1,4 +1,4 @@
-//! A task's address space. An address is a number that only this module turns into bytes.
+//! A task's stacks and address space. An address is a number that only this module turns into bytes.
 //!
 //! | From | Holds |
 //! |---|---|
@@ -12,6 +12,7 @@
 mod annex;
 mod growth;
 mod heap;
+pub(crate) mod stack;
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -20,11 +21,11 @@ use triomphe::UniqueArc;
 
 use crate::{
     ThrowCode,
-    error::Result,
-    quota::{Charged, OutOfMemory, Quota, Shared, footprint},
+    error::{OutOfMemory, Result},
+    quota::{Charged, Quota, Shared, footprint},
 };
 
-pub(crate) use annex::{Annex, BlockBuffer};
+pub(crate) use annex::{Annex, BlockBuffer, PausedWork};
 
 pub(crate) const TEXT_START: u32 = 0x0100_0000;
 const BUFFERS_START: u32 = 0x1000_0000;

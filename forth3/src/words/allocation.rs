@@ -3,9 +3,8 @@
 use super::environment::PRESENT;
 use crate::{
     Error, ThrowCode, WordSet,
-    declare::{forth, rust, topic},
     error::Result,
-    machine::Machine,
+    machine::{Machine, forth, rust, topic},
 };
 
 /// The standard's Memory-Allocation words.

@@ -1,12 +1,12 @@
 //! Arithmetic, logic and comparison on cells.
 
 use crate::{
-    code::{
+    dictionary::Op::{Binary, Divide, Literal},
+    instructions::{
         Alu::{self, Flag},
         Cond, Division,
     },
-    compiler::op::Op::{Binary, Divide, Literal},
-    declare::{forth, ops, topic},
+    machine::{forth, ops, topic},
 };
 
 topic! { WORDS "arithmetic" {

@@ -10,16 +10,10 @@ use super::{
 };
 use crate::{
     ThrowCode, WordSet,
-    compiler::op::Op::Literal,
-    declare::{forth, ops, rust, topic},
-    error::Result,
-    host::files::Operation,
-    machine::{
-        Machine,
-        source::{BLOCK_LINE, Origin},
-    },
+    dictionary::Op::Literal,
+    error::{Printable, Result},
+    machine::{BLOCK_LINE, Machine, Operation, Origin, forth, ops, rust, topic},
     memory::{BlockBuffer, Buffer, Span, Variable},
-    message::Printable,
 };
 
 /// The standard's Block words, on a file. This set brings [`FILE`] and [`MEMORY`] with it.

@@ -2,14 +2,11 @@
 
 use crate::{
     Error, ThrowCode,
-    code::{Alu, Cond},
-    compiler::{
-        definition::{Control, Opened},
-        op::{Label, Op},
-    },
-    declare::{compiling, ops, topic},
+    compiler::{Control, Opened},
+    dictionary::{Label, Op},
     error::Result,
-    machine::Machine,
+    instructions::{Alu, Cond},
+    machine::{Machine, compiling, ops, topic},
 };
 
 topic! { WORDS "control" {

@@ -4,12 +4,10 @@ use alloc::vec::Vec;
 
 use crate::{
     Error, ThrowCode, Xt,
-    code::Width,
-    compiler::op::Op,
-    declare::{compiling, dual, forth, rust, topic},
-    dictionary::{Role, Shape, WordId, WordList},
+    dictionary::{Op, Role, Shape, WordId, WordList},
     error::Result,
-    machine::{Machine, Number},
+    instructions::Width,
+    machine::{Machine, Number, compiling, dual, forth, rust, topic},
     memory::Span,
 };
 

@@ -3,12 +3,13 @@
 use super::{defining, environment::PRESENT};
 use crate::{
     ThrowCode, WordSet,
-    code::Width,
-    compiler::op::Op::{Fetch, Literal},
-    declare::{compiling, forth, rust, topic},
-    dictionary::{Role, Shape},
+    dictionary::{
+        Op::{Fetch, Literal},
+        Role, Shape,
+    },
     error::Result,
-    machine::Machine,
+    instructions::Width,
+    machine::{Machine, compiling, forth, rust, topic},
 };
 
 /// The standard's Double-Number words.

@@ -1,7 +1,11 @@
 //! The answers of `environment?`.
 
 use super::printing::PICTURE_LEN;
-use crate::{declare::Routine, error::Result, machine::Machine, memory::SCRATCH};
+use crate::{
+    error::Result,
+    machine::{Machine, Routine},
+    memory::SCRATCH,
+};
 
 /// The answer to a query about a word set that is present.
 pub(super) const PRESENT: Routine = |machine| machine.push_flag(true);
@@ -33,7 +37,7 @@ pub(super) fn query(machine: &mut Machine) -> Result {
     let question = machine.pop_span()?;
     machine.burn(32);
     let question = machine.view(question)?;
-    let mut known = Machine::word_sets(machine.settings.word_sets).flat_map(|set| set.environment);
+    let mut known = super::with_needs(machine.settings.word_sets).flat_map(|set| set.environment);
     let answer = known.find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(question));
     if let Some((_, push_answer)) = answer {
         push_answer(machine)?;

@@ -2,10 +2,9 @@
 
 use crate::{
     Error, Stop, ThrowCode,
-    compiler::op::Op,
-    declare::{Behaviour, Implementation::Failing, dual, forth, rust, topic},
+    dictionary::Op,
     error::Result,
-    machine::Machine,
+    machine::{Behaviour, Implementation::Failing, Machine, dual, forth, rust, topic},
 };
 
 topic! { WORDS "exceptions" {
@@ -25,27 +24,6 @@ topic! { WORDS "exceptions" {
 fn throw(machine: &mut Machine) -> Result {
     let code = ThrowCode(machine.pop()?);
     Err(machine.recall_error(code))
-}
-
-impl Machine {
-    /// The error that gave `code`, whole, if it was the last.
-    pub(crate) fn recall_error(&mut self, code: ThrowCode) -> Error {
-        self.last_error
-            .take()
-            .filter(|error| error.code() == code)
-            .unwrap_or(Error::thrown(code))
-    }
-
-    /// Pushes zero, or the code of an error whose message is kept in case the program throws it.
-    #[inline]
-    pub(crate) fn push_ior(&mut self, result: Result) -> Result {
-        let Err(error) = result else {
-            return self.push(0);
-        };
-        self.burn_for(&error);
-        let code = self.last_error.insert(error).code();
-        self.push(code.0)
-    }
 }
 
 fn abort_with_message(machine: &mut Machine) -> Result {

@@ -3,15 +3,16 @@
 use super::{control, defining};
 use crate::{
     Error, ThrowCode, WordSet,
-    code::{
+    dictionary::{
+        Op::{self, Binary, Drop, Literal, RDrop, RPick, Roll},
+        Role,
+    },
+    error::Result,
+    instructions::{
         Alu::{self, Flag},
         Cond,
     },
-    compiler::op::Op::{self, Binary, Drop, Literal, RDrop, RPick, Roll},
-    declare::{compiling, forth, ops, rust, topic},
-    dictionary::Role,
-    error::Result,
-    machine::Machine,
+    machine::{Machine, compiling, forth, ops, rust, topic},
     memory::Variable,
 };
 

@@ -1,15 +1,18 @@
 //! The Facility words: the terminal, time and structures.
 
-use super::{environment::PRESENT, input::ask};
-use crate::{
-    Error, TerminalRequest, ThrowCode, WordSet,
-    code::Alu,
-    compiler::op::Op::{Binary, Literal},
-    declare::{forth, ops, rust, topic},
-    dictionary::Role,
+use super::{
     ekey::{self, lettered, numbered},
+    environment::PRESENT,
+};
+use crate::{
+    Error, ThrowCode, WordSet,
+    dictionary::{
+        Op::{Binary, Literal},
+        Role,
+    },
     error::Result,
-    machine::Machine,
+    instructions::Alu,
+    machine::{Machine, TerminalCall, forth, ops, rust, topic},
 };
 
 /// The standard's Facility words, which use the host's [`Terminal`](crate::Terminal).
@@ -23,10 +26,10 @@ topic! { TERMINAL "terminal" {
     "at-xy" "( column row -- )" "Move the cursor. The top left is 0 0." => rust(at_xy),
     "form" "( -- rows columns )" "The size of the terminal." => forth("(size)"),
     "emit?" "( -- true )" "Can a character be printed? Printing waits if it must, so always." => ops(&[Literal(-1)]),
-    "key?" "( -- flag )" "Is a key waiting?" => rust(|machine| ask(machine, TerminalRequest::KEY_READY)),
-    "ms" "( u -- )" "Wait for u milliseconds." => rust(|machine| ask(machine, TerminalRequest::SLEEP)),
-    "utime" "( -- ud )" "The microseconds since the start of 1970, in UTC." => rust(|machine| ask(machine, TerminalRequest::UNIX_TIME)),
-    "(local-time)" "( -- ud )" "" => rust(|machine| ask(machine, TerminalRequest::LOCAL_TIME)).internal(),
+    "key?" "( -- flag )" "Is a key waiting?" => rust(|machine| machine.ask_terminal(TerminalCall::KeyReady)),
+    "ms" "( u -- )" "Wait for u milliseconds." => rust(|machine| machine.ask_terminal(TerminalCall::Sleep)),
+    "utime" "( -- ud )" "The microseconds since the start of 1970, in UTC." => rust(|machine| machine.ask_terminal(TerminalCall::UnixTime)),
+    "(local-time)" "( -- ud )" "" => rust(|machine| machine.ask_terminal(TerminalCall::LocalTime)).internal(),
     "(calendar)" "( ud -- second minute hour day month year )" "" => rust(calendar).internal(),
     "time&date" "( -- second minute hour day month year )" "The local time and date." => forth("(local-time) (calendar)"),
 
@@ -37,7 +40,7 @@ topic! { TERMINAL "terminal" {
         => forth("key dup 27 <> if exit then  (key-soon?) 0= if exit then
                   key dup '[' <> over 'O' <> and if (unread) exit then
                   2drop 0 begin (key-soon?) if key else 0 then (escape) until"),
-    "ekey?" "( -- flag )" "Is a key waiting for ekey?" => rust(|machine| ask(machine, TerminalRequest::KEY_READY)),
+    "ekey?" "( -- flag )" "Is a key waiting for ekey?" => rust(|machine| machine.ask_terminal(TerminalCall::KeyReady)),
     "ekey>char" "( event -- event false | char true )" "Is the event a character?" => forth("dup 256 u<"),
     "ekey>fkey" "( event -- event flag )" "Is it a special key, to compare with k-up and the like?" => forth("dup 255 u>"),
     "k-up" "( -- event )" "The up arrow." => ops(&[Literal(ekey::UP)]),

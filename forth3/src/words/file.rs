@@ -4,13 +4,11 @@ use alloc::vec::Vec;
 
 use super::{allocation::MEMORY, environment::PRESENT};
 use crate::{
-    Error, FileId, FileRequest, OpenMode, Stop, TerminalRequest, ThrowCode, WordSet,
-    code::Alu,
-    compiler::op::Op::{Binary, Literal},
-    declare::{forth, ops, rust, topic},
+    Error, FileId, ThrowCode, WordSet,
+    dictionary::Op::{Binary, Literal},
     error::Result,
-    host::files::Operation,
-    machine::{Machine, source::Origin},
+    instructions::Alu,
+    machine::{FileCall, Machine, Operation, Origin, TerminalCall, forth, ops, rust, topic},
 };
 
 /// The standard's File-Access words, which use the host's [`Files`](crate::Files). This set brings
@@ -21,22 +19,27 @@ pub static FILE: WordSet = WordSet {
     ..WordSet::new("file", &[&WORDS])
 };
 
+/// The bits of a file access method.
+pub(crate) const READ_BIT: i32 = 1;
+pub(crate) const WRITE_BIT: i32 = 2;
+pub(crate) const BINARY_BIT: i32 = 4;
+
 /// The terminal, as files. No host gives out these ids.
 const STDIN: i32 = i32::MIN + 1;
 const STDOUT: i32 = i32::MIN + 2;
 
 topic! { WORDS "files" {
-    "r/o" "( -- access )" "Open for reading only." => ops(&[Literal(OpenMode::READ_BIT)]),
-    "w/o" "( -- access )" "Open for writing only." => ops(&[Literal(OpenMode::WRITE_BIT)]),
-    "r/w" "( -- access )" "Open for reading and writing." => ops(&[Literal(OpenMode::READ_BIT | OpenMode::WRITE_BIT)]),
-    "bin" "( access -- access' )" "Open as binary, as every file is anyway." => ops(&[Literal(OpenMode::BINARY_BIT), Binary(Alu::Or)]),
+    "r/o" "( -- access )" "Open for reading only." => ops(&[Literal(READ_BIT)]),
+    "w/o" "( -- access )" "Open for writing only." => ops(&[Literal(WRITE_BIT)]),
+    "r/w" "( -- access )" "Open for reading and writing." => ops(&[Literal(READ_BIT | WRITE_BIT)]),
+    "bin" "( access -- access' )" "Open as binary, as every file is anyway." => ops(&[Literal(BINARY_BIT), Binary(Alu::Or)]),
     "stdin" "( -- file )" "The user's input, for read-line and read-file." => ops(&[Literal(STDIN)]),
     "stdout" "( -- file )" "The program's output, for write-line and write-file." => ops(&[Literal(STDOUT)]),
     "open-file" "( addr len access -- file ior )" "Open a file that exists." => rust(|machine| operate(machine, Operation::Open)),
     "create-file" "( addr len access -- file ior )" "Make an empty file, replacing any old one, and open it." => rust(|machine| operate(machine, Operation::Create)),
     "close-file" "( file -- ior )" "Close a file." => rust(|machine| operate(machine, Operation::Close)),
-    "read-file" "( addr size file -- len ior )" "Read bytes. There are fewer than size only at the end of the file." => rust(|machine| read(machine, Operation::Read, TerminalRequest::READ)),
-    "read-line" "( addr size file -- len more? ior )" "Read a line, without its LF or CRLF. If len is size, the line goes on." => rust(|machine| read(machine, Operation::ReadLine, TerminalRequest::READ_LINE)),
+    "read-file" "( addr size file -- len ior )" "Read bytes. There are fewer than size only at the end of the file." => rust(|machine| read(machine, Operation::Read, TerminalCall::Read)),
+    "read-line" "( addr size file -- len more? ior )" "Read a line, without its LF or CRLF. If len is size, the line goes on." => rust(|machine| read(machine, Operation::ReadLine, TerminalCall::ReadLine)),
     "(write-file)" "( addr len file -- ior )" "" => rust(|machine| operate(machine, Operation::Write)).internal(),
     "(write-line)" "( addr len file -- ior )" "" => rust(|machine| operate(machine, Operation::WriteLine)).internal(),
     "(flush-file)" "( file -- ior )" "" => rust(|machine| operate(machine, Operation::Flush)).internal(),
@@ -56,7 +59,7 @@ topic! { WORDS "files" {
     "slurp-file" "( path len -- addr len )" "Read a whole file into a region from the heap." => forth("r/o open-file throw dup >r ['] (slurp) catch r> close-file drop throw"),
 
     "(begin-open-file)" "( ud file -- )" "" => rust(begin_open_file).internal(),
-    "(begin-new-file)" "( addr len -- flag )" "" => rust(|machine| request(machine, FileRequest::REQUIRE)).internal(),
+    "(begin-new-file)" "( addr len -- flag )" "" => rust(|machine| machine.ask_files(FileCall::Require)).internal(),
     "(path)" "( \"path\" -- addr len )" "" => rust(parse_path).internal(),
     "include-file" "( i*x file -- j*x )" "Interpret the rest of an open file, and close it." => forth("dup >r file-position throw r> (begin-open-file) (interpret-lines)"),
     "included" "( i*x addr len -- j*x )" "Interpret a file: one beside this file, or else in the working folder." => forth("(included)"),
@@ -66,21 +69,16 @@ topic! { WORDS "files" {
     "sourcefilename" "( -- addr len )" "The path of the file that is being interpreted." => rust(source_name),
 }}
 
-fn request(machine: &mut Machine, request: FileRequest) -> Result {
-    machine.suspend(Stop::File(request));
-    Ok(())
-}
-
 pub(super) fn operate(machine: &mut Machine, operation: Operation) -> Result {
-    request(machine, FileRequest::operate(operation))
+    machine.ask_files(FileCall::Operate(operation))
 }
 
-fn read(machine: &mut Machine, from_file: Operation, from_user: TerminalRequest) -> Result {
+fn read(machine: &mut Machine, from_file: Operation, from_user: TerminalCall) -> Result {
     if machine.data.as_slice().last() != Some(&STDIN) {
         return operate(machine, from_file);
     }
     machine.pop()?;
-    super::input::ask(machine, from_user)
+    machine.ask_terminal(from_user)
 }
 
 fn emit(machine: &mut Machine) -> Result {

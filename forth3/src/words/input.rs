@@ -1,14 +1,10 @@
 //! The input source, parsing, comments and the keyboard.
 
 use crate::{
-    FileRequest, Stop, TerminalRequest, ThrowCode,
-    compiler::op::Op::Literal,
-    declare::{forth, ops, rust, topic},
+    ThrowCode,
+    dictionary::Op::Literal,
     error::Result,
-    machine::{
-        Machine,
-        source::{BLOCK_LINE, Origin},
-    },
+    machine::{BLOCK_LINE, FileCall, Machine, Origin, TerminalCall, forth, ops, rust, topic},
     memory::{Buffer, Variable},
 };
 
@@ -33,15 +29,10 @@ topic! { WORDS "input" {
     "\\" "( \"text\" -- )" "A comment, to the end of the line." => rust(skip_line).immediate(),
     "#!" "( \"text\" -- )" "A comment, so that a script can name its interpreter." => rust(skip_line).immediate(),
 
-    "(size)" "( -- rows columns )" "" => rust(|machine| ask(machine, TerminalRequest::SIZE)).internal(),
-    "key" "( -- char )" "Wait for a key, without showing it." => rust(|machine| ask(machine, TerminalRequest::KEY)),
-    "accept" "( addr size -- len )" "Read a line from the user into a buffer." => rust(|machine| ask(machine, TerminalRequest::ACCEPT)),
+    "(size)" "( -- rows columns )" "" => rust(|machine| machine.ask_terminal(TerminalCall::Size)).internal(),
+    "key" "( -- char )" "Wait for a key, without showing it." => rust(|machine| machine.ask_terminal(TerminalCall::Key)),
+    "accept" "( addr size -- len )" "Read a line from the user into a buffer." => rust(|machine| machine.ask_terminal(TerminalCall::Accept)),
 }}
-
-pub(super) fn ask(machine: &mut Machine, request: TerminalRequest) -> Result {
-    machine.suspend(Stop::Terminal(request));
-    Ok(())
-}
 
 fn source_id(machine: &mut Machine) -> Result {
     machine.push(match machine.sources.last().map(|source| &source.origin) {
@@ -90,10 +81,9 @@ fn seek_input(machine: &mut Machine) -> Result {
     }
     (source.next_offset, source.line_number) = (offset, (line_number as u32).saturating_sub(1));
     match source.origin {
-        Origin::File(file) => machine.suspend(Stop::File(FileRequest::reread(file))),
-        _ => machine.refill()?,
+        Origin::File(file) => machine.ask_files(FileCall::Reread(file)),
+        _ => machine.refill(),
     }
-    Ok(())
 }
 
 fn parse(machine: &mut Machine) -> Result {

@@ -4,12 +4,9 @@ use alloc::vec::Vec;
 
 use super::environment;
 use crate::{
-    FileRequest, Stop,
-    compiler::op::Op,
-    declare::{compiling, forth, ops, rust, topic},
-    dictionary::{Dictionary, Role, WordId},
+    dictionary::{Dictionary, Op, WordId},
     error::Result,
-    machine::{Machine, source::Origin},
+    machine::{FileCall, Machine, Origin, compiling, forth, ops, rust, topic},
     memory::{Span, Variable},
 };
 
@@ -28,7 +25,7 @@ topic! { WORDS "compiler" {
 
     "(next-word)" "( -- xt | 0 )" "" => rust(Machine::interpret_to_next_word).internal(),
     "(begin-string)" "( addr len -- )" "" => rust(begin_string).internal(),
-    "(begin-file)" "( addr len -- )" "" => rust(begin_file).internal(),
+    "(begin-file)" "( addr len -- )" "" => rust(|machine| machine.ask_files(FileCall::Include)).internal(),
     "(end-source)" "( -- )" "" => rust(Machine::end_source).internal(),
     "(interpret)" "( i*x -- j*x )" "" => forth("begin (next-word) ?dup while execute repeat").internal(),
     "(interpret-line)" "( i*x -- j*x )" "" => forth("(interpret) (end-source)").internal(),
@@ -63,8 +60,8 @@ pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
 
 fn postpone(machine: &mut Machine) -> Result {
     let word = machine.require_word()?;
-    let compiler = match machine.dictionary[word].role {
-        Role::Builtin(behaviour) if behaviour.dual => "(compile-dual)",
+    let compiler = match machine.dictionary.behaviour(word) {
+        Some(behaviour) if behaviour.dual => "(compile-dual)",
         _ if machine.dictionary[word].immediate => return machine.compile_word(word),
         _ => "compile,",
     };
@@ -76,8 +73,8 @@ fn postpone(machine: &mut Machine) -> Result {
 /// programs that wrap `to` or `s"` in an immediate word expect.
 fn compile_dual(machine: &mut Machine) -> Result {
     let (word, state) = (machine.pop_word()?, machine.memory.get(Variable::State));
-    let routine = match machine.dictionary[word].role {
-        Role::Builtin(behaviour) if behaviour.dual => behaviour.routine(),
+    let routine = match machine.dictionary.behaviour(word) {
+        Some(behaviour) if behaviour.dual => behaviour.routine(),
         _ => None,
     };
     let routine = routine.ok_or_else(Dictionary::invalid_xt)?;
@@ -92,9 +89,4 @@ fn begin_string(machine: &mut Machine) -> Result {
     machine.push_source(Origin::String, Vec::new())?;
     machine.source()?.line_number = 1;
     machine.start_line(text)
-}
-
-fn begin_file(machine: &mut Machine) -> Result {
-    machine.suspend(Stop::File(FileRequest::INCLUDE));
-    Ok(())
 }

@@ -5,11 +5,10 @@ use alloc::vec::Vec;
 use super::environment::PRESENT;
 use crate::{
     Error, ThrowCode, WordSet,
-    compiler::definition::Local,
-    declare::{compiling, forth, rust, topic},
+    compiler::Local,
     dictionary::Shape,
     error::Result,
-    machine::Machine,
+    machine::{Machine, compiling, forth, rust, topic},
     memory::Span,
 };
 

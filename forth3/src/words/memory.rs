@@ -1,11 +1,10 @@
 //! Reading and writing memory, and taking data space.
 
 use crate::{
-    code::{Alu, Width},
-    compiler::op::Op::{Binary, Fetch, Literal, Store},
-    declare::{forth, ops, rust, topic},
+    dictionary::Op::{Binary, Fetch, Literal, Store},
     error::Result,
-    machine::Machine,
+    instructions::{Alu, Width},
+    machine::{Machine, forth, ops, rust, topic},
     memory::{HEAP_FLOOR, Span},
 };
 

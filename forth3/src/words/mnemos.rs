@@ -3,13 +3,13 @@
 use super::{defining, float::FLOAT, return_stack::own_items};
 use crate::{
     Error, ThrowCode, WordSet,
-    compiler::op::Op::{Literal, RPick},
-    declare::{dual, forth, ops, rust, topic},
-    dictionary::{Role, WordList},
-    error::Result,
-    machine::Machine,
+    dictionary::{
+        Op::{Literal, RPick},
+        Role, WordList,
+    },
+    error::{Result, printable},
+    machine::{Machine, dual, forth, ops, rust, topic},
     memory::Span,
-    message::printable,
 };
 
 /// The words that mnemOS programs use. This set brings [`FLOAT`] with it.
@@ -86,7 +86,7 @@ fn list(machine: &mut Machine) -> Result {
         return Ok(());
     };
     let word = machine.dictionary[id];
-    let is_built_in = matches!(word.role, Role::Builtin(_) | Role::Host(_) | Role::Async(_));
+    let is_built_in = matches!(word.role, Role::Builtin | Role::Host(_) | Role::Async(_));
     if is_built_in == (built_in != 0) && !word.hidden && word.list != WordList::INTERNAL {
         let name = printable(machine.dictionary.name(id))?;
         machine.burn(name.len() / 2);

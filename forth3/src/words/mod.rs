@@ -6,12 +6,14 @@ mod block;
 mod control;
 mod defining;
 mod double;
+pub mod ekey;
 mod environment;
 mod exceptions;
 mod extras;
 mod facility;
 mod file;
 mod float;
+pub mod formula;
 mod input;
 mod interpreting;
 mod locals;
@@ -26,7 +28,24 @@ mod strings;
 mod text;
 mod tools;
 
-pub(crate) use defining::Quantity;
+use defining::Quantity;
+pub(crate) use file::{BINARY_BIT, READ_BIT, WRITE_BIT};
+
+use crate::WordSet;
+
+/// The core, then the chosen sets, each after those that it needs and each only once.
+pub(crate) fn with_needs(
+    chosen: &'static [&'static WordSet],
+) -> impl Iterator<Item = &'static WordSet> + Clone {
+    let all = move || {
+        let with_needs = chosen.iter().flat_map(|set| set.needs.iter().chain([set]));
+        [&word_sets::CORE].into_iter().chain(with_needs.copied())
+    };
+    let is_first = move |&(at, set): &(_, &WordSet)| {
+        !all().take(at).any(|earlier| core::ptr::eq(earlier, set))
+    };
+    all().enumerate().filter(is_first).map(|(_, set)| set)
+}
 
 /// The sets of built-in words, for [`Config::word_sets`](crate::Config::word_sets).
 pub mod word_sets {
@@ -39,14 +58,13 @@ pub mod word_sets {
         facility::FACILITY,
         file::FILE,
         float::FLOAT,
+        formula::word::FORMULA,
         locals::LOCALS,
         mnemos::MNEMOS,
         search_order::SEARCH_ORDER,
         strings::STRING,
         tools::{HELP, TOOLS},
     };
-    use crate::WordSet;
-    pub use crate::formula::word::FORMULA;
 
     /// The standard's Core, Core Extension and Exception words. Every VM has them.
     pub static CORE: WordSet = WordSet {

@@ -2,10 +2,9 @@
 
 use crate::{
     ThrowCode,
-    compiler::op::Op::Literal,
-    declare::{forth, ops, rust, topic},
+    dictionary::Op::Literal,
     error::Result,
-    machine::Machine,
+    machine::{Machine, forth, ops, rust, topic},
     memory::{Buffer, Span, Variable},
 };
 

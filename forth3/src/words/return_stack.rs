@@ -3,11 +3,10 @@
 
 use crate::{
     ThrowCode,
-    compiler::op::Op::{RDrop, RPick, Roll, ToR},
-    declare::{ops, rust, topic},
+    dictionary::Op::{RDrop, RPick, Roll, ToR},
     error::Result,
     interpreter::crosses,
-    machine::Machine,
+    machine::{Machine, ops, rust, topic},
 };
 
 topic! { WORDS "return-stack" {

@@ -3,12 +3,12 @@
 use super::{environment::PRESENT, interpreting::push_found};
 use crate::{
     Error, ThrowCode, WordSet,
-    compiler::op::Op::{self, Literal},
-    declare::{forth, ops, rust, topic},
-    dictionary::{Role, WordList},
-    error::Result,
-    machine::{Machine, SearchOrder},
-    message::printable,
+    dictionary::{
+        Op::{self, Literal},
+        Role, WordList,
+    },
+    error::{Result, printable},
+    machine::{Machine, SearchOrder, forth, ops, rust, topic},
 };
 
 /// The standard's Search-Order words.

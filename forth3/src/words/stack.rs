@@ -2,10 +2,9 @@
 
 use crate::{
     ThrowCode,
-    compiler::op::Op::{self, Drop, Pick, Roll},
-    declare::{Behaviour, Implementation::Indexed, forth, ops, rust, topic},
+    dictionary::Op::{self, Drop, Pick, Roll},
     error::Result,
-    machine::Machine,
+    machine::{Behaviour, Implementation::Indexed, Machine, forth, ops, rust, topic},
 };
 
 topic! { WORDS "stack" {

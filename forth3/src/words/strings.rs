@@ -5,9 +5,8 @@ use alloc::vec::Vec;
 use super::{environment::PRESENT, memory::CHUNK, search};
 use crate::{
     Error, ThrowCode, WordSet,
-    declare::{compiling, forth, rust, topic},
     error::Result,
-    machine::Machine,
+    machine::{Machine, compiling, forth, rust, topic},
     memory::{BUFFER_LIMIT, Span},
     quota::Quota,
 };

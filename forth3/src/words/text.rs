@@ -4,10 +4,9 @@ use alloc::vec::Vec;
 
 use crate::{
     Error, ThrowCode,
-    compiler::op::Op,
-    declare::{compiling, dual, forth, rust, topic},
+    dictionary::Op,
     error::Result,
-    machine::Machine,
+    machine::{Machine, compiling, dual, forth, rust, topic},
 };
 
 topic! { WORDS "text" {

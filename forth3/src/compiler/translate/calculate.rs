@@ -2,8 +2,8 @@
 
 use super::{Translator, shadow::Value};
 use crate::{
-    code::{Alu, Bank, Cond, Division, Instr, Kind, Slot, Width},
     error::Result,
+    instructions::{Alu, Bank, Cond, Division, Instr, Kind, Slot, Width},
 };
 
 impl Translator<'_> {

@@ -2,9 +2,9 @@
 
 use super::Translator;
 use crate::{
-    code::{Bank, Instr, Kind},
     dictionary::{Effect, WordId},
     error::Result,
+    instructions::{Bank, Instr, Kind},
 };
 
 /// What is assumed of the word's calls to itself.

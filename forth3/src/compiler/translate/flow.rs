@@ -2,9 +2,10 @@
 
 use super::{Translator, shadow::Value};
 use crate::{
-    code::{Bank, Cond, Instr, Kind, Slot},
-    compiler::{op::Label, returns},
+    compiler::returns,
+    dictionary::{Emitted, Label},
     error::Result,
+    instructions::{Bank, Cond, Instr, Kind, Slot},
 };
 
 /// The layout that paths to a label share, and what is known on all of them.
@@ -213,7 +214,7 @@ impl Translator<'_> {
     fn unpack_flag(&mut self) -> Cond {
         let fused = self.fresh_comparison().copied();
         let (cond, a, b) = match (fused, self.cells.pop()) {
-            (Some(cond), _) if let Some(super::Emitted { instr, .. }) = self.out.pop() => {
+            (Some(cond), _) if let Some(Emitted { instr, .. }) = self.out.pop() => {
                 let is_imm = matches!(instr.kind, Kind::BinaryImm(_));
                 (
                     cond,
@@ -293,7 +294,7 @@ impl Translator<'_> {
             emitted.instr.imm = self.targets[emitted.instr.imm as usize].place.unwrap_or(0) as i32;
         }
         for at in (0..self.out.len()).rev() {
-            let super::Emitted {
+            let Emitted {
                 mut instr, floor, ..
             } = self.out[at];
             if !instr.kind.branches() {

@@ -5,8 +5,8 @@
 
 use super::Translator;
 use crate::{
-    code::{Instr, Kind},
     error::Result,
+    instructions::{Instr, Kind},
 };
 
 /// The most instructions that a path runs between two burns, give or take one operation's.

@@ -14,11 +14,10 @@ mod shadow;
 
 use alloc::vec::Vec;
 
-use super::op::{Body, Label, Op};
 use crate::{
-    code::{Bank, Instr, Kind},
-    dictionary::{Dictionary, Effect, Site, WordId},
+    dictionary::{Body, Dictionary, Emitted, Label, Op, Site, Translation, WordId},
     error::Result,
+    instructions::{Bank, Instr, Kind},
     quota::Quota,
 };
 use calls::Recursion;
@@ -29,24 +28,6 @@ use shadow::{Shadow, Value};
 const HOPEFUL_PASSES: usize = 5;
 /// About what one pass over one operation costs, in calls.
 const FUEL_PER_OPERATION: usize = 4;
-
-pub(crate) struct Emitted {
-    pub(crate) instr: Instr,
-    /// Which of the translation's sites it came from.
-    pub(crate) site: u32,
-    /// For a branch, how many cells are known to be below the base when it is taken.
-    floor: i32,
-}
-
-/// One word's slot code, to be placed at the end of the dictionary's.
-pub(crate) struct Translation {
-    pub(crate) instrs: Vec<Emitted>,
-    /// The word itself, then each word that was inlined in it.
-    pub(crate) sites: Vec<Site>,
-    pub(crate) effect: Effect,
-    /// What making it cost, in fuel.
-    pub(crate) work: usize,
-}
 
 struct Translator<'a> {
     dictionary: &'a Dictionary,

@@ -5,8 +5,8 @@ use super::{
     shadow::{RETURN_SLOTS, Value},
 };
 use crate::{
-    code::{Alu, Bank, FIRST_RETURN_SLOT, Instr, Kind, Slot},
     error::Result,
+    instructions::{Alu, Bank, FIRST_RETURN_SLOT, Instr, Kind, Slot},
 };
 
 /// How many instructions back the translator looks for one to change.

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::{
-    code::{Bank, CELL_WINDOW, FIRST_RETURN_SLOT, FLOAT_WINDOW, Slot, Window},
     error::Result,
+    instructions::{Bank, CELL_WINDOW, FIRST_RETURN_SLOT, FLOAT_WINDOW, Slot, Window},
     quota::Quota,
 };
 

@@ -2,9 +2,8 @@
 
 use crate::{
     ThrowCode,
-    declare::{forth, rust, topic},
     error::Result,
-    machine::Machine,
+    machine::{Machine, forth, rust, topic},
 };
 
 /// About what one of these functions costs, in calls.

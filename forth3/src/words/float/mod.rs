@@ -7,15 +7,16 @@ mod text;
 use super::{defining, environment::PRESENT};
 use crate::{
     ThrowCode, WordSet,
-    code::{FloatAlu, FloatCond, FloatUnary as Unary},
-    compiler::op::Op::{
-        self, FloatBinary, FloatCompare, FloatDrop, FloatFetch, FloatFromCell, FloatPick,
-        FloatRoll, FloatStore, FloatUnary, Literal,
+    dictionary::{
+        Op::{
+            self, FloatBinary, FloatCompare, FloatDrop, FloatFetch, FloatFromCell, FloatPick,
+            FloatRoll, FloatStore, FloatUnary, Literal,
+        },
+        Role, Shape,
     },
-    declare::{compiling, forth, ops, rust, topic},
-    dictionary::{Role, Shape},
     error::Result,
-    machine::Machine,
+    instructions::{FloatAlu, FloatCond, FloatUnary as Unary},
+    machine::{Machine, compiling, forth, ops, rust, topic},
     memory::{TEXT_START, Variable},
 };
 pub(super) use text::Shortest;

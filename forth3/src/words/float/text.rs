@@ -5,11 +5,10 @@ use core::fmt::{self, Write};
 
 use crate::{
     Error, ThrowCode,
-    code::Width,
-    compiler::op::Op::{Fetch, Literal},
-    declare::{ops, rust, topic},
+    dictionary::Op::{Fetch, Literal},
     error::Result,
-    machine::Machine,
+    instructions::Width,
+    machine::{Machine, ops, rust, topic},
     memory::{Span, Variable},
 };
 

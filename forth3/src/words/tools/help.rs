@@ -4,10 +4,9 @@ use core::fmt;
 
 use crate::{
     Error, ThrowCode, WordDoc, WordSet,
-    declare::{forth, rust, topic},
-    dictionary::{Dictionary, Name, Role, TopicRange, WordId, WordList},
+    dictionary::{Dictionary, Role, TopicRange, Word, WordId, WordList},
     error::Result,
-    machine::Machine,
+    machine::{Machine, forth, rust, topic},
 };
 
 /// The word `help`.
@@ -52,17 +51,15 @@ fn print_wrapped<'a>(
     machine.print(b"\n")
 }
 
-fn doc_of(dictionary: &Dictionary, word: WordId) -> Option<&'static WordDoc> {
-    match dictionary[word].name {
-        Name::Declared(doc) if dictionary[word].list != WordList::INTERNAL => Some(doc),
-        _ => None,
-    }
+fn doc_of(dictionary: &Dictionary, word: WordId) -> Option<WordDoc> {
+    let Word { name, list, .. } = dictionary[word];
+    name.doc().filter(|_| list != WordList::INTERNAL)
 }
 
 fn docs<'a>(
     dictionary: &'a Dictionary,
     topic: &TopicRange,
-) -> impl Iterator<Item = &'static WordDoc> + use<'a> {
+) -> impl Iterator<Item = WordDoc> + use<'a> {
     topic
         .words
         .clone()
@@ -150,7 +147,7 @@ impl Dictionary {
     pub(crate) fn glossary(&self, of_host: bool) -> impl fmt::Display {
         let is_hosts = |topic: &TopicRange| {
             self.id_at(topic.words.start as usize)
-                .is_some_and(|first| !matches!(self[first].role, Role::Builtin(_)))
+                .is_some_and(|first| !matches!(self[first].role, Role::Builtin))
         };
         fmt::from_fn(move |f| {
             let topics = self

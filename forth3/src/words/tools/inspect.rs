@@ -5,11 +5,9 @@ use core::ops::Range;
 use super::require_name_token;
 use crate::{
     ThrowCode, Xt,
-    declare::{Implementation, forth, rust, topic},
-    dictionary::{Name, Role, WordId},
-    error::Result,
-    machine::Machine,
-    message::{printable, try_string},
+    dictionary::{Role, WordId},
+    error::{Result, printable, try_string},
+    machine::{Implementation, Machine, forth, rust, topic},
     words::{Quantity, float::Shortest, printing::Digits},
 };
 
@@ -117,10 +115,7 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
         machine.dictionary[id],
         try_string(&machine.dictionary.shown_name(id))?,
     );
-    let effect = match word.name {
-        Name::Declared(doc) => doc.effect,
-        Name::Stored(_) => "( ? )",
-    };
+    let effect = word.name.doc().map_or("( ? )", |doc| doc.effect);
     match word.role {
         Role::Colon => match machine
             .dictionary
@@ -130,8 +125,8 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
             Some(text) => machine.print_span(text.split(text.len - 1).0),
             None => write!(machine, ": {name} ... ; ( its text was not kept )"),
         },
-        Role::Builtin(behaviour)
-            if let Implementation::Forth(source) = behaviour.implementation =>
+        _ if let Some(behaviour) = machine.dictionary.behaviour(id)
+            && let Implementation::Forth(source) = behaviour.implementation =>
         {
             write!(machine, ": {name} {effect}")?;
             source
@@ -139,7 +134,7 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
                 .try_for_each(|line| write!(machine, "\n  {}", line.trim_ascii()))?;
             machine.print(b" ;")
         }
-        Role::Builtin(_) | Role::Host(_) | Role::Async(_) => {
+        Role::Builtin | Role::Host(_) | Role::Async(_) => {
             write!(machine, "{name} {effect} is built in")
         }
         Role::Constant(_) | Role::WideConstant { .. } | Role::Value { .. } => {

@@ -6,15 +6,11 @@ mod inspect;
 use super::{control, environment::PRESENT, return_stack::own_items, search_order::pop_list};
 use crate::{
     Error, ThrowCode, WordSet,
-    compiler::{
-        definition::{Control, Opened},
-        op::Op,
-    },
-    declare::{Behaviour, Implementation::VaryingR, compiling, forth, rust, topic},
-    dictionary::{Role, WordId},
+    compiler::{Control, Opened},
+    dictionary::{Name, Op, Role, WordId},
     error::Result,
-    machine::Machine,
-    memory::Buffer,
+    machine::{Behaviour, Implementation::VaryingR, Machine, compiling, forth, rust, topic},
+    memory::{Buffer, Span},
 };
 pub use help::HELP;
 pub(super) use inspect::begin_stack_display;
@@ -175,10 +171,11 @@ fn find_name(machine: &mut Machine) -> Result {
 fn name_to_string(machine: &mut Machine) -> Result {
     let word = machine.pop_word()?;
     let name = match machine.dictionary[word].name {
-        crate::dictionary::Name::Stored(name) => name,
-        crate::dictionary::Name::Declared(doc) => {
-            machine.fill(Buffer::Name, doc.name.as_bytes())?
-        }
+        Name::Stored { start, len } => Span::new(start, len.into()),
+        name => machine.fill(
+            Buffer::Name,
+            name.doc().map_or("", |doc| doc.name).as_bytes(),
+        )?,
     };
     machine.push_span(name)
 }

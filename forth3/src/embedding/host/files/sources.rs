@@ -9,7 +9,7 @@ use super::{
 use crate::{
     ThrowCode,
     error::Result,
-    machine::{Machine, source::Origin},
+    machine::{Machine, Origin},
     memory::BUFFER_LIMIT,
 };
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     AsyncId, Error, ThrowCode, WordDoc,
-    dictionary::{Dictionary, Name, Role, Word, WordList},
+    dictionary::{Dictionary, NAME_LIMIT, Name, Role},
     machine::Machine,
 };
 
@@ -174,19 +174,17 @@ impl<T> Forth<T> {
         let first = self.setup.async_words;
         triomphe::Arc::make_mut(&mut self.setup).async_words += words.len() as u32;
         self.machine.add_topic(topic, |machine| {
-            let word = |(doc, id)| Word::new(Name::Declared(doc), Role::Async(id), WordList::FORTH);
-            words
-                .iter()
-                .zip(first..)
-                .map(word)
-                .try_for_each(|word| machine.add_rust_word(word))
+            let mut words = words.iter().zip(first..);
+            words.try_for_each(|(doc, id)| {
+                machine.add_host_word(Name::Declared(doc), Role::Async(id))
+            })
         })?;
         Ok(AsyncId(first))
     }
 
     fn add_named(&mut self, name: &str, word: HostWord<T>) -> Result<(), Error> {
         self.check_new_name(name)?;
-        let name = Name::Stored(self.machine.store_text(name.as_bytes())?);
+        let name = Name::stored(self.machine.store_text(name.as_bytes())?);
         triomphe::Arc::make_mut(&mut self.setup).add(&mut self.machine, name, word)
     }
 
@@ -194,7 +192,7 @@ impl<T> Forth<T> {
         if self.is_defining() {
             return Err(ThrowCode::COMPILER_NESTING.into());
         }
-        if !(1..=255).contains(&name.len()) || name.bytes().any(|byte| byte <= b' ') {
+        if !(1..=NAME_LIMIT).contains(&name.len()) || name.bytes().any(|byte| byte <= b' ') {
             let rule = "a name has 1 to 255 bytes and no blanks, unlike ";
             return Err(Error::naming(
                 ThrowCode::INVALID_ARGUMENT,
@@ -219,6 +217,6 @@ impl<T> Setup<T> {
     fn add(&mut self, machine: &mut Machine, name: Name, word: HostWord<T>) -> Result<(), Error> {
         let role = Role::Host(self.words.len() as u32);
         self.words.push(word);
-        machine.add_rust_word(Word::new(name, role, WordList::FORTH))
+        machine.add_host_word(name, role)
     }
 }

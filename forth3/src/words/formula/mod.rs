@@ -18,7 +18,7 @@ mod error;
 mod function;
 mod order;
 mod token;
-pub(crate) mod word;
+pub(super) mod word;
 
 use alloc::{format, string::String, vec::Vec};
 use core::{fmt, ops::Range};
@@ -29,7 +29,7 @@ use error::{Fault, Problem};
 pub use function::Function;
 use token::{Kind, Token};
 
-use crate::quota::{OutOfMemory, Quota};
+use crate::{error::OutOfMemory, quota::Quota};
 
 /// A formula that is known to be well formed. It displays in reverse Polish order.
 #[derive(Clone, Debug)]

@@ -6,13 +6,15 @@
 use alloc::boxed::Box;
 use core::{fmt, ops::Range};
 
-use super::Instr;
+use super::Machine;
 use crate::{
     dictionary::Role,
-    interpreter::{self, Exit},
-    machine::Machine,
-    memory::{self, Span, Variable},
-    stack::{Layout, Stack},
+    instructions::Instr,
+    interpreter::Exit,
+    memory::{
+        self, Span, Variable,
+        stack::{Layout, Stack},
+    },
 };
 
 /// The address of [`State::text`].
@@ -77,7 +79,7 @@ impl<'a, T> Storage<'a, T> {
 }
 
 /// All that slot code works on. A stack with a window has its bottom item at the index
-/// [`Window::max_top`](super::Window::max_top).
+/// [`Window::max_top`](crate::code::Window::max_top).
 pub struct State<'a> {
     /// The data stack.
     pub cells: Storage<'a, i32>,
@@ -139,11 +141,11 @@ impl Vm<'_> {
     }
 
     /// Interprets until `fuel` is burnt, unless something stops it first. That is at the start of a
-    /// word or a loop, or after a [`Kind::Burn`](super::Kind::Burn).
+    /// word or a loop, or after a [`Kind::Burn`](crate::code::Kind::Burn).
     pub fn interpret(&mut self, fuel: u32) -> Option<Pause> {
         let held_back = (self.0.fuel - i64::from(fuel)).max(0);
         self.0.fuel -= held_back;
-        let exit = interpreter::run(self.0);
+        let exit = self.0.interpret();
         self.0.fuel += held_back;
         match exit {
             Exit::OutOfFuel if self.0.fuel > 0 => None,
@@ -234,7 +236,7 @@ impl Vm<'_> {
                 .then_some(unit.word.index() as u32),
             is_built_in: dictionary
                 .get(unit.word)
-                .is_some_and(|word| matches!(word.role, Role::Builtin(_))),
+                .is_some_and(|word| matches!(word.role, Role::Builtin)),
             seal: Seal {
                 unit: index as u32,
                 serial: unit.serial,
@@ -269,7 +271,7 @@ impl Vm<'_> {
         Some(self.0.token(self.0.dictionary.id_at(word as usize)?))
     }
 
-    /// The float of a [`Kind::FloatConst`](super::Kind::FloatConst).
+    /// The float of a [`Kind::FloatConst`](crate::code::Kind::FloatConst).
     pub fn float_literal(&self, offset: i32) -> Option<f64> {
         let bytes = self.0.dictionary.text.get(offset as usize..)?;
         Some(f64::from_le_bytes(*bytes.first_chunk()?))

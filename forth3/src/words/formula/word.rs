@@ -1,9 +1,7 @@
 //! `formula"`, which brings formulas into Forth.
 
-use alloc::{string::String, vec::Vec};
-use core::ops::Range;
-
-use triomphe::UniqueArc;
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::{any::Any, ops::Range};
 
 use super::{
     Formula, Function, Item, Stack, Step, checked_order,
@@ -13,12 +11,11 @@ use super::{
 };
 use crate::{
     Error, ThrowCode, WordSet,
-    declare::{rust, topic},
     dictionary::{Dictionary, Shape, WordId},
-    error::Result,
-    machine::Machine,
-    memory::Span,
-    quota::{OutOfMemory, Quota, footprint},
+    error::{OutOfMemory, Result},
+    machine::{Machine, rust, topic},
+    memory::{PausedWork, Span},
+    quota::{Quota, footprint},
     word_sets::FLOAT,
     words::Quantity,
 };
@@ -49,14 +46,13 @@ fn modulus(machine: &mut Machine) -> Result {
 
 fn formula(machine: &mut Machine) -> Result {
     let mut scratch = machine.quota;
-    if machine
-        .memory
-        .annex()
-        .is_some_and(|annex| annex.formula.is_some())
-        && let Some(mut paused) = machine.annex()?.formula.take()
+    let annex = machine.memory.annex();
+    if annex.is_some_and(|annex| annex.paused.is_some())
+        && let Some(work) = machine.annex()?.paused.take()
+        && let Ok(mut paused) = <Box<dyn Any>>::downcast::<Paused>(work)
     {
         machine.forbid_retry();
-        let is_done = paused.advance(machine, &mut scratch);
+        let is_done = paused[0].advance(machine, &mut scratch);
         if let Ok(false) = is_done {
             return pause(machine, paused);
         }
@@ -65,23 +61,37 @@ fn formula(machine: &mut Machine) -> Result {
     }
     let mut reading = Reading::begin(machine, &mut scratch)?;
     if !reading.advance(machine, &mut scratch)? {
-        pause(
-            machine,
-            UniqueArc::try_new(reading).map_err(OutOfMemory::from)?,
-        )?;
+        let mut room = Vec::new();
+        room.try_reserve_exact(1).map_err(|_| OutOfMemory)?;
+        room.push(reading);
+        pause(machine, room.try_into().map_err(|_| OutOfMemory)?)?;
     }
     Ok(())
 }
 
-fn pause(machine: &mut Machine, reading: UniqueArc<Reading>) -> Result {
-    machine.annex()?.formula = Some(reading);
+/// An array, since a vector is stable Rust's only way to a `Box` that does not abort without memory.
+type Paused = [Reading; 1];
+
+impl PausedWork for Paused {
+    fn footprint(&self) -> usize {
+        let [reading] = self;
+        size_of::<Self>()
+            + reading.text.capacity()
+            + footprint(&reading.tokens)
+            + reading.order.as_ref().map_or(0, footprint)
+            + footprint(&reading.stack.below)
+    }
+}
+
+fn pause(machine: &mut Machine, reading: Box<Paused>) -> Result {
+    machine.annex()?.paused = Some(reading);
     machine.recount();
     machine.again();
     Ok(())
 }
 
 /// How far `formula"` has got.
-pub(crate) struct Reading {
+struct Reading {
     whole: Span,
     text: String,
     tokens: Vec<Token>,
@@ -112,14 +122,6 @@ impl Reading {
             done: 0,
             stack: Stack::default(),
         })
-    }
-
-    pub(crate) fn footprint(&self) -> usize {
-        size_of::<Self>()
-            + self.text.capacity()
-            + footprint(&self.tokens)
-            + self.order.as_ref().map_or(0, footprint)
-            + footprint(&self.stack.below)
     }
 
     /// Works until the fuel runs out, and says if it has finished.

@@ -1,11 +1,16 @@
-//! Faults, as Forth sees them: a `THROW` code and, when there is more to say, a message.
+//! Faults: a `THROW` code, a message when there is more to say, and the report of an uncaught one.
+
+mod message;
+mod report;
 
 use alloc::{borrow::Cow, boxed::Box};
 use core::fmt;
 
-use triomphe::Arc;
+use triomphe::{AllocError, Arc};
 
-use crate::message::{Printable, try_string};
+pub(crate) use message::{EXCERPT_LIMIT, Printable, printable, try_string};
+pub use report::{Frame, Location, Report};
+pub(crate) use report::{Position, Trace, column_after};
 
 /// The number that `throw` raises and `catch` returns.
 ///
@@ -289,6 +294,22 @@ impl From<ThrowCode> for Error {
     #[inline]
     fn from(code: ThrowCode) -> Self {
         Self(Repr::Code(code.0 as isize))
+    }
+}
+
+/// An allocation that the quota or the allocator refused.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutOfMemory;
+
+impl From<AllocError> for OutOfMemory {
+    fn from(_: AllocError) -> Self {
+        Self
+    }
+}
+
+impl From<OutOfMemory> for Error {
+    fn from(_: OutOfMemory) -> Self {
+        ThrowCode::OUT_OF_MEMORY.into()
     }
 }
 

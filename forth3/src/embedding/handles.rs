@@ -7,9 +7,10 @@ use triomphe::UniqueArc;
 
 use super::{
     Forth,
+    bag::not_a_handle,
     gifts::{self, Gifts, Moment},
 };
-use crate::{Bag, Error, ThrowCode, bag::not_a_handle, machine::Machine, quota::OutOfMemory};
+use crate::{Bag, Error, ThrowCode, error::OutOfMemory, machine::Machine};
 
 pub(super) struct Objects {
     pub(super) gifts: Gifts,

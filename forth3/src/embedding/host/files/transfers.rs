@@ -1,7 +1,7 @@
 //! The transfers that are made of several calls, for a host that does not make them its own way.
 
 use super::{FileId, Files, OpenMode, requests::about};
-use crate::{ThrowCode, error::Result, host::without_line_ending};
+use crate::{ThrowCode, error::Result, machine::without_line_ending};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

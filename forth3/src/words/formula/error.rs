@@ -4,7 +4,10 @@ use alloc::string::String;
 use core::{fmt, ops::Range};
 
 use super::Formula;
-use crate::{Error, ThrowCode, message::printable, quota::OutOfMemory};
+use crate::{
+    Error, ThrowCode,
+    error::{OutOfMemory, printable},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Problem {

@@ -17,7 +17,7 @@ use super::{
     error::{Fault, Problem},
     token::{Kind, Token},
 };
-use crate::quota::{OutOfMemory, Quota};
+use crate::{error::OutOfMemory, quota::Quota};
 
 /// The indices of the tokens other than parentheses, in the order of evaluation.
 pub(super) fn reverse_polish(tokens: &[Token], quota: &mut Quota) -> Result<Vec<u32>, Fault> {

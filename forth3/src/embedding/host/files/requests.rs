@@ -1,95 +1,38 @@
-//! What words ask of the host's files, and how each request is carried out.
+//! Carries out what words ask of the host's files.
 
 use alloc::string::String;
 
 use super::{FileId, Files, OpenMode, sources};
-use crate::{Error, ThrowCode, error::Result, machine::Machine, message::Printable};
+use crate::{
+    Error, FileRequest, ThrowCode,
+    error::{Printable, Result},
+    machine::{FileCall, Machine, Operation},
+    words::{BINARY_BIT, READ_BIT, WRITE_BIT},
+};
 
 const PATH_LIMIT: u32 = 4096;
 
-/// A word's call on [`Files`].
-#[derive(Clone, Copy, Debug)]
-pub struct FileRequest(Call);
-
-#[derive(Clone, Copy, Debug)]
-enum Call {
-    Include { again: bool },
-    Refill(FileId),
-    Reread(FileId),
-    Discard(FileId),
-    Operate(Operation),
-}
-
-/// What a File-Access word does, with that word's stack effect.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Operation {
-    Open,
-    Create,
-    Close,
-    Read,
-    ReadLine,
-    Write,
-    WriteLine,
-    /// ( addr len offset path path-len -- ior )
-    ReadFrom,
-    /// ( addr len offset path path-len -- ior )
-    WriteTo,
-    Position,
-    Seek,
-    Size,
-    Resize,
-    Flush,
-    Delete,
-    Rename,
-    Status,
-}
-
 impl FileRequest {
-    /// ( addr len -- ) Makes the named file the input source.
-    pub(crate) const INCLUDE: Self = Self(Call::Include { again: true });
-    /// ( addr len -- flag ) Likewise, unless it has been included already.
-    pub(crate) const REQUIRE: Self = Self(Call::Include { again: false });
-
-    /// ( -- flag ) Reads the source's next line.
-    pub(crate) fn refill(file: FileId) -> Self {
-        Self(Call::Refill(file))
-    }
-
-    /// ( -- flag ) Likewise, after the source's next offset has been changed.
-    pub(crate) fn reread(file: FileId) -> Self {
-        Self(Call::Reread(file))
-    }
-
-    /// Closes a source file that is no longer being read.
-    pub(crate) fn discard(file: FileId) -> Self {
-        Self(Call::Discard(file))
-    }
-
-    pub(crate) fn operate(operation: Operation) -> Self {
-        Self(Call::Operate(operation))
-    }
-
     pub(crate) async fn serve(self, machine: &mut Machine, files: &mut impl Files) -> Result {
         match self.0 {
-            Call::Include { again } => {
-                let begun = sources::include(machine, again, files).await?;
-                if again {
-                    Ok(())
-                } else {
-                    machine.push_flag(begun)
+            FileCall::Include | FileCall::Require => {
+                let again = matches!(self.0, FileCall::Include);
+                match sources::include(machine, again, files).await? {
+                    _ if again => Ok(()),
+                    begun => machine.push_flag(begun),
                 }
             }
-            Call::Refill(file) => sources::refill(machine, file, files).await,
-            Call::Reread(file) => {
+            FileCall::Refill(file) => sources::refill(machine, file, files).await,
+            FileCall::Reread(file) => {
                 files.seek(file, machine.source()?.next_offset).await?;
                 sources::refill(machine, file, files).await
             }
-            Call::Discard(file) => {
+            FileCall::Discard(file) => {
                 // Nothing was written to it, and the program may have closed it already.
                 files.close(file).await.ok();
                 Ok(())
             }
-            Call::Operate(operation) => {
+            FileCall::Operate(operation) => {
                 let outcome = operation.perform(machine, files).await?;
                 let results = *outcome.as_ref().unwrap_or(&[0; 2]);
                 machine.push_cells(&results[..operation.results()])?;
@@ -210,21 +153,16 @@ impl Operation {
 }
 
 impl OpenMode {
-    /// The bits of a file access method.
-    pub(crate) const READ_BIT: i32 = 1;
-    pub(crate) const WRITE_BIT: i32 = 2;
-    pub(crate) const BINARY_BIT: i32 = 4;
-
     fn of(access: i32, create: bool) -> Result<Self> {
-        if !(1..=Self::READ_BIT | Self::WRITE_BIT).contains(&(access & !Self::BINARY_BIT)) {
+        if !(1..=READ_BIT | WRITE_BIT).contains(&(access & !BINARY_BIT)) {
             return Err(Error::new(
                 ThrowCode::INVALID_ARGUMENT,
                 "the access method must be r/o, w/o or r/w",
             ));
         }
         Ok(Self {
-            read: access & Self::READ_BIT != 0,
-            write: access & Self::WRITE_BIT != 0,
+            read: access & READ_BIT != 0,
+            write: access & WRITE_BIT != 0,
             create,
         })
     }

@@ -3,39 +3,12 @@
 
 use core::fmt;
 
-use crate::{compiler::op::Op, error::Result, machine::Machine};
-
-/// A word's name, stack effect and line of help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct WordDoc {
-    /// What a program calls it.
-    pub name: &'static str,
-    /// Its stack comment, such as `( n1 n2 -- sum )`.
-    pub effect: &'static str,
-    /// What it does, in one line.
-    pub help: &'static str,
-}
-
-impl WordDoc {
-    /// Describes a word.
-    pub const fn new(name: &'static str, effect: &'static str, help: &'static str) -> Self {
-        Self { name, effect, help }
-    }
-
-    /// Without the `help-text` feature, only the name is kept.
-    pub(crate) const fn built_in(
-        name: &'static str,
-        effect: &'static str,
-        help: &'static str,
-    ) -> Self {
-        if cfg!(feature = "help-text") {
-            Self::new(name, effect, help)
-        } else {
-            Self::new(name, "", "")
-        }
-    }
-}
+use super::Machine;
+use crate::{
+    dictionary::{Name, Op},
+    error::Result,
+    memory::Span,
+};
 
 pub(crate) type Routine = fn(&mut Machine) -> Result;
 
@@ -135,9 +108,32 @@ pub(crate) const fn dual(routine: Routine) -> Behaviour {
     }
 }
 
+/// Without the `help-text` feature, not even the places of the stack effect and help take flash.
 pub(crate) struct Declaration {
-    pub(crate) doc: WordDoc,
-    pub(crate) behaviour: Behaviour,
+    #[cfg(feature = "help-text")]
+    doc: crate::WordDoc,
+    #[cfg(not(feature = "help-text"))]
+    name: &'static str,
+    pub(super) behaviour: Behaviour,
+}
+
+impl Declaration {
+    pub(crate) const fn new(doc: crate::WordDoc, behaviour: Behaviour) -> Self {
+        Self {
+            #[cfg(feature = "help-text")]
+            doc,
+            #[cfg(not(feature = "help-text"))]
+            name: doc.name,
+            behaviour,
+        }
+    }
+
+    pub(super) fn name(&'static self) -> Name {
+        cfg_select! {
+            feature = "help-text" => Name::Declared(&self.doc),
+            _ => Name::Bare(&self.name),
+        }
+    }
 }
 
 /// A family of words, as `help TOPIC` lists it.
@@ -149,19 +145,16 @@ pub(crate) struct Topic {
 /// Declares a [`Topic`]. Each row is a name, a stack effect, a line of help and a [`Behaviour`].
 macro_rules! topic {
     ($table:ident $topic:literal { $($name:literal $effect:literal $help:literal => $behaviour:expr,)* }) => {
-        pub(super) static $table: $crate::declare::Topic = $crate::declare::Topic {
+        pub(super) static $table: $crate::machine::Topic = $crate::machine::Topic {
             name: $topic,
-            words: &[$($crate::declare::Declaration {
-                doc: $crate::WordDoc::built_in($name, $effect, $help),
-                behaviour: $behaviour,
-            },)*],
+            words: &[$($crate::machine::Declaration::new($crate::WordDoc::new($name, $effect, $help), $behaviour),)*],
         };
     };
 }
 pub(crate) use topic;
 
 /// Interprets or compiles a token that is neither a word nor an integer, if it can.
-pub(crate) type Recogniser = fn(&mut Machine, crate::memory::Span) -> Result<bool>;
+pub(crate) type Recogniser = fn(&mut Machine, Span) -> Result<bool>;
 
 /// A set of built-in words that a VM may have. [`word_sets`](crate::word_sets) lists them.
 ///

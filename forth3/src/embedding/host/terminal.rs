@@ -3,7 +3,11 @@
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use crate::{Error, ThrowCode, machine::Machine, memory::Span};
+use crate::{
+    Error, TerminalRequest, ThrowCode,
+    machine::{Machine, TerminalCall, without_line_ending},
+    memory::Span,
+};
 
 fn no_terminal() -> Error {
     Error::new(ThrowCode::UNSUPPORTED, "this program has no terminal")
@@ -57,62 +61,24 @@ pub trait Terminal {
     }
 }
 
-/// A word's call on a [`Terminal`].
-#[derive(Clone, Copy, Debug)]
-pub struct TerminalRequest(Call);
-
-#[derive(Clone, Copy, Debug)]
-enum Call {
-    Refill,
-    Accept,
-    Read,
-    ReadLine,
-    Key,
-    KeyReady,
-    Size,
-    Sleep,
-    LocalTime,
-    UnixTime,
-}
-
 impl TerminalRequest {
-    pub(crate) const REFILL: Self = Self(Call::Refill);
-    /// ( addr size -- len )
-    pub(crate) const ACCEPT: Self = Self(Call::Accept);
-    /// ( addr size -- len ior )
-    pub(crate) const READ: Self = Self(Call::Read);
-    /// ( addr size -- len more? ior )
-    pub(crate) const READ_LINE: Self = Self(Call::ReadLine);
-    /// ( -- char )
-    pub(crate) const KEY: Self = Self(Call::Key);
-    /// ( -- flag )
-    pub(crate) const KEY_READY: Self = Self(Call::KeyReady);
-    /// ( -- rows columns )
-    pub(crate) const SIZE: Self = Self(Call::Size);
-    /// ( ms -- )
-    pub(crate) const SLEEP: Self = Self(Call::Sleep);
-    /// ( -- ud-microseconds )
-    pub(crate) const LOCAL_TIME: Self = Self(Call::LocalTime);
-    /// ( -- ud-microseconds )
-    pub(crate) const UNIX_TIME: Self = Self(Call::UnixTime);
-
     pub(crate) async fn serve(
         self,
         machine: &mut Machine,
         terminal: &mut impl Terminal,
     ) -> Result<(), Error> {
         match self.0 {
-            Call::Refill => match terminal.read_line().await {
+            TerminalCall::Refill => match terminal.read_line().await {
                 Ok(line) => machine.refilled(line.as_deref()),
                 // The error belongs to the line that could not be read, not to the one before.
                 Err(error) => machine.set_line(b"").and(Err(error)),
             },
-            Call::Accept => {
+            TerminalCall::Accept => {
                 let buffer = machine.pop_span()?;
                 let line = terminal.read_line().await?;
                 accept(machine, buffer, &line.unwrap_or_default())
             }
-            Call::Read => {
+            TerminalCall::Read => {
                 let (buffer, mut len) = (machine.pop_span()?, 0);
                 while len < buffer.len
                     && let Some(byte) = next_byte(machine, terminal).await?
@@ -123,7 +89,7 @@ impl TerminalRequest {
                 machine.burn(len as usize);
                 machine.push_cells(&[len as i32, 0])
             }
-            Call::ReadLine => {
+            TerminalCall::ReadLine => {
                 let buffer = machine.pop_span()?;
                 if !machine.memory.has_unread()
                     && let Some(line) = terminal.read_line().await?
@@ -131,36 +97,40 @@ impl TerminalRequest {
                     machine.memory.unread(b"\n", &mut machine.quota)?;
                     machine
                         .memory
-                        .unread(super::without_line_ending(&line), &mut machine.quota)?;
+                        .unread(without_line_ending(&line), &mut machine.quota)?;
                 }
                 take_line(machine, buffer)
             }
-            Call::Key => {
+            TerminalCall::Key => {
                 let key = next_byte(machine, terminal).await?;
                 machine.push(key.ok_or(ThrowCode::UNEXPECTED_END)?.into())
             }
-            Call::KeyReady => {
+            TerminalCall::KeyReady => {
                 let ready = machine.memory.has_unread() || terminal.key_ready().await?;
                 machine.push_flag(ready)
             }
-            Call::Size => {
+            TerminalCall::Size => {
                 let (columns, rows) = terminal.size().await;
                 machine.push_cells(&[rows.into(), columns.into()])
             }
-            Call::Sleep => {
+            TerminalCall::Sleep => {
                 let milliseconds = machine.pop()? as u32;
                 terminal
                     .sleep(Duration::from_millis(milliseconds.into()))
                     .await
             }
-            Call::LocalTime => machine.push_double(terminal.local_time().await?.as_micros() as i64),
-            Call::UnixTime => machine.push_double(terminal.unix_time().await?.as_micros() as i64),
+            TerminalCall::LocalTime => {
+                machine.push_double(terminal.local_time().await?.as_micros() as i64)
+            }
+            TerminalCall::UnixTime => {
+                machine.push_double(terminal.unix_time().await?.as_micros() as i64)
+            }
         }
     }
 }
 
 fn accept(machine: &mut Machine, buffer: Span, line: &[u8]) -> Result<(), Error> {
-    let line = super::without_line_ending(line);
+    let line = without_line_ending(line);
     let line = &line[..line.len().min(buffer.len as usize)];
     machine.store(buffer.start, line)?;
     machine.push(line.len() as i32)

@@ -3,7 +3,7 @@
 use alloc::string::String;
 use core::fmt::{self, Write};
 
-use crate::quota::OutOfMemory;
+use super::OutOfMemory;
 
 /// The most bytes of a program's text that one part of an error report repeats.
 pub(crate) const EXCERPT_LIMIT: usize = 240;

@@ -1,9 +1,9 @@
 //! The plain stack operations that compiling words append to the open definition.
 
+use super::WordId;
 use crate::{
     ThrowCode,
-    code::{Alu, Division, FloatAlu, FloatCond, FloatUnary, Width},
-    dictionary::WordId,
+    instructions::{Alu, Division, FloatAlu, FloatCond, FloatUnary, Width},
 };
 
 /// A place in one definition.

@@ -5,11 +5,20 @@ use core::{fmt, ops::Range};
 
 use triomphe::Arc;
 
-use crate::{
-    Error, ThrowCode,
-    message::{EXCERPT_LIMIT, printable},
-    quota::OutOfMemory,
-};
+use super::{EXCERPT_LIMIT, Error, OutOfMemory, ThrowCode, printable};
+
+/// A place in a source, as a message gives it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
 
 /// Where in the source text an error happened.
 #[derive(Clone, Debug)]

@@ -4,8 +4,32 @@ use alloc::vec::Vec;
 
 use crate::{
     ThrowCode,
-    code::{CELL_WINDOW, FLOAT_WINDOW, Window},
-    quota::{OutOfMemory, Quota, footprint},
+    error::OutOfMemory,
+    quota::{Quota, footprint},
+};
+
+/// The shape of the slots that an instruction can name.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// How many slots there are.
+    pub len: usize,
+    /// The slot at the base: the first free one when the stack is settled.
+    pub base: u8,
+    /// The top of the stack never passes this slot. Higher ones are scratch space.
+    pub max_top: u8,
+}
+
+/// The window on the data stack.
+pub const CELL_WINDOW: Window = Window {
+    len: 256,
+    base: 24,
+    max_top: 72,
+};
+/// The window on the float stack.
+pub const FLOAT_WINDOW: Window = Window {
+    len: 32,
+    base: 6,
+    max_top: 14,
 };
 
 /// What a stack holds, which decides its faults and the margins that slot code needs around it.

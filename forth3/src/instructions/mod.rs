@@ -4,34 +4,12 @@
 //! stack is *settled* when its base is at its top, as it is across every call.
 
 mod arithmetic;
-pub mod engine;
 pub(crate) mod packed;
 
 pub use arithmetic::{Alu, Cond, Division, FloatAlu, FloatCond, FloatUnary};
 
-/// The shape of the slots that an instruction can name.
-#[derive(Clone, Copy, Debug)]
-pub struct Window {
-    /// How many slots there are.
-    pub len: usize,
-    /// The slot at the base: the first free one when the stack is settled.
-    pub base: u8,
-    /// The top of the stack never passes this slot. Higher ones are scratch space.
-    pub max_top: u8,
-}
+pub use crate::memory::stack::{CELL_WINDOW, FLOAT_WINDOW, Window};
 
-/// The window on the data stack.
-pub const CELL_WINDOW: Window = Window {
-    len: 256,
-    base: 24,
-    max_top: 72,
-};
-/// The window on the float stack.
-pub const FLOAT_WINDOW: Window = Window {
-    len: 32,
-    base: 6,
-    max_top: 14,
-};
 /// From this slot up, the cell window holds return-stack items that no call outlives.
 pub const FIRST_RETURN_SLOT: u8 = 224;
 

@@ -4,18 +4,9 @@ mod requests;
 mod sources;
 mod transfers;
 
-pub use requests::FileRequest;
-pub(crate) use requests::Operation;
-
 use alloc::string::String;
 
-use crate::{Error, ThrowCode, message::try_string};
-
-/// An open file, as the host numbers it and programs see it. It is never 0 or -1.
-///
-/// A program can pass any number, so the host checks each one that it is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId(pub i32);
+use crate::{Error, FileId, ThrowCode, error::try_string};
 
 /// How a file is to be opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

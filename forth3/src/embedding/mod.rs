@@ -1,15 +1,22 @@
-//! The public face of the machine.
+//! The embedding API: [`Forth`], which puts word sets, a machine and its host together.
 
 mod asynchronous;
+mod bag;
 mod closures;
+mod config;
 mod data;
 mod gifts;
 mod handles;
-mod help;
+mod host;
 mod host_words;
 mod job;
 mod setup;
 mod values;
+
+/// Slot code, and the machine as a compiler to machine code sees it.
+pub mod code {
+    pub use crate::{instructions::*, machine::engine};
+}
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -17,19 +24,23 @@ use core::fmt;
 use triomphe::{Arc, UniqueArc};
 
 pub use asynchronous::{AsyncBuiltins, AsyncForth};
+pub use bag::Bag;
 pub use closures::HostClosure;
+pub use config::Config;
 use gifts::Moment;
 use handles::Objects;
+pub use host::{Absent, Files, OpenMode, Terminal};
 pub use host_words::Builtin;
 pub use job::{Callee, Ending};
 use setup::Setup;
 pub use values::{FromStack, ToStack};
 
 use crate::{
-    Config, Engine, Error, FileRequest, Files, Fuel, Guard, Report, Stop, Terminal,
-    TerminalRequest, Xt,
-    machine::{Event, Machine, Next, source::Origin},
-    quota::OutOfMemory,
+    Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,
+    error::OutOfMemory,
+    machine::{Event, Machine, Next, Origin, Settings},
+    quota::Quota,
+    words,
 };
 
 /// A Forth virtual machine, with a host context `T` that its built-in words can use.
@@ -94,8 +105,19 @@ impl<T: fmt::Debug> fmt::Debug for Forth<T> {
 impl<T> Forth<T> {
     /// Makes a VM. This fails only if the built-in words do not fit in its memory.
     pub fn new(host: T, config: Config) -> Result<Self, Error> {
+        let topics = words::with_needs(config.word_sets)
+            .flat_map(|set| set.topics)
+            .copied();
+        let depths = [config.data_stack, config.float_stack, config.return_stack];
+        let (spare, quota) = (config.reserved_definitions, Quota::new(config.memory));
+        let settings = Settings {
+            word_sets: config.word_sets,
+            output_buffer: config.output_buffer.max(1),
+            keep_source: config.keep_source,
+            optimise: config.optimise,
+        };
         Ok(Self {
-            machine: Machine::new(&config)?,
+            machine: Machine::new(topics, spare, depths, quota, settings)?,
             setup: Arc::try_new(Setup::new(&config)).map_err(OutOfMemory::from)?,
             objects: None,
             phase: Phase::Free,
@@ -200,6 +222,22 @@ impl<T> Forth<T> {
         self.machine
             .visible_words()
             .filter_map(|word| self.name_of(self.machine.dictionary.xt(word)))
+    }
+
+    /// Sets what `help` prints when no name follows it.
+    pub fn set_tour(&mut self, text: &'static str) -> Result<(), Error> {
+        self.machine.edit_dictionary()?.tour = Some(text);
+        Ok(())
+    }
+
+    /// The words of this VM's word sets as Markdown, with a heading and a table for each topic.
+    pub fn glossary(&self) -> impl fmt::Display {
+        self.machine.dictionary.glossary(false)
+    }
+
+    /// Likewise, the families of words that the host has added.
+    pub fn host_glossary(&self) -> impl fmt::Display {
+        self.machine.dictionary.glossary(true)
     }
 }
 
