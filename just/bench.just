@@ -1,4 +1,3 @@
-[private]
 bench := "cargo run --quiet -p holdall-bench -- --target-dir " + quote(target-dir)
 
 [private]

@@ -4,6 +4,8 @@
 
 #![cfg(unix)]
 
+pub mod stress;
+
 use std::{
     env, fs,
     io::{BufRead, BufReader, Read, Write},
@@ -26,8 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(90);
 #[track_caller]
 pub fn output_of(command: &mut Command) -> Vec<u8> {
     let output = command.output().expect("the program is installed");
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{command:?}: {errors}");
+    let [text, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{command:?}: {text}{errors}");
     output.stdout
 }
 
@@ -252,6 +254,13 @@ impl Guest {
             monitor
         });
         execute(monitor, name, arguments)
+    }
+}
+
+impl stress::Shell for Guest {
+    fn exchange(&mut self, typed: &str, awaited: &str) -> String {
+        self.send(typed);
+        self.expect(awaited)
     }
 }
 

@@ -1,7 +1,5 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
-mod stress;
-
 use std::{
     env,
     fmt::Write,
@@ -10,7 +8,7 @@ use std::{
 };
 
 use holdall_kernel::console::{Frame, FrameWriter};
-use holdall_qemu_tests::{Card, Devices, Guest, eventually, output_of};
+use holdall_qemu_tests::{Card, Devices, Guest, eventually, output_of, stress};
 use tempfile::TempDir;
 
 #[test]
@@ -263,13 +261,6 @@ fn gforths_core_tests_pass_from_the_disk() {
         assert!(!failed, "{report}");
     }
     assert!(report("t{ 1 -> 2 }t").0, "the harness notices a failure");
-}
-
-impl stress::Shell for Guest {
-    fn exchange(&mut self, typed: &str, awaited: &str) -> String {
-        self.send(typed);
-        self.expect(awaited)
-    }
 }
 
 /// Runs `test` with the least memory that QEMU may have and with the usual, on both engines.

@@ -32,7 +32,7 @@ enum Bench {
     Host(host::Options),
     /// Count the instructions retired in the QEMU image
     #[command(override_usage = "just bench-riscv [OPTIONS] [PROGRAM]...")]
-    Riscv(riscv::Options),
+    Riscv(program::Selection),
     /// Compare the simulator's CPU time for each kind of work at one size and at ten times that
     #[command(override_usage = "just bench-growth [OPTIONS] [FILTER]...")]
     Growth(growth::Options),
@@ -44,7 +44,7 @@ fn main() -> Result<()> {
     fs::create_dir_all(&scratch)?;
     match options.bench {
         Bench::Host(host) => host::run(host, &options.target_dir, &scratch),
-        Bench::Riscv(riscv) => riscv::run(riscv, &scratch),
+        Bench::Riscv(selection) => riscv::run(selection, &scratch),
         Bench::Growth(growth) => growth::run(growth, &options.target_dir, &scratch),
     }
 }

@@ -16,14 +16,8 @@ use crate::{
 
 const ENGINES: [&str; 2] = ["interpreter", "native"];
 
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    #[command(flatten)]
-    selection: Selection,
-}
-
-pub(crate) fn run(options: Options, scratch: &Path) -> Result<()> {
-    let programs = options.selection.programs()?;
+pub(crate) fn run(selection: Selection, scratch: &Path) -> Result<()> {
+    let programs = selection.programs()?;
     println!("RV64 instructions retired during `main`, as a ratio to the interpreter.");
     for group in programs.chunk_by(|a, b| a.group == b.group) {
         let mut table = Table {

@@ -3,19 +3,10 @@
 use std::process::Command;
 
 use beepy_emu::{Card, CardKind};
+use holdall_qemu_tests::output_of;
 use tempfile::NamedTempFile;
 
 pub(crate) struct Disk(pub(crate) NamedTempFile);
-
-#[track_caller]
-pub(crate) fn output_of(command: &mut Command) -> Vec<u8> {
-    let output = command
-        .output()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let text = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success(), "{command:?}: {}", text.concat());
-    output.stdout
-}
 
 impl Disk {
     pub(crate) fn new() -> Self {

@@ -3,8 +3,10 @@
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 
+use holdall_qemu_tests::output_of;
+
 use crate::beepy::{Beepy, built, millis};
-use crate::disk::{Disk, output_of};
+use crate::disk::Disk;
 
 struct Emulator(Child);
 

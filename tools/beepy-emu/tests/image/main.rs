@@ -8,8 +8,6 @@ mod disk;
 mod reader;
 #[path = "../seeds/mod.rs"]
 mod seeds;
-#[path = "../../../../tests/qemu/tests/stress/mod.rs"]
-mod stress;
 
 mod board;
 mod command;

@@ -1,12 +1,10 @@
 //! The kernel's promises under stress. A reset by the watchdog fails any of these.
 
 use beepy_emu::CardKind;
+use holdall_qemu_tests::stress::{self, LOADS, Shell};
 
 use crate::beepy::Beepy;
 use crate::disk::Disk;
-use crate::stress::{self, Shell};
-
-const LOADS: &str = include_str!("../../../../tests/qemu/loads.fs");
 
 impl Shell for Beepy {
     fn exchange(&mut self, typed: &str, awaited: &str) -> String {

@@ -2,9 +2,13 @@
 //! The disk has `loads.fs`, and the clock counts instructions, so no result depends on the host.
 
 /// The words that choose them.
-pub(crate) const ENGINES: [&str; 2] = ["engine::interpreter", "engine::native"];
+pub const ENGINES: [&str; 2] = ["engine::interpreter", "engine::native"];
 
-pub(crate) trait Shell {
+/// The text of `loads.fs`.
+pub const LOADS: &str = include_str!("../loads.fs");
+
+/// A shell on a serial line.
+pub trait Shell {
     /// Types, and returns what is printed up to `awaited`.
     fn exchange(&mut self, typed: &str, awaited: &str) -> String;
 
@@ -16,6 +20,7 @@ pub(crate) trait Shell {
         printed
     }
 
+    /// Runs a line, which must print `wanted`.
     #[track_caller]
     fn prints(&mut self, line: &str, wanted: &str) {
         let printed = self.run(line);
@@ -23,7 +28,8 @@ pub(crate) trait Shell {
     }
 }
 
-pub(crate) fn fill_the_heap(shell: &mut impl Shell) {
+/// Fills the heap with tasks, uses the shell, saves the file `copy` and kills them.
+pub fn fill_the_heap(shell: &mut impl Shell) {
     shell.run("0 ' noop task::fork dup task::>id 1+ constant bomber  task::join 2drop");
     shell.run(": full begin mem::used 400 ms mem::used - abs 2000 < until ;");
     shell.run("mem::quota 3 * constant most");
@@ -41,7 +47,7 @@ pub(crate) fn fill_the_heap(shell: &mut impl Shell) {
 }
 
 /// `lines` is the length of a loop's body, and `size` that of the largest string.
-pub(crate) fn outrun_deadlines(shell: &mut impl Shell, lines: u32, size: u32) {
+pub fn outrun_deadlines(shell: &mut impl Shell, lines: u32, size: u32) {
     shell.run("require loads.fs");
     shell.run(r#": soon ( start -- ) time::ms swap - dup . 50 > abort" ms is too late" ;"#);
     shell.run(": stops time::ms >r times-out r> soon ;");
@@ -56,12 +62,14 @@ pub(crate) fn outrun_deadlines(shell: &mut impl Shell, lines: u32, size: u32) {
     shell.run("' search-huge-text stops 2drop");
 }
 
-pub(crate) fn share_files(shell: &mut impl Shell) {
+/// Many tasks write one file.
+pub fn share_files(shell: &mut impl Shell) {
     shell.run("require loads.fs");
     shell.run(": often 10 0 do shared-records loop ;  often  shared-lines");
 }
 
-pub(crate) fn contend_for_a_lock(shell: &mut impl Shell) {
+/// A busy task holds a lock nearly all the time, and the shell must still get it.
+pub fn contend_for_a_lock(shell: &mut impl Shell) {
     shell.run("require loads.fs  shared-lock");
     shell.run("1 chan::new constant lock  0 lock chan::send");
     shell.run(": worker begin lock chan::recv 1 ms lock chan::send again ;  ' worker spawn  10 ms");

@@ -1,53 +1,34 @@
 //! `--dir` and `--disk`, through the `holdall` command.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-};
+use std::{fs, path::Path};
 
-use tempfile::TempDir;
+use crate::Folder;
 
 /// A folder for the machine, inside one that holds a file which it must not reach.
-struct Host(TempDir);
+fn host() -> Folder {
+    let host = Folder::with(&[("private.fs", ".( private)")]);
+    fs::create_dir_all(host.path("top/inner")).unwrap();
+    fs::write(host.path("top/hello.fs"), ".( hello)").unwrap();
+    host
+}
 
-impl Host {
-    fn new() -> Self {
-        let host = Self(TempDir::new().unwrap());
-        fs::create_dir_all(host.path("top/inner")).unwrap();
-        fs::write(host.path("private.fs"), ".( private)").unwrap();
-        fs::write(host.path("top/hello.fs"), ".( hello)").unwrap();
-        host
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    /// What the command prints, or its errors if it fails.
-    fn run(&self, folder: &str, options: &[&str], code: &str) -> Result<String, String> {
-        let output = Command::new(env!("CARGO_BIN_EXE_holdall"))
-            .current_dir(self.path(folder))
-            .args(options)
-            .args(["--headless", "-e", code])
-            .stdin(Stdio::null())
-            .output()
-            .unwrap();
-        let [printed, errors] =
-            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-        match output.status.code() {
-            Some(0) => Ok(printed),
-            Some(1) => Err(errors),
-            _ => panic!("{}: {errors}", output.status),
+impl Folder {
+    /// What the code prints, or its errors if it fails.
+    fn evaluate(&self, [flag, disk]: [&str; 2], code: &str) -> Result<String, String> {
+        let run = self.headless(&[flag, disk, "-e", code]);
+        match run.status {
+            0 => Ok(run.stdout),
+            1 => Err(run.stderr),
+            _ => panic!("{run:?}"),
         }
     }
 
     fn in_top(&self, code: &str) -> Result<String, String> {
-        self.run(".", &["--dir", "top"], code)
+        self.evaluate(["--dir", "top"], code)
     }
 
     fn on_image(&self, code: &str) -> Result<String, String> {
-        self.run(".", &["--disk", "card.img"], code)
+        self.evaluate(["--disk", "card.img"], code)
     }
 
     /// Tries every way of using a file and a folder, and checks that each is refused.
@@ -87,7 +68,7 @@ fn names(folder: &Path) -> Vec<String> {
 
 #[test]
 fn commands_change_the_hosts_folder() {
-    let host = Host::new();
+    let host = host();
     let code = "mkdir new  cp hello.fs new  mv new/hello.fs inner/hi.fs  rm new  rm hello.fs
         cd inner  include hi.fs  ls";
     assert_eq!(host.in_top(code).unwrap(), "hello\n         9 hi.fs\n");
@@ -96,7 +77,7 @@ fn commands_change_the_hosts_folder() {
 
 #[test]
 fn dot_dot_and_absolute_paths_stay_inside() {
-    let host = Host::new();
+    let host = host();
     host.assert_unreachable("../private.fs", "..");
     host.assert_unreachable("/inner/../../private.fs", "inner/../..");
     let outside = host.0.path().display().to_string();
@@ -111,7 +92,7 @@ mod links {
 
     #[test]
     fn those_that_lead_outside_are_refused() {
-        let host = Host::new();
+        let host = host();
         let link =
             |target: &Path, name: &str| symlink(target, host.path("top").join(name)).unwrap();
         link("../private.fs".as_ref(), "relative");
@@ -133,7 +114,7 @@ mod links {
 
     #[test]
     fn one_that_is_moved_to_point_outside_is_refused() {
-        let host = Host::new();
+        let host = host();
         symlink("../private.fs", host.path("top/inner/link")).unwrap();
         symlink("..", host.path("top/inner/up")).unwrap();
         host.in_top("mv inner/link /  mv inner/up /").unwrap();
@@ -142,7 +123,7 @@ mod links {
 
     #[test]
     fn one_that_stays_inside_is_followed_and_kept() {
-        let host = Host::new();
+        let host = host();
         symlink("../hello.fs", host.path("top/inner/link")).unwrap();
         fs::write(host.path("top/new.fs"), ".( new)").unwrap();
         let code = "include inner/link  cp new.fs inner/link  include hello.fs";
@@ -152,7 +133,7 @@ mod links {
 
     #[test]
     fn a_special_file_is_not_opened() {
-        let host = Host::new();
+        let host = host();
         let _socket = UnixListener::bind(host.path("top/socket")).unwrap();
         let error = host.in_top("cat socket").unwrap_err();
         assert!(error.contains("not an ordinary file"), "{error}");
@@ -161,15 +142,16 @@ mod links {
 
 #[test]
 fn boot_fs_runs_from_a_named_folder_but_not_from_the_default_one() {
-    let host = Host::new();
-    fs::write(host.path("top/boot.fs"), ".( boot ) : two 2 ; oops").unwrap();
-    assert_eq!(host.in_top("two .").unwrap().replace('\n', ""), "boot 2 ");
-    assert_eq!(host.run("top", &[], "include hello.fs").unwrap(), "hello");
+    let folder = Folder::with(&[("boot.fs", ".( boot ) : two 2 ; oops")]);
+    let named = folder.evaluate(["--dir", "."], "two .");
+    assert_eq!(named.unwrap().replace('\n', ""), "boot 2 ");
+    let listing = folder.headless(&["-e", "ls"]).success();
+    assert_eq!(listing.trim(), "24 boot.fs");
 }
 
 #[test]
 fn a_new_image_is_formatted_and_keeps_a_file_that_was_left_open() {
-    let host = Host::new();
+    let host = host();
     let code = r#"s" boot.fs" w/o create-file throw  s" 6 7 * ." rot write-line throw"#;
     host.on_image(code).unwrap();
     let printed = host.on_image("ls").unwrap();
@@ -178,7 +160,7 @@ fn a_new_image_is_formatted_and_keeps_a_file_that_was_left_open() {
 
 #[test]
 fn an_existing_image_is_never_formatted() {
-    let host = Host::new();
+    let host = host();
     for contents in [vec![], vec![0; 1 << 20], b"a letter".repeat(1000)] {
         fs::write(host.path("card.img"), &contents).unwrap();
         let error = host.on_image("mkdir a").unwrap_err();
@@ -189,7 +171,7 @@ fn an_existing_image_is_never_formatted() {
 
 #[test]
 fn tasks_that_share_a_file_lose_and_tear_nothing() {
-    let host = Host::new();
+    let host = host();
     let words = "../../kernel/tests/files/sharing.fs";
     let words = Path::new(env!("CARGO_MANIFEST_DIR")).join(words);
     fs::copy(words, host.path("top/sharing.fs")).unwrap();

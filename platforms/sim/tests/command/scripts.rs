@@ -1,94 +1,11 @@
-//! The `holdall` command, run as a user would run it.
+//! Files, code and piped input: what is printed where, and the exit status.
 
 use std::{
-    fs,
-    io::{BufReader, Read, Write},
+    io::{Read, Write},
     net::TcpListener,
-    process::{Child, Command, Stdio},
 };
 
-use tempfile::TempDir;
-
-/// A working folder to run the command in.
-struct Folder(TempDir);
-
-#[derive(Debug, PartialEq)]
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Run {
-    /// The output of a run that must have gone well.
-    #[track_caller]
-    fn success(self) -> String {
-        assert!(self.status == 0 && self.stderr.is_empty(), "{self:?}");
-        self.stdout
-    }
-
-    #[track_caller]
-    fn assert_failure(&self, status: i32, complaint: &str) {
-        assert!(
-            self.status == status && self.stderr.contains(complaint),
-            "{self:?}"
-        );
-    }
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        for (name, text) in files {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn start(&self, arguments: &[&str]) -> Child {
-        Command::new(env!("CARGO_BIN_EXE_holdall"))
-            .args(arguments)
-            .current_dir(&self.0)
-            .env_remove("DISPLAY")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap()
-    }
-
-    fn run(&self, arguments: &[&str], input: &str) -> Run {
-        let mut child = self.start(arguments);
-        child
-            .stdin
-            .take()
-            .unwrap()
-            .write_all(input.as_bytes())
-            .unwrap();
-        let output = child.wait_with_output().unwrap();
-        Run {
-            status: output.status.code().unwrap(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    fn headless(&self, arguments: &[&str]) -> Run {
-        self.run(&[&["--headless"], arguments].concat(), "")
-    }
-
-    /// The pixels of the screenshot that a run takes.
-    fn screen_after(&self, arguments: &[&str]) -> Vec<u8> {
-        self.headless(&[&["--screenshot", "shot.png"], arguments].concat())
-            .success();
-        let file = fs::File::open(self.0.path().join("shot.png")).unwrap();
-        let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
-        assert_eq!(reader.info().size(), (400, 240));
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-        reader.next_frame(&mut pixels).unwrap();
-        pixels
-    }
-}
+use crate::{Folder, Run};
 
 fn headless(arguments: &[&str]) -> Run {
     Folder::with(&[]).headless(arguments)
