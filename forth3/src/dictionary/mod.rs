@@ -260,14 +260,9 @@ impl Dictionary {
             source: Span::default(),
         };
         quota.reserve(&mut self.origins, 1)?;
-        let word = Word::new(Name::stored(self.store(name, quota)?), role, list);
-        let id = self.link(
-            Word {
-                hidden: true,
-                ..word
-            },
-            quota,
-        )?;
+        let mut word = Word::new(Name::stored(self.store(name, quota)?), role, list);
+        word.hidden = true;
+        let id = self.link(word, quota)?;
         self.origins.push(origin);
         Ok(id)
     }

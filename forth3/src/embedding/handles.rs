@@ -21,15 +21,6 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    fn new() -> Self {
-        Self {
-            gifts: Gifts::default(),
-            settle: gifts::settle,
-            bag: Bag::default(),
-            count: 0,
-        }
-    }
-
     pub(super) fn release(&mut self, handle: i32) -> Result<(), Error> {
         self.bag.remove(handle)?;
         self.count -= 1;
@@ -79,10 +70,18 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn hold<O: Any + Send + Sync>(&mut self, object: Arc<O>) -> Result<i32, Error> {
-        let limit = self.setup.limits.handles;
+        let limit = self.setup.handles;
         let objects = match &mut self.objects {
             Some(objects) => objects,
-            none => none.insert(Objects::new().boxed()?),
+            none => {
+                let objects = Objects {
+                    gifts: Gifts::default(),
+                    settle: gifts::settle,
+                    bag: Bag::new(),
+                    count: 0,
+                };
+                none.insert(objects.boxed()?)
+            }
         };
         if objects.count >= limit {
             let message = format_args!("a program may hold at most {limit} handles");

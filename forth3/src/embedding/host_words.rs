@@ -112,8 +112,7 @@ impl<T> Forth<T> {
     ) -> Result<(), Error> {
         self.check_new_name(doc.name)?;
         let word = HostWord::Typed(Arc::new(Typed::new(closure)));
-        let setup = triomphe::Arc::make_mut(&mut self.setup);
-        setup.add(&mut self.machine, Name::Declared(doc), word)
+        triomphe::Arc::make_mut(&mut self.setup).add(&mut self.machine, Name::Declared(doc), word)
     }
 
     /// Adds a word that works the stacks for itself.

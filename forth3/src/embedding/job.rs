@@ -238,12 +238,11 @@ impl<'a, T> Job<'a, T> {
         if forth.stack().is_empty() {
             forth.machine.last_error = None;
         }
-        let limits = forth.setup.limits;
         Ok(Self {
             output_buffer: forth.machine.settings.output_buffer,
+            fuel_left: forth.setup.fuel.map_or(u64::MAX, |fuel| fuel.0),
+            output_left: forth.setup.output.unwrap_or(usize::MAX),
             forth,
-            fuel_left: limits.fuel.map_or(u64::MAX, |fuel| fuel.0),
-            output_left: limits.output.unwrap_or(usize::MAX),
             lent: Vec::new(),
             is_unfinished: true,
         })

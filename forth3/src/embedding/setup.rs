@@ -7,15 +7,10 @@ use triomphe::Arc;
 use super::{Forth, host_words::HostWord};
 use crate::{Config, Fuel};
 
+/// The host's words, and the limits that the machine knows nothing of.
 pub(super) struct Setup<T> {
     pub(super) words: Vec<HostWord<T>>,
     pub(super) async_words: u32,
-    pub(super) limits: Limits,
-}
-
-/// The parts of a [`Config`] that the machine knows nothing of.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
     pub(super) fuel: Option<Fuel>,
     pub(super) output: Option<usize>,
     pub(super) handles: u32,
@@ -26,11 +21,9 @@ impl<T> Setup<T> {
         Self {
             words: Vec::new(),
             async_words: 0,
-            limits: Limits {
-                fuel: config.fuel,
-                output: config.output,
-                handles: config.handles,
-            },
+            fuel: config.fuel,
+            output: config.output,
+            handles: config.handles,
         }
     }
 }
@@ -53,11 +46,11 @@ impl<T> Forth<T> {
 
     /// Changes [`Config::fuel`], from the next job on.
     pub fn set_fuel_limit(&mut self, fuel: Option<Fuel>) {
-        Arc::make_mut(&mut self.setup).limits.fuel = fuel;
+        Arc::make_mut(&mut self.setup).fuel = fuel;
     }
 
     /// Changes [`Config::output`], from the next job on.
     pub fn set_output_limit(&mut self, bytes: Option<usize>) {
-        Arc::make_mut(&mut self.setup).limits.output = bytes;
+        Arc::make_mut(&mut self.setup).output = bytes;
     }
 }

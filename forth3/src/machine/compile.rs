@@ -8,7 +8,8 @@ use crate::{
     compiler::{self, Definition, OPERATION_LIMIT, Options},
     dictionary::{Body, Dictionary, Label, Op, Role, Shape, WordId},
     error::Result,
-    memory::{Annex, Span, Variable},
+    memory::{Annex, Span},
+    quota::Quota,
 };
 
 /// How deeply definitions may nest, as quotations do.
@@ -48,7 +49,8 @@ impl Machine {
         &mut self,
         build: impl FnOnce(&mut Self, WordId) -> Result<(Role, [Op; N])>,
     ) -> Result {
-        let word = self.add_named_word()?;
+        let name = self.require_name()?;
+        let word = self.add_word(&self.copy_of(name)?, Role::Colon)?;
         let built = build(self, word).and_then(|(role, ops)| self.complete_word(word, role, &ops));
         if built.is_err() {
             self.forget(word)?;
@@ -63,11 +65,6 @@ impl Machine {
     ) -> Result {
         self.touch(Span::new(self.memory.here(), 0))?;
         self.define(build)
-    }
-
-    fn add_named_word(&mut self) -> Result<WordId> {
-        let name = self.require_name()?;
-        self.add_word(&self.copy_of(name)?, Role::Colon)
     }
 
     fn complete_word(&mut self, word: WordId, role: Role, ops: &[Op]) -> Result {
@@ -144,9 +141,13 @@ impl Machine {
     }
 
     pub(crate) fn definition(&mut self) -> Result<&mut Definition> {
-        self.definitions
-            .last_mut()
-            .ok_or(ThrowCode::COMPILE_ONLY.into())
+        Ok(self.growing_definition()?.0)
+    }
+
+    /// The open definition, and the quota to charge for adding to it.
+    pub(crate) fn growing_definition(&mut self) -> Result<(&mut Definition, &mut Quota)> {
+        let definition = self.definitions.last_mut().ok_or(ThrowCode::COMPILE_ONLY)?;
+        Ok((definition, &mut self.quota))
     }
 
     pub(crate) fn new_label(&mut self) -> Result<Label> {
@@ -155,18 +156,14 @@ impl Machine {
 
     /// Appends operations to the open definition.
     pub(crate) fn compile(&mut self, ops: &[Op]) -> Result {
-        let body = &mut self
-            .definitions
-            .last_mut()
-            .ok_or(ThrowCode::COMPILE_ONLY)?
-            .body;
+        let (Definition { body, .. }, quota) = self.growing_definition()?;
         if body.ops.len() >= OPERATION_LIMIT {
             return Err(Error::new(
                 ThrowCode::OUT_OF_MEMORY,
                 "the definition is too long",
             ));
         }
-        Ok(self.quota.extend(&mut body.ops, ops)?)
+        Ok(quota.extend(&mut body.ops, ops)?)
     }
 
     /// Appends what a word does, as `compile,` does.
@@ -267,19 +264,12 @@ impl Machine {
 
     /// Adds what has been parsed of the current line, or all of it, to the open definition's text.
     pub(super) fn keep_definition_text(&mut self, whole_line: bool) -> Result {
-        let parsed = if whole_line {
-            u32::MAX
-        } else {
-            self.memory.get(Variable::ToIn) as u32
-        };
-        let line = self.line().split(parsed).0;
-        let depth = self.sources.len();
         // The end of a quotation is not the end of the definitions around it.
-        let outer = if whole_line {
-            0
-        } else {
-            self.definitions.len().saturating_sub(1)
+        let (line, outer) = match whole_line {
+            true => (self.line(), 0),
+            false => (self.parsed(), self.definitions.len().saturating_sub(1)),
         };
+        let depth = self.sources.len();
         let keeps = self.settings.keep_source
             && self
                 .sources

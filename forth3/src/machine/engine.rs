@@ -266,6 +266,12 @@ impl Vm<'_> {
         self.0.dictionary.code.entries.get(word as usize).copied()
     }
 
+    /// The plain operations of the word with this index, if it is short enough to be inlined.
+    pub fn operations(&self, word: u32) -> Option<&[impl fmt::Debug]> {
+        let dictionary = &self.0.dictionary;
+        dictionary.inline_ops(dictionary.id_at(word as usize)?)
+    }
+
     /// The execution token of the word with this index. Its lower half is the index's.
     pub fn token(&self, word: u32) -> Option<i32> {
         Some(self.0.token(self.0.dictionary.id_at(word as usize)?))

@@ -61,8 +61,9 @@ impl Machine {
         Ok(handler.guard)
     }
 
-    pub(crate) fn end_catch(&mut self) {
+    pub(crate) fn end_catch(&mut self) -> Result {
         self.handlers.pop();
+        Ok(())
     }
 
     pub(crate) fn is_guarding(&self, guard: Guard) -> bool {

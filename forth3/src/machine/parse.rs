@@ -24,6 +24,11 @@ impl Machine {
         self.line().split(self.memory.get(Variable::ToIn) as u32).1
     }
 
+    /// The part that has.
+    pub(crate) fn parsed(&self) -> Span {
+        self.line().split(self.memory.get(Variable::ToIn) as u32).0
+    }
+
     /// Moves `>in` forward.
     pub(crate) fn advance(&mut self, bytes: u32) {
         let rest = self.parse_area().split(bytes).1;

@@ -102,6 +102,11 @@ impl Machine {
             .map_or(Span::new(Buffer::Lines.address(), 0), |source| source.line)
     }
 
+    /// The name of the innermost source that has one.
+    pub(crate) fn source_name(&self) -> Option<&[u8]> {
+        self.sources.iter().rev().find_map(Source::name)
+    }
+
     /// Makes sure that [`Self::push_source`] has room, and that the source can be closed.
     pub(crate) fn reserve_source(&mut self) -> Result {
         if self.sources.len() == NESTING_LIMIT {

@@ -134,10 +134,9 @@ impl Machine {
 
     /// `1.5` is a double-cell integer, which surprises everyone once.
     fn float_suggestion(&self) -> Option<String> {
-        let parsed = self.line().split(self.line().len - self.parse_area().len).0;
         let is_double = |token: &&[u8]| matches!(self.number(token), Ok(Some(Number::Double(_))));
         let double = self
-            .view(parsed)
+            .view(self.parsed())
             .ok()?
             .rsplit(u8::is_ascii_whitespace)
             .take(8)

@@ -18,10 +18,10 @@ topic! { WORDS "control" {
     "again" "( -- )" "Go back to begin." => compiling(again),
     "while" "( flag -- )" "Leave the loop, to just after repeat, if the flag is zero." => compiling(while_),
     "repeat" "( -- )" "Go back to begin, in a loop that has a while." => compiling(repeat),
-    "do" "( limit first -- )" "Start a counted loop, which runs at least once." => compiling(do_),
-    "?do" "( limit first -- )" "Start a counted loop, or skip it if the two are equal." => compiling(maybe_do),
-    "loop" "( -- )" "Add one to the index, and go round again unless it reaches the limit." => compiling(loop_),
-    "+loop" "( n -- )" "Add n to the index, and go round again unless it crosses the limit." => compiling(plus_loop),
+    "do" "( limit first -- )" "Start a counted loop, which runs at least once." => compiling(|machine| start_counting(machine, "do", None)),
+    "?do" "( limit first -- )" "Start a counted loop, or skip it if the two are equal." => compiling(|machine| start_counting(machine, "?do", Some(Cond::Ne))),
+    "loop" "( -- )" "Add one to the index, and go round again unless it reaches the limit." => compiling(|machine| end_counting(machine, Op::Loop)),
+    "+loop" "( n -- )" "Add n to the index, and go round again unless it crosses the limit." => compiling(|machine| end_counting(machine, Op::PlusLoop)),
     "leave" "( -- )" "Leave the innermost counted loop at once." => compiling(leave),
     "case" "( x -- x )" "Start a choice among values of x." => compiling(case),
     "of" "( x y -- x | )" "If x is y, drop it and run what follows, up to endof." => compiling(of),
@@ -33,16 +33,9 @@ topic! { WORDS "control" {
 }}
 
 pub(super) fn open(machine: &mut Machine, control: Control, by: &'static str) -> Result {
-    let opened = Opened {
-        control,
-        by,
-        at: machine.position(),
-    };
-    let definition = machine
-        .definitions
-        .last_mut()
-        .ok_or(ThrowCode::COMPILE_ONLY)?;
-    Ok(machine.quota.push(&mut definition.control, opened)?)
+    let at = machine.position();
+    let (definition, quota) = machine.growing_definition()?;
+    Ok(quota.push(&mut definition.control, Opened { control, by, at })?)
 }
 
 /// Pops the newest structure, if `accept` recognises it. `wanted` names the word that opens one.
@@ -66,22 +59,16 @@ fn none_open(wanted: &str) -> Error {
 }
 
 fn close_orig(machine: &mut Machine) -> Result<Label> {
-    close(machine, "if", |control| {
-        if let Control::Orig(label) = control {
-            Some(label)
-        } else {
-            None
-        }
+    close(machine, "if", |control| match control {
+        Control::Orig(label) => Some(label),
+        _ => None,
     })
 }
 
 fn close_dest(machine: &mut Machine) -> Result<Label> {
-    close(machine, "begin", |control| {
-        if let Control::Dest(label) = control {
-            Some(label)
-        } else {
-            None
-        }
+    close(machine, "begin", |control| match control {
+        Control::Dest(label) => Some(label),
+        _ => None,
     })
 }
 
@@ -156,13 +143,8 @@ fn while_(machine: &mut Machine) -> Result {
     let begun = machine.definition()?.control.last().copied();
     close_dest(machine)?;
     branch_ahead_if_zero(machine, "while")?;
-    let definition = machine
-        .definitions
-        .last_mut()
-        .ok_or(ThrowCode::COMPILE_ONLY)?;
-    Ok(machine
-        .quota
-        .extend(&mut definition.control, begun.as_slice())?)
+    let (definition, quota) = machine.growing_definition()?;
+    Ok(quota.extend(&mut definition.control, begun.as_slice())?)
 }
 
 fn repeat(machine: &mut Machine) -> Result {
@@ -190,14 +172,6 @@ pub(super) fn start_counting(
     open(machine, Control::Do { head, leave }, by)
 }
 
-fn do_(machine: &mut Machine) -> Result {
-    start_counting(machine, "do", None)
-}
-
-fn maybe_do(machine: &mut Machine) -> Result {
-    start_counting(machine, "?do", Some(Cond::Ne))
-}
-
 fn counted_loop(control: Control) -> Option<(Label, Label)> {
     if let Control::Do { head, leave } = control {
         Some((head, leave))
@@ -209,14 +183,6 @@ fn counted_loop(control: Control) -> Option<(Label, Label)> {
 fn end_counting(machine: &mut Machine, step: fn(Label) -> Op) -> Result {
     let (head, leave) = close(machine, "do", counted_loop)?;
     machine.compile(&[step(head), Op::Label(leave), Op::RDrop(2)])
-}
-
-fn loop_(machine: &mut Machine) -> Result {
-    end_counting(machine, Op::Loop)
-}
-
-fn plus_loop(machine: &mut Machine) -> Result {
-    end_counting(machine, Op::PlusLoop)
 }
 
 pub(super) fn leave(machine: &mut Machine) -> Result {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    Error, ThrowCode, Xt,
+    Error, ThrowCode,
     dictionary::{Op, Role, Shape, WordId, WordList},
     error::Result,
     instructions::Width,
@@ -107,13 +107,10 @@ fn constant(machine: &mut Machine) -> Result {
 /// The number after the name in mnemOS's `constant NAME 123` and `array NAME 10`.
 pub(super) fn trailing_number(machine: &mut Machine) -> Result<Option<i32>> {
     let token = machine.parse_name()?;
-    Ok(
-        if let Some(Number::Single(n)) = machine.number(machine.view(token)?)? {
-            Some(n)
-        } else {
-            None
-        },
-    )
+    match machine.number(machine.view(token)?)? {
+        Some(Number::Single(n)) => Ok(Some(n)),
+        _ => Ok(None),
+    }
 }
 
 /// Takes aligned data space, and gives its address. A small region starts as zeros.
@@ -168,17 +165,26 @@ fn body(machine: &mut Machine) -> Result {
 }
 
 fn value(machine: &mut Machine) -> Result {
-    let initial = machine.pop()?;
+    let initial = machine.pop()?.to_le_bytes();
+    define_value(machine, Shape::Cell, &initial, |body| {
+        [Op::Literal(body), Op::Fetch(Width::Cell)]
+    })
+}
+
+/// Defines a value of any shape. `fetch` gives the operations that read it from an address.
+pub(super) fn define_value<const N: usize>(
+    machine: &mut Machine,
+    shape: Shape,
+    initial: &[u8],
+    fetch: impl FnOnce(i32) -> [Op; N],
+) -> Result {
     machine.define_data(|machine, _| {
-        let body = reserve(machine, 4)?;
-        machine.store(body, &initial.to_le_bytes())?;
-        Ok((
-            Role::Value {
-                body,
-                shape: Shape::Cell,
-            },
-            [Op::Literal(body as i32), Op::Fetch(Width::Cell)],
-        ))
+        if shape == Shape::Float {
+            machine.align(8)?;
+        }
+        let body = reserve(machine, initial.len() as u32)?;
+        machine.store(body, initial)?;
+        Ok((Role::Value { body, shape }, fetch(body as i32)))
     })
 }
 
@@ -223,45 +229,33 @@ fn to(machine: &mut Machine) -> Result {
     }
     let word = machine.require(name)?;
     let word = machine.dictionary.meaning(word);
-    match machine.dictionary[word].role {
-        Role::Value {
-            body,
-            shape: Shape::Cell,
+    let (body, shape) = match machine.dictionary[word].role {
+        Role::Value { body, shape } => (body, shape),
+        Role::Deferred { body } => (body, Shape::Cell),
+        _ => {
+            let name = machine.view(name)?;
+            return Err(Error::naming(
+                ThrowCode::INVALID_NAME,
+                "not a value: ",
+                name,
+            ));
         }
-        | Role::Deferred { body } => access(machine, body as i32, "!"),
-        Role::Value {
-            body,
-            shape: Shape::Double,
-        } => access(machine, body as i32, "2!"),
-        Role::Value {
-            body,
-            shape: Shape::Float,
-        } => access(machine, body as i32, "f!"),
-        _ => Err(Error::naming(
-            ThrowCode::INVALID_NAME,
-            "not a value: ",
-            machine.view(name)?,
-        )),
-    }
+    };
+    let store = match shape {
+        Shape::Cell => "!",
+        Shape::Double => "2!",
+        Shape::Float => "f!",
+    };
+    access(machine, body as i32, store)
 }
 
 fn defer(machine: &mut Machine) -> Result {
     machine.define_data(|machine, _| {
-        let (body, Xt(unset)) = (
-            reserve(machine, 4)?,
-            machine
-                .dictionary
-                .xt(machine.dictionary.builtin("(unset)")?),
-        );
+        let body = reserve(machine, 4)?;
+        let unset = machine.token(machine.dictionary.builtin("(unset)")?);
         machine.store(body, &unset.to_le_bytes())?;
-        Ok((
-            Role::Deferred { body },
-            [
-                Op::Literal(body as i32),
-                Op::Fetch(Width::Cell),
-                Op::Execute,
-            ],
-        ))
+        let (address, fetch) = (Op::Literal(body as i32), Op::Fetch(Width::Cell));
+        Ok((Role::Deferred { body }, [address, fetch, Op::Execute]))
     })
 }
 

@@ -87,17 +87,8 @@ fn constant(machine: &mut Machine) -> Result {
 }
 
 fn value(machine: &mut Machine) -> Result {
-    let initial = machine.pop_double()?;
-    machine.define_data(|machine, _| {
-        let body = defining::reserve(machine, 8)?;
-        machine.store(body, &stored(initial))?;
-        let (high, fetch) = (body as i32, Fetch(Width::Cell));
-        Ok((
-            Role::Value {
-                body,
-                shape: Shape::Double,
-            },
-            [Literal(high + 4), fetch, Literal(high), fetch],
-        ))
+    let (initial, fetch) = (stored(machine.pop_double()?), Fetch(Width::Cell));
+    defining::define_value(machine, Shape::Double, &initial, |high| {
+        [Literal(high + 4), fetch, Literal(high), fetch]
     })
 }

@@ -10,7 +10,7 @@ use crate::{
 topic! { WORDS "exceptions" {
     "(throw)" "( n -- )" "" => Behaviour::of(Failing(throw)).internal(),
     "(abort\")" "( addr len -- )" "" => Behaviour::of(Failing(abort_with_message)).internal(),
-    "(end-catch)" "( -- )" "" => rust(end_catch).internal(),
+    "(end-catch)" "( -- )" "" => rust(Machine::end_catch).internal(),
     "(guarded)" "( i*x xt -- j*x 0 )" "" => forth("execute (end-catch) 0").internal(),
 
     "catch" "( i*x xt -- j*x 0 | i*x n )" "Run a word. If it throws, restore the stack's depth and give the code." => rust(|machine| machine.catch().map(drop)),
@@ -29,11 +29,6 @@ fn throw(machine: &mut Machine) -> Result {
 fn abort_with_message(machine: &mut Machine) -> Result {
     let message = machine.pop_span()?;
     Err(Error::naming(ThrowCode::ABORT_MESSAGE, "", machine.view(message)?).into_thrown())
-}
-
-fn end_catch(machine: &mut Machine) -> Result {
-    machine.end_catch();
-    Ok(())
 }
 
 fn abort_quote(machine: &mut Machine) -> Result {

@@ -115,11 +115,7 @@ fn parse_path(machine: &mut Machine) -> Result {
 }
 
 fn source_name(machine: &mut Machine) -> Result {
-    let name = machine
-        .sources
-        .iter()
-        .rev()
-        .find_map(|source| source.name());
+    let name = machine.source_name();
     let name = machine.quota.clone().copy(name.unwrap_or_default())?;
     let copy = machine.transient(&name)?;
     machine.push_span(copy)

@@ -123,10 +123,7 @@ fn end_comment(machine: &mut Machine) -> Result {
 
 fn skip_line(machine: &mut Machine) -> Result {
     // A string may hold several lines. The break may be the blank that ended this word's name.
-    let parsed = machine
-        .line()
-        .split(machine.line().len - machine.parse_area().len)
-        .0;
+    let parsed = machine.parsed();
     if machine.memory.get(Variable::Blk) != 0 {
         // The blank after the backslash may be the first character of the next line.
         let end = parsed.len.saturating_sub(1).next_multiple_of(BLOCK_LINE);

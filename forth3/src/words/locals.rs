@@ -55,11 +55,8 @@ fn add(machine: &mut Machine, name: Span, shape: Shape) -> Result<u16> {
     let name = machine
         .quota
         .copy(machine.memory.view(name, &machine.dictionary.text)?)?;
-    let definition = machine
-        .definitions
-        .last_mut()
-        .ok_or(ThrowCode::COMPILE_ONLY)?;
-    machine.quota.reserve(&mut definition.locals, cells)?;
+    let (definition, quota) = machine.growing_definition()?;
+    quota.reserve(&mut definition.locals, cells)?;
     let second = Local {
         name: Vec::new(),
         shape: Shape::Cell,

@@ -2,6 +2,7 @@
 //! what it always does or say that memory ran out, and the VM must work afterwards.
 
 mod allocator;
+#[path = "../words/disk.rs"]
 mod disk;
 
 use std::{

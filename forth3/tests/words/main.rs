@@ -1,5 +1,6 @@
 //! The built-in words, used as programs use them.
 
+mod disk;
 mod faults;
 mod files;
 mod fuzz;
@@ -11,3 +12,8 @@ mod reports;
 mod rig;
 mod sets;
 mod terminal;
+
+/// No allocation is made to fail here, so the disk needs no shelter.
+fn spared<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}

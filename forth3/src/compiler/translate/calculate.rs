@@ -100,29 +100,22 @@ impl Translator<'_> {
             }
             (Alu::Flag(Cond::Ne), 0) if self.fresh_comparison().is_some() => {}
             (Alu::Shl, 1..32) if let Value::In(a, addend) = self.cells.peek(0) => {
-                self.cells.pop();
-                self.produce(
-                    Bank::Cells,
-                    Instr {
-                        a,
-                        ..Instr::with_imm(Kind::BinaryImm(op), n)
-                    },
-                )?;
+                self.replace_top(a, op, n)?;
                 self.add(addend << n);
             }
             _ => {
                 let a = self.operand(Bank::Cells, self.cells.home(0))?;
-                self.cells.pop();
-                self.produce(
-                    Bank::Cells,
-                    Instr {
-                        a,
-                        ..Instr::with_imm(Kind::BinaryImm(op), n)
-                    },
-                )?;
+                self.replace_top(a, op, n)?;
             }
         }
         Ok(())
+    }
+
+    /// Puts `a op n` in place of the top cell.
+    fn replace_top(&mut self, a: Slot, op: Alu, n: i32) -> Result {
+        self.cells.pop();
+        let instr = Instr::with_imm(Kind::BinaryImm(op), n);
+        self.produce(Bank::Cells, Instr { a, ..instr })
     }
 
     /// The condition of the last instruction, if it is a comparison that only the top item uses.

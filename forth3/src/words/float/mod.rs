@@ -161,18 +161,9 @@ fn constant(machine: &mut Machine) -> Result {
 }
 
 fn value(machine: &mut Machine) -> Result {
-    let initial = machine.pop_float()?;
-    machine.define_data(|machine, _| {
-        machine.align(8)?;
-        let body = defining::reserve(machine, 8)?;
-        machine.store(body, &initial.to_le_bytes())?;
-        Ok((
-            Role::Value {
-                body,
-                shape: Shape::Float,
-            },
-            [Literal(body as i32), FloatFetch],
-        ))
+    let initial = machine.pop_float()?.to_le_bytes();
+    defining::define_value(machine, Shape::Float, &initial, |body| {
+        [Literal(body), FloatFetch]
     })
 }
 

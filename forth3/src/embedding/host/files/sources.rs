@@ -15,11 +15,7 @@ use crate::{
 
 /// Where `path` is if it is beside the file that is being read.
 fn beside_source(machine: &Machine, path: &str) -> Result<Option<String>> {
-    let including = machine
-        .sources
-        .iter()
-        .rev()
-        .find_map(|source| source.name());
+    let including = machine.source_name();
     let folder =
         including.and_then(|name| Some(&name[..=name.iter().rposition(|&byte| byte == b'/')?]));
     let Some(folder) = folder.filter(|_| !path.starts_with('/')) else {
