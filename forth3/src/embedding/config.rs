@@ -1,6 +1,13 @@
 //! What a VM has, and how much of it.
 
-use crate::{Fuel, WordSet, word_sets};
+use crate::{
+    Fuel, WordSet,
+    error::Result,
+    machine::{Machine, Settings},
+    quota::Quota,
+    word_sets,
+    words::with_needs,
+};
 
 /// The settings of a new VM. A fork inherits them.
 ///
@@ -85,6 +92,20 @@ impl Config {
             keep_source: false,
             ..Self::new(COMPUTING)
         }
+    }
+
+    /// A machine with these word sets plugged into it.
+    pub(super) fn machine(&self) -> Result<Machine> {
+        let topics = with_needs(self.word_sets).flat_map(|set| set.topics);
+        let depths = [self.data_stack, self.float_stack, self.return_stack];
+        let (spare, quota) = (self.reserved_definitions, Quota::new(self.memory));
+        let settings = Settings {
+            word_sets: self.word_sets,
+            output_buffer: self.output_buffer.max(1),
+            keep_source: self.keep_source,
+            optimise: self.optimise,
+        };
+        Machine::new(topics.copied(), spare, depths, quota, settings)
     }
 }
 

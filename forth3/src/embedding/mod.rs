@@ -38,9 +38,7 @@ pub use values::{FromStack, ToStack};
 use crate::{
     Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,
     error::OutOfMemory,
-    machine::{Event, Machine, Next, Origin, Settings},
-    quota::Quota,
-    words,
+    machine::{Event, Machine, Next, Origin},
 };
 
 /// A Forth virtual machine, with a host context `T` that its built-in words can use.
@@ -105,19 +103,8 @@ impl<T: fmt::Debug> fmt::Debug for Forth<T> {
 impl<T> Forth<T> {
     /// Makes a VM. This fails only if the built-in words do not fit in its memory.
     pub fn new(host: T, config: Config) -> Result<Self, Error> {
-        let topics = words::with_needs(config.word_sets)
-            .flat_map(|set| set.topics)
-            .copied();
-        let depths = [config.data_stack, config.float_stack, config.return_stack];
-        let (spare, quota) = (config.reserved_definitions, Quota::new(config.memory));
-        let settings = Settings {
-            word_sets: config.word_sets,
-            output_buffer: config.output_buffer.max(1),
-            keep_source: config.keep_source,
-            optimise: config.optimise,
-        };
         Ok(Self {
-            machine: Machine::new(topics, spare, depths, quota, settings)?,
+            machine: config.machine()?,
             setup: Arc::try_new(Setup::new(&config)).map_err(OutOfMemory::from)?,
             objects: None,
             phase: Phase::Free,
