@@ -104,7 +104,6 @@ impl Machine {
         Ok(None)
     }
 
-    #[inline(never)]
     pub(super) fn interpret(&mut self) -> Exit {
         interpreter::run(Task {
             dictionary: &self.dictionary,
