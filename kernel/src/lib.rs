@@ -3,39 +3,70 @@
 //! A platform implements [`Platform`], makes a [`Kernel`], spawns its device
 //! drivers on it, and then owns the main loop: call [`Kernel::tick`] and sleep
 //! for as long as the answer allows.
+//!
+//! Four features, all on by default, add to a kernel that runs a shell on a [`tty`]: `fat` for FAT
+//! volumes, `screen` for consoles and graphics on a panel, `apps` for the editor and the demos,
+//! and `sermux` for the serial multiplexer.
 
 #![no_std]
+#![cfg_attr(
+    not(all(
+        feature = "fat",
+        feature = "screen",
+        feature = "apps",
+        feature = "sermux"
+    )),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "lower layers serve those left out"
+    )
+)]
 
 extern crate alloc;
 
-mod channel;
-pub mod console;
-mod executor;
-pub mod fs;
-mod irq;
-mod kernel;
-mod object;
-mod pipe;
-mod platform;
-mod reserve;
-pub mod sermux;
-mod session;
+// The layers, lowest first. Each uses only those before it.
+mod rt;
+
+mod io;
+
 mod task;
+
+pub mod fs;
+
+#[cfg(feature = "screen")]
+mod screen;
+
+mod shell;
+
+#[cfg(feature = "apps")]
+mod apps;
+
+#[cfg(feature = "sermux")]
+pub mod sermux;
+
+mod setup;
+
 #[doc(hidden)]
 pub mod testing;
-pub mod time;
-pub mod tty;
-mod waiters;
-mod words;
 
-pub use executor::yield_now;
+pub mod console {
+    //! Everything that the user sees and types.
+    //!
+    //! A platform supplies a [`Panel`] and a [`Keyboard`]. The [`Screen`] puts four virtual
+    //! consoles behind them, each an ANSI terminal on a [`Tty`](crate::tty::Tty). Programs, the
+    //! shell and the editor among them, see only that byte stream, so they also run on a serial
+    //! terminal.
+
+    pub use crate::io::{Key, KeyAction, KeyEvent, Modifiers};
+    #[cfg(feature = "screen")]
+    pub use crate::screen::{Frame, FrameWriter, Keyboard, Line, Lines, Panel, Screen};
+}
+
 pub use forth3;
-pub use irq::IrqQueue;
-pub use kernel::{Kernel, Next};
-pub use object::Object;
-pub use pipe::{Closed, Pipe};
-pub use platform::{HeapUsage, Platform, Power};
-pub use reserve::{Region, Reserve};
-pub use session::{Outcome, Session};
-pub use task::{Charge, Task, TaskId, TaskLocal, Vm};
-pub use words::Words;
+pub use io::{Closed, Pipe, tty};
+pub use rt::{
+    HeapUsage, IrqQueue, Kernel, Next, Platform, Power, Region, Reserve, time, yield_now,
+};
+pub use shell::{Outcome, Session};
+pub use task::{Charge, Object, Task, TaskId, TaskLocal, Vm, Words};

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::rt::NoRoom;
+
 /// The result of a file operation.
 pub type Result<T> = core::result::Result<T, Error>;
 
@@ -94,3 +96,9 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl From<NoRoom> for Error {
+    fn from(_: NoRoom) -> Self {
+        Self::NoMemory
+    }
+}

@@ -3,8 +3,8 @@
 use alloc::{string::String, vec::Vec};
 use core::cmp::Ordering;
 
-use super::{Error, Metadata, Result, make_sure_of};
-use crate::yield_now;
+use super::{Error, Metadata, Result};
+use crate::rt::{make_sure_of, yield_now};
 
 /// Entries that are sorted or shown before other tasks get a turn.
 pub(super) const ENTRIES_PER_TURN: usize = 64;

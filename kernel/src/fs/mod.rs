@@ -1,7 +1,7 @@
 //! Files.
 //!
 //! ```text
-//! task, words, boot            what Forth sees: file ids, `ls`, `boot.fs`
+//! task, words                  what Forth sees: file ids, and `ls` and its kin
 //!   FileSystem, File, Draft    shared by all tasks; safe to abandon mid-call
 //!     Disk                     open files and their buffers
 //!       Volume                 Fat, or a folder on the simulator's host
@@ -11,16 +11,16 @@
 //! A platform with a disk calls `mount(&kernel, Fat::new(&kernel, device))`.
 
 mod block;
-mod boot;
 mod contents;
 mod disk;
 mod error;
+#[cfg(feature = "fat")]
 mod fat;
 mod file;
 mod listing;
 mod path;
+#[cfg(feature = "fat")]
 mod ram_disk;
-mod room;
 mod system;
 mod task;
 mod volume;
@@ -29,21 +29,18 @@ mod words;
 /// For implementing [`Volume`].
 pub use async_trait::async_trait;
 pub use block::{BLOCK_SIZE, BlockDevice, DeviceError, MAX_TRANSFER, Medium};
-pub(crate) use boot::allow_rescue;
 pub use error::{Error, Result};
+#[cfg(feature = "fat")]
 pub use fat::{Fat, format};
 pub use file::{Draft, File};
 pub use listing::{Entry, Listing};
 pub use path::Path;
+#[cfg(feature = "fat")]
 pub use ram_disk::RamDisk;
-pub(crate) use room::make_sure_of;
 pub use system::{FileSystem, mount};
 pub(crate) use task::resolve;
 pub use volume::{Access, Handle, Metadata, Opening, Space, Volume};
-pub(crate) use words::parse_file_name;
-
-/// The families of words that this module gives every shell.
-pub(crate) static FAMILIES: &[&crate::Words] = &[&words::WORDS];
+pub(crate) use words::{WORDS, parse_file_name};
 
 /// The most that FAT allows. It holds on the host too, so programs move freely.
 const MAX_FILE_SIZE: u64 = u32::MAX as u64;

@@ -3,7 +3,8 @@
 use alloc::{collections::BTreeMap, rc::Rc};
 use core::cell::RefCell;
 
-use super::{BLOCK_SIZE, BlockDevice, DeviceError, Medium, format, make_sure_of};
+use super::{BLOCK_SIZE, BlockDevice, DeviceError, Medium, format};
+use crate::rt::make_sure_of;
 
 /// A card in memory, which only spends memory on blocks that are not all zeros.
 /// A clone is the same card, so it can be put into the next machine. A write fails if

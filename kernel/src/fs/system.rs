@@ -22,9 +22,11 @@ use super::{
     Access, Draft, Entry, Error, File, Handle, Listing, MAX_OPEN_FILES, Metadata, Opening, Path,
     Result, Space, Volume,
     disk::{BUFFER_SIZE, Disk, Until},
-    make_sure_of,
 };
-use crate::{Kernel, task, time::Duration};
+use crate::{
+    rt::{Duration, Kernel, make_sure_of},
+    task,
+};
 
 /// How soon a dropped file is tried again, when there was no memory to close it with.
 const CLOSE_AGAIN_AFTER: Duration = Duration::from_millis(100);

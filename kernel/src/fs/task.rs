@@ -14,7 +14,7 @@ use super::{
     disk::{BUFFER_SIZE, Until},
     file::Reading,
 };
-use crate::{Charge, Object, Task, TaskId, TaskLocal, task::Kind};
+use crate::task::{Charge, Kind, Object, Task, TaskId, TaskLocal};
 
 /// What an open file counts for in a quota: its buffer and its bookkeeping.
 pub(super) const OPEN_FILE_COST: usize = BUFFER_SIZE + 1024;
@@ -140,7 +140,7 @@ impl Files for Task {
     }
 
     async fn read(&mut self, id: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
-        Ok(file(self, id)?.read(buffer).await?)
+        self.read_all(id, buffer).await
     }
 
     async fn read_line(&mut self, id: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
@@ -148,7 +148,7 @@ impl Files for Task {
     }
 
     async fn read_all(&mut self, id: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
-        self.read(id, buffer).await
+        Ok(file(self, id)?.read_until(buffer, Until::EndOfFile).await?)
     }
 
     async fn next_line(&mut self, id: FileId, buffer: &mut [u8]) -> Result<Option<usize>, Error> {

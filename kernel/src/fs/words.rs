@@ -8,20 +8,18 @@ use forth3::{Error, ThrowCode};
 use super::{
     Access, Entry, FileSystem, MAX_TRANSFER, Metadata, Path,
     listing::ENTRIES_PER_TURN,
-    make_sure_of,
     path::MAX_PATH,
     resolve,
     task::{OPEN_FILE_COST, about, file_system, set_working_folder, working_folder},
 };
 use crate::{
-    Charge, Task, Vm,
-    task::{Kind, State},
-    tty::Mode,
-    yield_now,
+    io::Mode,
+    rt::{make_sure_of, yield_now},
+    task::{Charge, Kind, State, Task, Vm},
 };
 
 crate::words! {
-    pub(super) static WORDS: "disk" {
+    pub(crate) static WORDS: "disk" {
     } async {
         "ls" "( \"[name]\" -- )" "List a folder, or the working folder, with sizes." => ls,
         "cd" "( \"[folder]\" -- )" "Change this task's working folder, or go to the top." => cd,
@@ -132,7 +130,7 @@ async fn pwd(vm: &mut Vm) -> Result<(), Error> {
 /// A buffer, and the charge for it and for the files on either side.
 fn transfer_buffer(task: &Task) -> Result<(Vec<u8>, Charge), Error> {
     let charge = task.charge(MAX_TRANSFER + 2 * OPEN_FILE_COST)?;
-    make_sure_of(MAX_TRANSFER)?;
+    make_sure_of(MAX_TRANSFER).map_err(super::Error::from)?;
     Ok((vec![0; MAX_TRANSFER], charge))
 }
 

@@ -12,7 +12,7 @@ use holdall_wire::{
 };
 
 use super::{Host, LineKind, Loss, Serial, ports::OpenPort};
-use crate::{Kernel, tty::BREAK};
+use crate::{io::BREAK, rt::Kernel};
 
 pub(super) struct Control {
     kernel: Kernel,

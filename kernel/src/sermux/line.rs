@@ -14,7 +14,7 @@ use holdall_wire::{
 };
 
 use super::{Host, Loss, Serial, control::Control};
-use crate::{Kernel, time::Duration};
+use crate::rt::{Duration, Kernel, Yield};
 
 /// The longest frame that we take, as encoded.
 const MAX_FRAME: usize = 4352;
@@ -124,8 +124,7 @@ impl Driver {
                 LineEvent::Connected => break Host::Framed,
                 LineEvent::Disconnected => break Host::Absent,
             }
-            // Not the kernel's own yield, which would queue us behind every busy task.
-            embassy_futures::yield_now().await;
+            Yield::pause().await;
         };
         if let Some(unfinished) = splitter.finish() {
             self.discard(&unfinished);

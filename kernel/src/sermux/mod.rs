@@ -23,15 +23,13 @@ use core::cell::Cell;
 use holdall_wire::{Port, control::Session};
 use maitake_sync::WaitQueue;
 
-use crate::{Kernel, time::Instant};
+use crate::rt::{Instant, Kernel};
 use drops::{Drops, Loss};
 pub use line::{LineEvent, LineKind, SerialLine};
 use ports::Ports;
 use shells::Shells;
 use tracer::Tracer;
-
-/// The families of words that this module gives every shell.
-pub(crate) static FAMILIES: &[&crate::Words] = &[&words::WORDS];
+pub(crate) use words::WORDS;
 
 /// Who is at the other end of the line.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,10 @@ use alloc::{
 use core::mem;
 
 use super::ports::OpenPort;
-use crate::{Kernel, Task, TaskLocal, task::reserve};
+use crate::{
+    rt::Kernel,
+    task::{Task, TaskLocal, reserve},
+};
 
 /// The most text that is kept.
 const MAX_TEXT: usize = 1 << 20;

@@ -9,7 +9,7 @@ use core::{
 use holdall_wire::Port;
 
 use super::{Loss, Serial};
-use crate::Pipe;
+use crate::io::Pipe;
 
 /// What a port may have waiting for the line before its writers are held.
 pub(super) const OUTBOX: usize = 1024;

@@ -8,9 +8,9 @@ use holdall_wire::service::{CHUNK, Input, Progress};
 use maitake_sync::WaitQueue;
 
 use crate::{
-    Kernel, Outcome, Pipe, Session,
-    time::Duration,
-    tty::{self, Mode, Size, Tty, TtyDevice},
+    io::{Mode, Pipe, Size, Tty, TtyDevice, tty},
+    rt::{Duration, Kernel},
+    shell::{Outcome, Session},
 };
 
 /// How long an exchange waits for news. Input may be delayed by as much.

@@ -18,9 +18,8 @@ use holdall_wire::{
 
 use super::{Loss, Serial, ports::OpenPort, program::Program};
 use crate::{
-    Kernel,
     fs::{self, Access, Draft, File, FileSystem, Path},
-    time::Duration,
+    rt::{Duration, Kernel},
 };
 
 /// A job is dropped when its host has been silent for this long.

@@ -7,8 +7,8 @@ use holdall_wire::{Port, control, frame::MAX_PAYLOAD};
 
 use super::{Host, Serial, ports::OpenPort};
 use crate::{
-    Kernel,
-    tty::{self, Mode, Size, Tty, TtyDevice},
+    io::{Mode, Size, Tty, TtyDevice, tty},
+    rt::Kernel,
 };
 
 pub(super) struct Shells([Shell; Port::SHELLS.len()]);

@@ -5,7 +5,7 @@ use alloc::rc::Rc;
 use holdall_wire::{Port, frame::MAX_PAYLOAD, message::Reader, trace::Request};
 
 use super::{Host, Loss, Serial, ports::OpenPort};
-use crate::{Kernel, console::Screen, time::Duration};
+use crate::rt::{Duration, Kernel};
 
 const INBOX: usize = 8192;
 const PULSE: Duration = Duration::from_secs(1);
@@ -31,6 +31,7 @@ async fn loop_back(port: OpenPort) {
     }
 }
 
+#[cfg_attr(not(feature = "screen"), expect(unused_variables))]
 async fn type_keys(kernel: Kernel, serial: Rc<Serial>, port: OpenPort) {
     let mut buffer = [0; MAX_PAYLOAD];
     loop {
@@ -41,10 +42,12 @@ async fn type_keys(kernel: Kernel, serial: Rc<Serial>, port: OpenPort) {
         serial
             .drops
             .count(Loss::Damaged, keyboard, count - keys.len());
-        match kernel.service::<Screen>() {
-            Some(screen) => screen.type_bytes(&keys).await,
-            None => serial.drops.count(Loss::Unopened, keyboard, keys.len()),
+        #[cfg(feature = "screen")]
+        if let Some(screen) = kernel.service::<crate::screen::Screen>() {
+            screen.type_bytes(&keys).await;
+            continue;
         }
+        serial.drops.count(Loss::Unopened, keyboard, keys.len());
     }
 }
 

@@ -12,11 +12,7 @@ use super::{
     outbuf::Outbuf,
     ports::{OUTBOX, OpenPort},
 };
-use crate::{
-    Charge, Object, Vm,
-    task::{Fault, State},
-    words::{BYTES_PER_FUEL, pop_object, push_size},
-};
+use crate::task::{BYTES_PER_FUEL, Charge, Fault, Object, State, Vm, pop_object, push_size};
 
 /// The ports that programs may have open at once.
 const MAX_PORTS: usize = 256;
@@ -24,7 +20,7 @@ const MAX_PORTS: usize = 256;
 const MAX_QUEUE: usize = 1 << 20;
 
 crate::words! {
-    pub(super) static WORDS: "sermux" {
+    pub(crate) static WORDS: "sermux" {
         "sermux::close" "( handle -- )"
             "Release a port. It closes with its last handle, and its output is still sent." => close,
         "sermux::pending" "( handle -- n )"

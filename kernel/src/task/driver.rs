@@ -10,13 +10,10 @@ use core::{
 use embassy_futures::select::{Either, select};
 use forth3::{Error, Fuel, Guard, Report, Stop, ThrowCode, Xt};
 
-use super::{Fault, Kind, Record, State, Vm, Wait, fuel::SLICE, terminal, wait::WORD_ALLOWANCE};
-use crate::{
-    Kernel,
-    reserve::Claimant,
-    time::{Instant, TimedOut},
-    words,
+use super::{
+    Fault, Kind, Record, State, Vm, Wait, fuel::SLICE, terminal, wait::WORD_ALLOWANCE, words,
 };
+use crate::rt::{Claimant, Instant, Kernel, TimedOut};
 
 /// The fuel that each stop costs, for the kernel's work on it.
 const STOP_COST: u64 = 20;
@@ -147,7 +144,7 @@ async fn serve(vm: &mut Vm, stop: Stop, wait: &mut Option<Wait>) -> Option<End> 
         Stop::File(request) => {
             vm.host().set_state(State::File);
             vm.host_mut().spend(FILE_COST);
-            Box::pin(vm.serve_host_file(request)).await;
+            (vm.host().kernel().tasks().plugs.serve_file)(vm, request).await;
         }
         _ => vm.resume(Err(ThrowCode::UNSUPPORTED.into())),
     }

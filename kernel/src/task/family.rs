@@ -10,17 +10,11 @@ use core::{
 use forth3::{Error, Report, ThrowCode, Xt};
 
 use super::{
-    End, Fault, Kind, Record, Streams, Task, Vm,
+    BYTES_PER_FUEL, End, Fault, Kind, Record, Streams, Task, Vm,
     driver::{drive, drive_in_foreground, limit_memory, watch},
     explain, memory,
 };
-use crate::{
-    Kernel,
-    executor::{Class, Yield},
-    reserve::Claimant,
-    time::Duration,
-    words::BYTES_PER_FUEL,
-};
+use crate::rt::{Claimant, Class, Duration, Kernel, Yield};
 
 /// The fuel that a fork costs, besides copying memory.
 const FORK_COST: usize = 100;

@@ -8,14 +8,8 @@
 //! platform has a [`Reserve`]. Allocations that cannot fail then come out of that, and children
 //! are refused, or at last ended, before they can use it up.
 
-use alloc::vec::Vec;
-use core::hint::black_box;
-
 use super::{Fault, Kind, Record};
-use crate::{
-    HeapUsage, Kernel, Region, Reserve,
-    reserve::{Claimant, SMALL},
-};
+use crate::rt::{Claimant, HeapUsage, Kernel, Region, Reserve, SMALL};
 
 /// The data and stacks of a typical new task.
 const SMALL_TASK: usize = 2 * 1024;
@@ -69,10 +63,7 @@ fn shells_share(reserve: &Reserve) -> usize {
 /// Checks that the next few small allocations will find room outside the reserve.
 fn probe(kernel: &Kernel) -> Result<(), Fault> {
     let _claim = kernel.claim_for(Claimant::Program);
-    let mut block = Vec::<u8>::new();
-    let found = block.try_reserve_exact(SMALL + SMALL_TASK);
-    black_box(&block);
-    found.map_err(|_| Fault::OutOfMemory)
+    crate::rt::probe(SMALL + SMALL_TASK).map_err(|_| Fault::OutOfMemory)
 }
 
 /// Probes again, unless the last probe allowed for the `bytes` that were allocated since.

@@ -1,29 +1,31 @@
 //! Forth tasks: a VM each, with a console, a bag of holding and a quota.
 
+mod channel;
 mod driver;
 mod family;
 mod fault;
 mod fuel;
 mod memory;
+mod object;
 mod record;
 mod streams;
 mod table;
 mod terminal;
 mod wait;
+pub(crate) mod words;
 
 use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
 use core::{
     any::Any,
     cell::{Cell, RefCell},
+    pin::Pin,
 };
 
-use forth3::{Error, Forth, ThrowCode};
+use forth3::{Error, FileRequest, Forth, ThrowCode};
 
 use crate::{
-    Kernel, Object,
-    object::{Bag, Held},
-    time::Instant,
-    tty::Tty,
+    io::{Entry, Tty},
+    rt::{Instant, Kernel},
 };
 use driver::Deadline;
 pub(crate) use driver::{
@@ -32,18 +34,35 @@ pub(crate) use driver::{
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
 pub(crate) use fault::{Fault, explain, is_break};
 pub(crate) use memory::reserve;
+pub use object::Object;
+use object::{Bag, Held};
 pub use record::{Charge, TaskId};
 pub(crate) use record::{Joiner, Kind, Record, State};
 pub(crate) use streams::Streams;
 use table::Table;
 pub(crate) use terminal::line_too_long;
 pub(crate) use wait::{ChannelWord, Wait, suspend, with_allowance};
+use words::Vocabulary;
+pub use words::Words;
+pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};
 
 /// A task's Forth machine, as its words see it.
 pub type Vm = Forth<Task>;
 
+type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// What a task needs of the layers above.
+pub(crate) struct Plugs {
+    /// Does what the VM has asked of the disk, and resumes it.
+    pub(crate) serve_file: fn(&mut Vm, FileRequest) -> Boxed<'_, ()>,
+    /// Reads a line for `accept` from a person at a terminal.
+    pub(crate) edit_line: for<'a> fn(&'a Kernel, &'a Tty) -> Boxed<'a, Entry>,
+}
+
 /// What the kernel keeps about all tasks together.
 pub(crate) struct Tasks {
+    plugs: Plugs,
+    pub(crate) vocabulary: RefCell<Vocabulary>,
     pub(crate) table: RefCell<Table>,
     /// What each shell starts with. All its copies number handles from one count.
     pub(crate) empty_bag: RefCell<Bag>,
@@ -54,13 +73,27 @@ pub(crate) struct Tasks {
 }
 
 impl Tasks {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(plugs: Plugs) -> Self {
         Self {
+            plugs,
+            vocabulary: RefCell::default(),
             table: RefCell::new(Table::new()),
             empty_bag: RefCell::default(),
             quiet_until: Cell::new(Instant::BOOT),
             unreported: Cell::new(0),
         }
+    }
+}
+
+impl Kernel {
+    /// Gives a family of words to every shell that starts from now on.
+    pub fn add_words(&self, family: &'static Words) {
+        self.tasks().vocabulary.borrow_mut().add(family);
+    }
+
+    pub(crate) fn tasks(&self) -> &Tasks {
+        let tasks = self.tenant().downcast_ref();
+        tasks.expect("every kernel is set up with its tasks")
     }
 }
 
@@ -259,7 +292,7 @@ impl Task {
     pub(crate) async fn give_way_if_due(&mut self) {
         if u64::from(self.fuel.spent) >= fuel::SLICE {
             self.fuel.burnt += u64::from(self.fuel.take_spent());
-            crate::yield_now().await;
+            crate::rt::yield_now().await;
         }
     }
 

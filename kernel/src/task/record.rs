@@ -12,11 +12,8 @@ use core::{
 use forth3::ThrowCode;
 use tracing::Span;
 
-use super::table::Kin;
-use crate::{
-    Kernel, Object,
-    waiters::{Ticket, Waiters},
-};
+use super::{Object, table::Kin};
+use crate::rt::{Kernel, Ticket, Waiters};
 
 /// The number by which `ps` and `kill` know a task. It is positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

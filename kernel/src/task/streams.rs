@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 
 use maitake_sync::Mutex;
 
-use crate::tty::{Tty, TtyDevice};
+use crate::io::{Mode, Tty, TtyDevice};
 
 pub(crate) struct Streams {
     pub(crate) console: Tty,
@@ -54,8 +54,8 @@ impl Streams {
 
     /// Writes a message to the error stream, on lines of its own.
     pub(crate) async fn report(&self, message: &str) {
-        let on_one_screen = self.errors.same_console(&self.console)
-            || self.console.mode() == crate::tty::Mode::Terminal;
+        let on_one_screen =
+            self.errors.same_console(&self.console) || self.console.mode() == Mode::Terminal;
         let mid_line = on_one_screen && self.console.column() > 0;
         let start = if mid_line { "\n" } else { "" };
         let text = [start, message.trim_end(), "\n"].concat();

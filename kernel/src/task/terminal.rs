@@ -6,10 +6,8 @@ use forth3::{Error, Terminal, TerminalRequest, ThrowCode};
 
 use super::{Record, State, Streams, Vm, prepare_to_rest};
 use crate::{
-    Kernel,
-    console::{Entry, LineEditor},
-    time::Duration,
-    tty::{Mode, PlainLine, Tty},
+    io::{Entry, Mode, Tty},
+    rt::{Duration, Kernel},
 };
 
 pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
@@ -42,23 +40,15 @@ struct Console {
 impl Console {
     async fn next_line(&self) -> Result<Option<Vec<u8>>, Error> {
         let _turn = self.streams.reading.lock().await;
-        if self.tty.mode() == Mode::Plain {
-            return match self.tty.read_plain_line().await {
-                PlainLine::Text(text) => Ok(Some(text)),
-                PlainLine::TooLong => Err(line_too_long()),
-                PlainLine::Cancelled => Err(ThrowCode::INTERRUPTED.into()),
-                PlainLine::End => Ok(None),
-            };
-        }
-        // A child must not draw over the prompt while the keys are the shell's.
-        self.tty.readable().await;
-        let mut editor = LineEditor::default();
-        let entry = editor.read_line(&self.kernel, &self.tty, "", async |_: &str| Vec::new());
-        match entry.await {
+        let entry = match self.tty.mode() {
+            Mode::Plain => self.tty.read_plain_line().await,
+            Mode::Terminal => (self.kernel.tasks().plugs.edit_line)(&self.kernel, &self.tty).await,
+        };
+        match entry {
             Entry::Text(text) => Ok(Some(text)),
-            // Ctrl-C never reaches the editor on this handle.
-            Entry::Cancelled => Err(line_too_long()),
-            Entry::Eof => Ok(None),
+            Entry::TooLong => Err(line_too_long()),
+            Entry::Cancelled => Err(ThrowCode::INTERRUPTED.into()),
+            Entry::End => Ok(None),
         }
     }
 }
@@ -66,7 +56,7 @@ impl Console {
 impl Terminal for Console {
     async fn read_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
         self.record.state.set(State::Input);
-        // Boxed, so that a task in `ms` does not pay for a line editor.
+        // Boxed, so that a task in `ms` does not pay for this.
         Box::pin(self.next_line()).await
     }
 

@@ -11,12 +11,11 @@ use core::{
 
 use forth3::Error;
 
-use super::{Joiner, State, Vm};
-use crate::{
+use super::{
+    Joiner, State, Vm,
     channel::{Channel, Turn},
-    executor::Yield,
-    time::Sleep,
 };
+use crate::rt::{Sleep, Yield};
 
 /// A word that moves a message starts with at least this much fuel in hand. The
 /// program then hears of it before the slice ends and a timeout can strike.

@@ -9,10 +9,7 @@ mod shell;
 use alloc::rc::Rc;
 use core::cell::Cell;
 
-use crate::{
-    HeapUsage, Kernel, Next, Platform, Power, Reserve,
-    time::{Duration, Instant},
-};
+use crate::rt::{Duration, HeapUsage, Instant, Kernel, Next, Platform, Power, Reserve};
 
 pub use shell::Shell;
 

@@ -5,8 +5,8 @@ use core::cell::RefCell;
 
 use super::Machine;
 use crate::{
-    time::Duration,
-    tty::{self, Mode, Size, TtyDevice},
+    io::{Mode, Size, TtyDevice, tty},
+    rt::Duration,
 };
 
 /// The user's side of a plain shell, which has no echo and no prompt.

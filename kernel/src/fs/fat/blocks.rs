@@ -7,8 +7,8 @@ use super::{
     card::Region,
 };
 use crate::{
-    executor::Yield,
     fs::{BLOCK_SIZE, Error, MAX_TRANSFER, Result},
+    rt::Yield,
 };
 
 pub(super) type Block = [u8; BLOCK_SIZE];
@@ -55,7 +55,7 @@ impl Blocks {
             }
             return Ok(());
         }
-        self.read_blocks(index, block).await?;
+        self.region.read(index, block).await?;
         let mut copy = Vec::new();
         if copy.try_reserve_exact(BLOCK_SIZE).is_ok() {
             copy.extend_from_slice(block);
@@ -88,8 +88,7 @@ impl Blocks {
         for (index, copy) in self.copies.range_mut(first..first + new.len() as u64) {
             copy.copy_from_slice(&new[(index - first) as usize]);
         }
-        let Region { card, start, .. } = &self.region;
-        Ok(card.write(start + first, data).await?)
+        Ok(self.region.write(first, data).await?)
     }
 
     /// Reads part of a file.
@@ -97,10 +96,10 @@ impl Blocks {
         while !buf.is_empty() {
             let (part, rest) = buf.split_at_mut(piece(offset, buf.len()));
             if part.len() >= BLOCK_SIZE {
-                self.read_blocks(offset / BLOCK, part).await?;
+                self.region.read(offset / BLOCK, part).await?;
             } else {
                 let mut block = [0; BLOCK_SIZE];
-                self.read_blocks(offset / BLOCK, &mut block).await?;
+                self.region.read(offset / BLOCK, &mut block).await?;
                 part.copy_from_slice(&block[(offset % BLOCK) as usize..][..part.len()]);
             }
             (offset, buf) = (offset + part.len() as u64, rest);
@@ -122,7 +121,7 @@ impl Blocks {
             } else {
                 let (mut block, within) = ([0; BLOCK_SIZE], (offset % BLOCK) as usize);
                 if within > 0 || !is_last {
-                    self.read_blocks(offset / BLOCK, &mut block).await?;
+                    self.region.read(offset / BLOCK, &mut block).await?;
                 }
                 block[within..][..part.len()].copy_from_slice(part);
                 self.store(offset / BLOCK, &block).await?;
@@ -134,11 +133,6 @@ impl Blocks {
 
     pub(super) async fn flush(&mut self) -> Result<()> {
         Ok(self.region.card.flush().await?)
-    }
-
-    async fn read_blocks(&mut self, first: u64, buf: &mut [u8]) -> Result<()> {
-        let Region { card, start, .. } = &self.region;
-        Ok(card.read(start + first, buf).await?)
     }
 }
 

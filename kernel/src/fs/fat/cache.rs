@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 use core::ops::Range;
 
-use crate::fs::make_sure_of;
+use crate::rt::make_sure_of;
 
 /// What the map spends on an item besides the item itself.
 const OVERHEAD: usize = 32;

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use maitake_sync::Mutex;
 
 use crate::{
-    executor::Yield,
     fs::{BLOCK_SIZE, BlockDevice, DeviceError, MAX_TRANSFER, Medium},
+    rt::Yield,
 };
 
 type Result<T> = core::result::Result<T, DeviceError>;
@@ -92,43 +92,6 @@ impl Card {
         self.attempt(self.driver.read(0, &mut block)).await.ok();
     }
 
-    pub(super) async fn read(&self, first: u64, buf: &mut [u8]) -> Result<()> {
-        if let Some((index, held)) = &*self.held.borrow()
-            && (*index, BLOCK_SIZE) == (first, buf.len())
-        {
-            buf.copy_from_slice(held);
-            return Ok(());
-        }
-        let starts = (first..).step_by(MAX_TRANSFER / BLOCK_SIZE);
-        for (start, part) in starts.zip(buf.chunks_mut(MAX_TRANSFER)) {
-            self.attempt(self.driver.read(start, part)).await?;
-        }
-        if let Some((index, held)) = &*self.held.borrow()
-            && let Some(Ok(skip)) = index.checked_sub(first).map(usize::try_from)
-            && let Some(block) = buf.as_chunks_mut().0.get_mut(skip)
-        {
-            *block = *held;
-        }
-        Ok(())
-    }
-
-    pub(super) async fn write(&self, first: u64, buf: &[u8]) -> Result<()> {
-        self.needs_flush.set(true);
-        let single = <[u8; BLOCK_SIZE]>::try_from(buf).ok();
-        if single.is_none() || !matches!(*self.held.borrow(), Some((index, _)) if index == first) {
-            self.write_held().await?;
-        }
-        if let Some(block) = single {
-            self.held.replace(Some((first, block)));
-            return Ok(());
-        }
-        let starts = (first..).step_by(MAX_TRANSFER / BLOCK_SIZE);
-        for (start, part) in starts.zip(buf.chunks(MAX_TRANSFER)) {
-            self.attempt(self.driver.write(start, part)).await?;
-        }
-        Ok(())
-    }
-
     pub(super) async fn flush(&self) -> Result<()> {
         self.write_held().await?;
         if self.needs_flush.take() {
@@ -159,4 +122,45 @@ pub(super) struct Region {
     pub(super) card: Rc<Card>,
     pub(super) start: u64,
     pub(super) medium: Medium,
+}
+
+impl Region {
+    pub(super) async fn read(&self, first: u64, buf: &mut [u8]) -> Result<()> {
+        let (card, first) = (&*self.card, self.start + first);
+        if let Some((index, held)) = &*card.held.borrow()
+            && (*index, BLOCK_SIZE) == (first, buf.len())
+        {
+            buf.copy_from_slice(held);
+            return Ok(());
+        }
+        let starts = (first..).step_by(MAX_TRANSFER / BLOCK_SIZE);
+        for (start, part) in starts.zip(buf.chunks_mut(MAX_TRANSFER)) {
+            card.attempt(card.driver.read(start, part)).await?;
+        }
+        if let Some((index, held)) = &*card.held.borrow()
+            && let Some(Ok(skip)) = index.checked_sub(first).map(usize::try_from)
+            && let Some(block) = buf.as_chunks_mut().0.get_mut(skip)
+        {
+            *block = *held;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn write(&self, first: u64, buf: &[u8]) -> Result<()> {
+        let (card, first) = (&*self.card, self.start + first);
+        card.needs_flush.set(true);
+        let single = <[u8; BLOCK_SIZE]>::try_from(buf).ok();
+        if single.is_none() || !matches!(*card.held.borrow(), Some((index, _)) if index == first) {
+            card.write_held().await?;
+        }
+        if let Some(block) = single {
+            card.held.replace(Some((first, block)));
+            return Ok(());
+        }
+        let starts = (first..).step_by(MAX_TRANSFER / BLOCK_SIZE);
+        for (start, part) in starts.zip(buf.chunks(MAX_TRANSFER)) {
+            card.attempt(card.driver.write(start, part)).await?;
+        }
+        Ok(())
+    }
 }

@@ -65,10 +65,9 @@ impl hadris_storage::async_::BlockDevice for Region {
         first: BlockIndex,
         buf: &mut [u8],
     ) -> Outcome<()> {
-        let first = self.start + first.get();
         let outcome = poll_transfer(transfer, cx, || {
-            let (card, mut data) = (Rc::clone(&self.card), vec![0; buf.len()]);
-            async move { card.read(first, &mut data).await.map(|()| data) }
+            let (region, mut data) = (self.clone(), vec![0; buf.len()]);
+            async move { region.read(first.get(), &mut data).await.map(|()| data) }
         });
         outcome.map_ok(|data| buf.copy_from_slice(&data))
     }
@@ -80,10 +79,9 @@ impl hadris_storage::async_::BlockDevice for Region {
         first: BlockIndex,
         buf: &[u8],
     ) -> Outcome<()> {
-        let first = self.start + first.get();
         let outcome = poll_transfer(transfer, cx, || {
-            let (card, data) = (Rc::clone(&self.card), buf.to_vec());
-            async move { card.write(first, &data).await.map(|()| data) }
+            let (region, data) = (self.clone(), buf.to_vec());
+            async move { region.write(first.get(), &data).await.map(|()| data) }
         });
         outcome.map_ok(drop)
     }

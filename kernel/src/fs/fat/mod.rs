@@ -46,8 +46,8 @@ use self::{
 };
 use super::{BlockDevice, Error, Handle, Listing, Metadata, Opening, Path, Result, Space, Volume};
 use crate::{
-    Kernel, task,
-    time::{Duration, Instant},
+    rt::{Duration, Instant, Kernel},
+    task,
 };
 
 /// Nobody changes a card faster than this.

@@ -17,7 +17,7 @@ pub(super) async fn candidates(whole: Region) -> Result<Vec<Region>> {
         return Err(Error::NotFat);
     }
     let mut block = [0; BLOCK_SIZE];
-    whole.card.read(0, &mut block).await?;
+    whole.read(0, &mut block).await?;
     let (entries, _) = block[TABLE].as_chunks::<16>();
     // Without a table, this part of a boot sector may hold code or messages.
     let is_table =

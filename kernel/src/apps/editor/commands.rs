@@ -1,0 +1,272 @@
+//! What each key does to the text. Anything that needs the disk is left to the caller.
+
+use alloc::{rc::Rc, string::String, vec::Vec};
+use core::{cell::RefCell, ops::Range};
+
+use super::{
+    dialog::Dialog,
+    layout::{column_of, place_at, symbols},
+    text::{Refusal, Text},
+};
+use crate::{
+    io::{Key, KeyEvent},
+    rt::make_sure_of,
+};
+
+pub(super) const HINTS: &str = "^S save ^R run ^Q quit ^F find ^Z undo ^P all keys";
+
+pub(super) const ALL_KEYS: &str = "\
+^S save              ^R save and run
+^N save as new file  ^Q quit (or Esc)
+^F find              ^G go to line
+^Z undo              ^Y redo
+^A start of line     ^E end of line
+^U page up           ^D page down
+^T top of file       ^W end of file
+^Left, ^Right        by words
+^L redraw
+
+^B select (or Shift and the arrows)
+^X cut    ^C copy    ^V paste
+With nothing selected, ^X and ^C take the line.";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Request {
+    Save,
+    SaveAs(String),
+    SaveAndQuit,
+    Run,
+    Quit,
+    Redraw,
+}
+
+#[derive(Default)]
+pub(super) struct Clipboard(RefCell<Vec<u8>>);
+
+/// The end of the selection that stays put.
+#[derive(Clone, Copy)]
+pub(super) struct Anchor {
+    pub(super) at: usize,
+    /// It was set by Ctrl-B, so plain arrows extend the selection.
+    pub(super) sticky: bool,
+}
+
+/// What the last key did, where that changes the meaning of the next.
+#[derive(Clone, Copy, Default)]
+enum Streak {
+    #[default]
+    None,
+    /// Moving up and down returns to this column after a short line.
+    Vertical(usize),
+    /// Lines that are cut one after another are pasted together.
+    CuttingLines,
+}
+
+#[derive(Default)]
+pub(super) struct Editor {
+    pub(super) text: Text,
+    pub(super) cursor: usize,
+    pub(super) anchor: Option<Anchor>,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) last_search: String,
+    /// Shown until the next key.
+    pub(super) message: String,
+    pub(super) clipboard: Rc<Clipboard>,
+    /// While this is set, keys that would take memory are refused.
+    pub(super) is_short_of_memory: bool,
+    streak: Streak,
+}
+
+impl Editor {
+    pub(super) fn new(bytes: Vec<u8>) -> Self {
+        let text = Text::new(bytes);
+        Self {
+            cursor: text.start(),
+            text,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn selection(&self) -> Range<usize> {
+        let other = self.anchor.map_or(self.cursor, |anchor| anchor.at);
+        self.cursor.min(other)..self.cursor.max(other)
+    }
+
+    /// What it holds, and the most that one key could add to that.
+    pub(super) fn memory_needed(&self) -> usize {
+        let clipboard = self.clipboard.0.borrow().len();
+        self.text.memory_used() + 2 * (self.text.end() + clipboard)
+    }
+
+    /// Goes to a line, and a character within it, both counted from 1.
+    pub(super) fn go_to(&mut self, line: usize, column: usize) {
+        let below = line.saturating_sub(1).min(self.text.end()) as isize;
+        let start = self.text.line_from(self.text.start(), below);
+        let reached = symbols(&self.text, start).take(column).last();
+        self.cursor = reached.map_or(start, |symbol| symbol.at);
+        self.anchor = None;
+    }
+
+    /// `page` is the number of lines on the screen.
+    pub(super) fn press(&mut self, event: KeyEvent, page: usize) -> Option<Request> {
+        self.message.clear();
+        let streak = core::mem::take(&mut self.streak);
+        if let Some(dialog) = self.dialog.take() {
+            return self.answer(dialog, event);
+        }
+        if let Some(target) = self.movement(event, page as isize, streak) {
+            self.move_to(target, event.modifiers.shift);
+            return None;
+        }
+        if let Some(c) = event.text() {
+            self.insert(c.encode_utf8(&mut [0; 4]).as_bytes());
+            return None;
+        }
+        match (event.key, event.control_letter()) {
+            (_, Some('x' | 'k' | 'c' | 'v' | 'z' | 'y')) if self.is_short_of_memory => {
+                self.conclude(Err(Refusal::NoMemory));
+            }
+            (Key::Enter, _) => self.insert(self.text.line_ending()),
+            (Key::Tab, _) => self.insert(b"\t"),
+            (Key::Backspace, _) => self.delete(self.text.previous(self.cursor)..self.cursor),
+            (Key::Delete, _) => self.delete(self.cursor..self.text.next(self.cursor)),
+            (Key::Escape, _) | (_, Some('b')) if self.anchor.is_some() => self.anchor = None,
+            (_, Some('b')) => {
+                let at = self.cursor;
+                self.anchor = Some(Anchor { at, sticky: true });
+                self.message = "Selecting: move, then ^X to cut or ^C to copy".into();
+            }
+            (_, Some('x' | 'k')) => self.cut(streak),
+            (_, Some('c')) => self.copy(),
+            (_, Some('v')) => self.insert(&Rc::clone(&self.clipboard).0.borrow()),
+            (_, Some('z')) => self.revisit(Text::undo),
+            (_, Some('y')) => self.revisit(Text::redo),
+            (_, Some('f')) => self.dialog = Some(Dialog::find_from(self.cursor)),
+            (_, Some('g')) => self.dialog = Some(Dialog::GoTo(String::new())),
+            (_, Some('n')) => self.dialog = Some(Dialog::SaveAs(String::new())),
+            (_, Some('p')) => self.dialog = Some(Dialog::AllKeys),
+            (_, Some('s')) => return Some(Request::Save),
+            (_, Some('r')) => return Some(Request::Run),
+            (_, Some('l')) => return Some(Request::Redraw),
+            (Key::Escape, _) | (_, Some('q')) if self.text.is_modified() => {
+                self.dialog = Some(Dialog::Quit);
+            }
+            (Key::Escape, _) | (_, Some('q')) => return Some(Request::Quit),
+            _ => {}
+        }
+        None
+    }
+
+    /// Where the cursor goes, if this key moves it.
+    fn movement(&mut self, event: KeyEvent, page: isize, streak: Streak) -> Option<usize> {
+        let (text, cursor) = (&self.text, self.cursor);
+        let far = event.modifiers.ctrl || event.modifiers.alt;
+        let lines = match (event.key, event.control_letter(), far) {
+            (Key::Left, _, false) => return Some(text.previous(cursor)),
+            (Key::Right, _, false) => return Some(text.next(cursor)),
+            (Key::Left, _, true) => return Some(text.previous_word(cursor)),
+            (Key::Right, _, true) => return Some(text.next_word(cursor)),
+            (Key::Home, _, false) | (_, Some('a'), _) => return Some(text.line_start(cursor)),
+            (Key::End, _, false) | (_, Some('e'), _) => return Some(text.line_end(cursor)),
+            (Key::Home, _, true) | (_, Some('t'), _) => return Some(text.start()),
+            (Key::End, _, true) | (_, Some('w'), _) => return Some(text.end()),
+            (Key::Up, ..) => -1,
+            (Key::Down, ..) => 1,
+            (Key::PageUp, ..) | (_, Some('u'), _) => -page,
+            (Key::PageDown, ..) | (_, Some('d'), _) => page,
+            _ => return None,
+        };
+        let column = match streak {
+            Streak::Vertical(column) => column,
+            _ => column_of(text, cursor),
+        };
+        self.streak = Streak::Vertical(column);
+        Some(place_at(text, text.line_from(cursor, lines), column))
+    }
+
+    fn move_to(&mut self, target: usize, selecting: bool) {
+        let at = core::mem::replace(&mut self.cursor, target);
+        if selecting {
+            self.anchor.get_or_insert(Anchor { at, sticky: false });
+        } else {
+            self.anchor.take_if(|anchor| !anchor.sticky);
+        }
+    }
+
+    fn selection_or(&self, otherwise: Range<usize>) -> Range<usize> {
+        let selection = Some(self.selection()).filter(|range| !range.is_empty());
+        selection.unwrap_or(otherwise)
+    }
+
+    fn selection_or_line(&self) -> Range<usize> {
+        let end = self.text.next_line(self.cursor).unwrap_or(self.text.end());
+        self.selection_or(self.text.line_start(self.cursor)..end)
+    }
+
+    /// Puts part of the text on the clipboard, and says whether there was memory for it.
+    fn clip(&mut self, range: Range<usize>, append: bool) -> bool {
+        let kept = usize::from(append) * self.clipboard.0.borrow().len();
+        if make_sure_of(2 * kept + range.len()).is_err() {
+            return self.conclude(Err(Refusal::NoMemory));
+        }
+        if !append {
+            self.clipboard.0.take();
+        }
+        let mut clipboard = self.clipboard.0.borrow_mut();
+        clipboard.extend(&self.text.bytes()[range]);
+        true
+    }
+
+    fn copy(&mut self) {
+        if self.clip(self.selection_or_line(), false) {
+            self.anchor = None;
+            self.message = "Copied. ^V pastes, and ^Q quits".into();
+        }
+    }
+
+    fn cut(&mut self, streak: Streak) {
+        let (range, takes_line) = (self.selection_or_line(), self.selection().is_empty());
+        let append = range.is_empty() || matches!(streak, Streak::CuttingLines);
+        if self.clip(range.clone(), append) && self.replace(range, b"") && takes_line {
+            self.streak = Streak::CuttingLines;
+        }
+    }
+
+    fn insert(&mut self, bytes: &[u8]) {
+        self.replace(self.selection(), bytes);
+    }
+
+    fn delete(&mut self, unless_selected: Range<usize>) {
+        self.replace(self.selection_or(unless_selected), b"");
+    }
+
+    fn replace(&mut self, range: Range<usize>, bytes: &[u8]) -> bool {
+        let cursor = range.start + bytes.len();
+        let outcome = match self.is_short_of_memory {
+            true => Err(Refusal::NoMemory),
+            false => self.text.replace(range, bytes),
+        };
+        self.conclude(outcome.map(|()| cursor))
+    }
+
+    fn revisit(&mut self, step: fn(&mut Text) -> Result<usize, Refusal>) {
+        let outcome = step(&mut self.text);
+        self.conclude(outcome);
+    }
+
+    /// Moves the cursor after a change, or says why there was none. Returns whether there was one.
+    fn conclude(&mut self, outcome: Result<usize, Refusal>) -> bool {
+        let reason = match outcome {
+            Ok(cursor) => {
+                (self.cursor, self.anchor) = (cursor, None);
+                return true;
+            }
+            Err(Refusal::TooLarge) => "No room: the editor's limit is 4 MiB",
+            Err(Refusal::NoMemory) => "Too little memory to change the text",
+            Err(Refusal::NothingToUndo) => "Nothing to undo",
+            Err(Refusal::NothingToRedo) => "Nothing to redo",
+        };
+        self.message = reason.into();
+        false
+    }
+}

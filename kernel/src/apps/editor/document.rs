@@ -1,0 +1,127 @@
+//! The file behind the text, and noticing when something else has changed it.
+
+use alloc::{format, string::String, vec, vec::Vec};
+use core::fmt::Display;
+
+use forth3::{Error, ThrowCode};
+use holdall_wire::service::Digest;
+
+use super::text::LARGEST;
+use crate::{
+    fs::{self, Access, FileSystem, MAX_TRANSFER, Metadata, Path},
+    task::Task,
+};
+
+#[derive(Clone)]
+pub(super) struct Document {
+    /// As the user gave it.
+    pub(super) name: String,
+    pub(super) path: Path,
+    files: FileSystem,
+    /// What the file held when it was last read, written or warned about.
+    last_seen: Digest,
+    /// The saves that have failed since. One that failed late is on the disk all the same.
+    unconfirmed: Vec<Digest>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum NotSaved {
+    ChangedMeanwhile,
+    Failed(fs::Error),
+}
+
+impl From<fs::Error> for NotSaved {
+    fn from(error: fs::Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Document {
+    pub(super) fn named(task: &Task, name: &[u8]) -> fs::Result<Self> {
+        Ok(Self {
+            path: fs::resolve(task, name)?,
+            name: String::from_utf8_lossy(name).into(),
+            files: FileSystem::of(task.kernel())?,
+            last_seen: Digest::default(),
+            unconfirmed: Vec::new(),
+        })
+    }
+
+    /// A file that is not there yet is empty.
+    pub(super) async fn load(&mut self, task: &Task) -> Result<Vec<u8>, Error> {
+        let refuse =
+            |code, reason: &dyn Display| Error::new(code, format!("{}: {reason}", self.name));
+        let failed = |error: fs::Error| refuse(Error::from(error).code(), &error);
+        let bytes = match self.files.metadata(&self.path).await {
+            Ok(Metadata::File { size }) if size > LARGEST as u64 => {
+                return Err(refuse(ThrowCode::FILE_IO, &"the editor's limit is 4 MiB"));
+            }
+            Ok(Metadata::File { size }) => {
+                task.admit(size as usize)?;
+                self.files.load(&self.path, LARGEST).await.map_err(failed)?
+            }
+            Ok(Metadata::Folder) => return Err(failed(fs::Error::IsFolder)),
+            Err(fs::Error::NotFound) => {
+                // A missing folder is better found now than after an hour's work.
+                let folder = self.path.split().unwrap_or_default().0;
+                self.files.metadata(&folder).await.map_err(failed)?;
+                Vec::new()
+            }
+            Err(error) => return Err(failed(error)),
+        };
+        self.saw(Digest::of(&bytes));
+        Ok(bytes)
+    }
+
+    pub(super) async fn holds(&self, text: &[u8]) -> bool {
+        self.digest().await == Ok(Digest::of(text))
+    }
+
+    /// A change by something else is reported once, and replaced by the next save.
+    pub(super) async fn save(&mut self, text: &[u8]) -> Result<(), NotSaved> {
+        match self.digest().await {
+            Ok(found) => {
+                let is_ours = found == self.last_seen || self.unconfirmed.contains(&found);
+                self.saw(found);
+                if !is_ours {
+                    return Err(NotSaved::ChangedMeanwhile);
+                }
+            }
+            Err(fs::Error::NoMemory) => return Err(fs::Error::NoMemory.into()),
+            // A file that is gone or damaged holds nothing to protect.
+            Err(_) => {}
+        }
+        let digest = Digest::of(text);
+        self.unconfirmed.push(digest);
+        self.files.save(&self.path, text).await?;
+        self.saw(digest);
+        Ok(())
+    }
+
+    fn saw(&mut self, digest: Digest) {
+        self.last_seen = digest;
+        self.unconfirmed.clear();
+    }
+
+    /// Saves only if nothing has the name.
+    pub(super) async fn save_new(&mut self, text: &[u8]) -> Result<(), NotSaved> {
+        match self.files.metadata(&self.path).await {
+            Ok(_) => Err(fs::Error::Exists.into()),
+            Err(fs::Error::NotFound) => self.save(text).await,
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Of the file as it is now, or as much as shows that it is too large to be ours.
+    async fn digest(&self) -> fs::Result<Digest> {
+        let file = self.files.open(&self.path, Access::Read).await?;
+        crate::rt::make_sure_of(MAX_TRANSFER).map_err(fs::Error::from)?;
+        let (mut digest, mut buffer) = (Digest::default(), vec![0; MAX_TRANSFER]);
+        while digest.length <= LARGEST as u64
+            && let len @ 1.. = file.read(&mut buffer).await?
+        {
+            digest.update(&buffer[..len]);
+        }
+        Ok(digest)
+    }
+}

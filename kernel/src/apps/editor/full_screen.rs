@@ -1,0 +1,40 @@
+//! Taking over a terminal, and giving it back.
+
+use crate::io::Tty;
+
+const ENTER_FULL_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[?25h\x1b[2J";
+/// It clears first, for a terminal that has no second screen. The CR resets [`Tty::column`].
+const LEAVE_FULL_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?1049l\r";
+
+/// The terminal's second screen, and every key. The shell gets them back however the editor ends.
+pub(super) struct FullScreen {
+    pub(super) tty: Tty,
+    pub(super) background_writes: u32,
+}
+
+impl FullScreen {
+    pub(super) async fn enter(tty: Tty) -> Self {
+        tty.write(ENTER_FULL_SCREEN).await;
+        Self {
+            background_writes: tty.background_writes(),
+            tty,
+        }
+    }
+
+    /// Whether a background task has printed since this was last asked.
+    pub(super) fn was_overwritten(&mut self) -> bool {
+        let writes = self.tty.background_writes();
+        core::mem::replace(&mut self.background_writes, writes) != writes
+    }
+
+    /// Like a drop, but waits for the terminal to have room.
+    pub(super) async fn leave(self) {
+        self.tty.flush().await;
+    }
+}
+
+impl Drop for FullScreen {
+    fn drop(&mut self) {
+        self.tty.try_write(LEAVE_FULL_SCREEN);
+    }
+}

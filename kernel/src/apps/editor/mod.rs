@@ -1,0 +1,23 @@
+//! The full-screen editor.
+//!
+//! ```text
+//! session    the terminal, and running the program, with `blame` for its errors
+//!   document the file on the disk
+//!   view     draws the editor, with `layout` for the columns of a line
+//!   commands what each key does, with `dialog` for the questions
+//!     text   the bytes, and undo
+//! ```
+
+mod blame;
+mod commands;
+mod dialog;
+mod document;
+mod full_screen;
+mod layout;
+mod session;
+#[cfg(all(test, feature = "screen"))]
+mod tests;
+mod text;
+mod view;
+
+pub(super) use session::edit;

@@ -1,0 +1,222 @@
+//! Draws the editor on an ANSI terminal, sending only the rows that have changed.
+
+use alloc::{format, string::String, vec::Vec};
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::{
+    commands::{ALL_KEYS, Editor, HINTS},
+    dialog::Dialog,
+    layout::{column_of, symbols},
+};
+use crate::io::Size;
+
+const INVERSE: &str = "\x1b[7m";
+const PLAIN: &str = "\x1b[m";
+/// The status row and the row of hints.
+const FOOTER_ROWS: usize = 2;
+/// The most rows that a long message takes from the text.
+const MESSAGE_ROWS: usize = 3;
+
+#[derive(Default)]
+pub(super) struct View {
+    columns: usize,
+    rows: usize,
+    /// The start of the first line on the screen.
+    top: usize,
+    shown: Vec<String>,
+}
+
+impl View {
+    pub(super) fn resize(&mut self, size: Size) {
+        let columns = usize::from(size.columns).max(10);
+        let rows = usize::from(size.rows).max(FOOTER_ROWS + MESSAGE_ROWS);
+        if (columns, rows) != (self.columns, self.rows) {
+            (self.columns, self.rows) = (columns, rows);
+            self.invalidate();
+        }
+    }
+
+    /// Forgets what the terminal shows.
+    pub(super) fn invalidate(&mut self) {
+        self.shown.clear();
+    }
+
+    /// The lines of text that fit on the screen.
+    pub(super) fn page(&self) -> usize {
+        self.rows - FOOTER_ROWS
+    }
+
+    /// The output that brings the terminal up to date.
+    pub(super) fn draw(&mut self, editor: &Editor, name: &str) -> String {
+        let footer = self.footer(editor, name);
+        let height = self.rows - footer.len();
+        let (mut rows, mut cursor) = match editor.dialog {
+            Some(Dialog::AllKeys) => {
+                let rows = ALL_KEYS.lines().map(|row| head(row, self.columns));
+                (rows.collect(), (0, 0))
+            }
+            _ => self.body(editor, height),
+        };
+        rows.resize(height, String::new());
+        if editor.dialog.is_some() {
+            cursor = (self.rows - 1, footer.last().map_or(0, |row| row.width()));
+        }
+        rows.extend(footer);
+
+        let mut output = String::new();
+        for (index, row) in rows.iter().enumerate() {
+            if self.shown.get(index) != Some(row) {
+                output += &format!("\x1b[{}H\x1b[K{row}", index + 1);
+            }
+        }
+        self.shown = rows;
+        output + &format!("\x1b[{};{}H", cursor.0 + 1, cursor.1 + 1)
+    }
+
+    /// The rows of text, and the cursor's row and column among them.
+    fn body(&mut self, editor: &Editor, height: usize) -> (Vec<String>, (usize, usize)) {
+        let text = &editor.text;
+        let cursor_line = text.line_start(editor.cursor);
+        self.scroll_to(editor, cursor_line, height as isize);
+
+        // Only the cursor's line slides sideways, by half a screen at a time.
+        let column = column_of(text, editor.cursor);
+        let slide = self.columns / 2;
+        let hidden = (column + 2).saturating_sub(self.columns);
+        let hidden = hidden.next_multiple_of(slide);
+
+        let starts = core::iter::successors(Some(self.top), |&start| text.next_line(start));
+        let mut cursor = (0, column - hidden);
+        let rows = starts.take(height).enumerate().map(|(index, start)| {
+            if start != cursor_line {
+                return self.row(editor, start, 0);
+            }
+            cursor.0 = index;
+            self.row(editor, start, hidden)
+        });
+        (rows.collect(), cursor)
+    }
+
+    /// Scrolls a little for a step off the edge, and centres the line after a jump.
+    fn scroll_to(&mut self, editor: &Editor, line: usize, height: isize) {
+        let text = &editor.text;
+        let top = text.line_start(self.top.min(text.end()));
+        let nearest = top.clamp(text.line_from(line, 1 - height), line);
+        let nearby = text.line_from(top, -MESSAGE_ROWS.cast_signed())
+            ..=text.line_from(top, MESSAGE_ROWS.cast_signed());
+        self.top = match nearby.contains(&nearest) {
+            true => nearest,
+            false => text
+                .line_from(line, -height / 2)
+                .min(text.line_from(text.end(), 1 - height)),
+        };
+    }
+
+    /// The line at `start`, without its first `hidden` columns.
+    fn row(&self, editor: &Editor, start: usize, hidden: usize) -> String {
+        let selection = editor.selection();
+        let mut row = Painter::default();
+        let mut column = hidden;
+        if hidden > 0 {
+            row.paint('<', true);
+            column += 1;
+        }
+        let right_edge = hidden + self.columns - 1;
+        for symbol in symbols(&editor.text, start) {
+            let selected = selection.contains(&symbol.at);
+            if symbol.columns.end > right_edge {
+                if symbol.at < editor.text.line_end(start) {
+                    (column..right_edge).for_each(|_| row.paint(' ', false));
+                    row.paint('>', true);
+                }
+                break;
+            }
+            match symbol.shown_as {
+                Some(c) if c != ' ' && symbol.columns.start == column => row.paint(c, selected),
+                None if symbol.columns.start == column => row.paint('?', !selected),
+                _ => (column..symbol.columns.end).for_each(|_| row.paint(' ', selected)),
+            }
+            column = column.max(symbol.columns.end);
+        }
+        row.finish()
+    }
+
+    fn footer(&self, editor: &Editor, name: &str) -> Vec<String> {
+        let line = editor.text.line_number(editor.cursor);
+        let place = format!(" line {line} ");
+        let state = match (&editor.dialog, editor.text.is_modified()) {
+            (Some(_), _) if !editor.message.is_empty() => format!(": {}", editor.message),
+            (_, true) => " (changed)".into(),
+            (_, false) => String::new(),
+        };
+        let room = self.columns.saturating_sub(place.len());
+        let title = tail(&format!(" {name}{state}"), room);
+        let gap = " ".repeat(room - title.width().min(room));
+        let status = head(&format!("{title}{gap}{place}"), self.columns);
+
+        let mut rows = Vec::from([format!("{INVERSE}{status}{PLAIN}")]);
+        if let Some(dialog) = &editor.dialog {
+            rows.push(tail(&dialog.prompt(), self.columns - 1));
+        } else if editor.message.is_empty() {
+            rows.push(head(HINTS, self.columns));
+        } else {
+            rows.extend(wrap(&editor.message, self.columns).take(MESSAGE_ROWS));
+        }
+        rows
+    }
+}
+
+/// Builds a row, with escapes where the highlight starts and stops.
+#[derive(Default)]
+struct Painter {
+    row: String,
+    highlighted: bool,
+}
+
+impl Painter {
+    fn paint(&mut self, c: char, highlighted: bool) {
+        if core::mem::replace(&mut self.highlighted, highlighted) != highlighted {
+            self.row += if highlighted { INVERSE } else { PLAIN };
+        }
+        self.row.push(c);
+    }
+
+    fn finish(mut self) -> String {
+        self.paint(' ', false);
+        self.row.trim_end_matches(' ').into()
+    }
+}
+
+/// Breaks `text` into rows, at a blank where there is one.
+fn wrap(text: &str, columns: usize) -> impl Iterator<Item = String> {
+    let mut rest = text.chars();
+    core::iter::from_fn(move || {
+        let mut row = head(rest.as_str(), columns);
+        if rest.clone().nth(row.chars().count()).is_some() {
+            row.truncate(row.rfind(' ').map_or(row.len(), |blank| blank + 1));
+        }
+        rest.nth(row.chars().count().checked_sub(1)?);
+        Some(row)
+    })
+}
+
+/// As much of the start of `text` as fits.
+fn head(text: &str, columns: usize) -> String {
+    fitting(text.chars(), columns).collect()
+}
+
+/// As much of the end of `text` as fits.
+fn tail(text: &str, columns: usize) -> String {
+    let backwards = String::from_iter(fitting(text.chars().rev(), columns));
+    backwards.chars().rev().collect()
+}
+
+/// Names and messages may hold anything, so control characters are replaced.
+fn fitting(text: impl Iterator<Item = char>, columns: usize) -> impl Iterator<Item = char> {
+    let safe = text.map(|c| if c.is_control() { '?' } else { c });
+    safe.scan(columns, |room, c| {
+        *room = room.checked_sub(c.width().unwrap_or(1))?;
+        Some(c)
+    })
+}

@@ -1,0 +1,15 @@
+//! The programs that come with the machine. They need only a terminal.
+
+mod demo;
+mod editor;
+
+pub(crate) use demo::CHOICES;
+
+crate::words! {
+    pub(crate) static WORDS: "console" {
+    } async {
+        "edit" "( \"[file]\" -- )" "Edit a file, or with no name the last one." => editor::edit,
+        "demo" "( \"[name]\" -- )" "Run an example program, or with no name list them." => demo::run,
+        "demo::copy" "( \"name\" -- )" "Save an example's source as NAME.fs, to read or change." => demo::copy,
+    }
+}

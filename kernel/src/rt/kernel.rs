@@ -1,0 +1,185 @@
+//! The handle through which everything else reaches the kernel.
+
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use core::{any::Any, cell::RefCell, pin::Pin};
+
+use embassy_futures::select::{Either, select};
+use tracing::Instrument;
+
+use super::{
+    Class, Duration, HeapUsage, Instant, Platform, Power, Reserve, Sleep, TimedOut,
+    executor::Executor,
+    reserve::{Claim, Claimant},
+    time::Timers,
+};
+
+/// How long one shutdown hook may hold up the power switch.
+const SHUTDOWN_HOOK_LIMIT: Duration = Duration::from_secs(10);
+
+/// When the kernel next needs a [`Kernel::tick`], unless something wakes a job
+/// before then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Next {
+    /// There is more to do at once.
+    Now,
+    /// Nothing until this time.
+    At(Instant),
+    /// No timer is running.
+    OnWake,
+}
+
+/// A cheap, cloneable handle to one running system. It stays on its thread.
+#[derive(Clone)]
+pub struct Kernel(Rc<Parts>);
+
+struct Parts {
+    platform: Box<dyn Platform>,
+    reserve: Option<&'static Reserve>,
+    executor: Executor,
+    timers: Timers,
+    /// What the layers above keep for as long as the kernel lasts. This one cannot name its type.
+    tenant: Box<dyn Any>,
+    services: RefCell<Vec<Rc<dyn Any>>>,
+    shutdown_hooks: RefCell<Vec<Pin<Box<dyn Future<Output = ()>>>>>,
+}
+
+impl Kernel {
+    pub(crate) fn housing(tenant: Box<dyn Any>, platform: Box<dyn Platform>) -> Self {
+        Self(Rc::new(Parts {
+            executor: Executor::new(platform.doorbell()),
+            reserve: platform.reserve(),
+            platform,
+            timers: Timers::new(),
+            tenant,
+            services: RefCell::default(),
+            shutdown_hooks: RefCell::default(),
+        }))
+    }
+
+    /// Does a bounded amount of work: fires due timers, polls up to 128 woken
+    /// jobs and then two that have used up their slices. Jobs must not call this.
+    pub fn tick(&self) -> Next {
+        self.0.timers.fire(|| self.now());
+        self.0.executor.tick();
+        if self.has_work() {
+            return Next::Now;
+        }
+        self.0.timers.next_deadline().map_or(Next::OnWake, Next::At)
+    }
+
+    /// Whether a job is ready to run. To idle without losing a wake-up, mask
+    /// interrupts, check this, wait for an interrupt, and unmask them.
+    pub fn has_work(&self) -> bool {
+        self.0.executor.has_work()
+    }
+
+    /// Runs a driver or a service in the background, in a tracing span.
+    pub fn spawn(&self, name: &'static str, future: impl Future<Output = ()> + 'static) {
+        let span = tracing::trace_span!("service", name);
+        self.0
+            .executor
+            .spawn(Class::System, Box::pin(future.instrument(span)));
+    }
+
+    /// Drops every job and service. They hold handles to the kernel, so its
+    /// memory is only freed after this.
+    pub fn halt(&self) {
+        self.0.executor.clear();
+        self.0.shutdown_hooks.take();
+        self.0.services.take();
+    }
+
+    /// The time since boot.
+    pub fn now(&self) -> Instant {
+        self.0.platform.now()
+    }
+
+    /// Seconds since 1970 in UTC, if the machine has a calendar clock.
+    pub fn unix_time(&self) -> Option<u64> {
+        self.0.platform.unix_time()
+    }
+
+    pub(crate) fn engine(&self) -> Option<forth3::Engine> {
+        self.0.platform.engine()
+    }
+
+    /// Waits for at least `duration`.
+    pub fn sleep(&self, duration: Duration) -> Sleep {
+        self.sleep_until(self.now() + duration)
+    }
+
+    /// Waits until `deadline`.
+    pub fn sleep_until(&self, deadline: Instant) -> Sleep {
+        Sleep::new(self.clone(), deadline)
+    }
+
+    /// Runs `future`, and drops it if it is still waiting after `limit`.
+    pub async fn timeout<F: Future>(
+        &self,
+        limit: Duration,
+        future: F,
+    ) -> Result<F::Output, TimedOut> {
+        match select(future, self.sleep(limit)).await {
+            Either::First(output) => Ok(output),
+            Either::Second(()) => Err(TimedOut),
+        }
+    }
+
+    /// The allocator's figures.
+    pub fn heap(&self) -> HeapUsage {
+        self.0.platform.heap()
+    }
+
+    /// Makes `service` the one of its type that [`Kernel::service`] finds. This
+    /// is how a word reaches the disk, the screen or a device.
+    pub fn provide<T: Any>(&self, service: Rc<T>) {
+        let mut services = self.0.services.borrow_mut();
+        services.retain(|old| !old.is::<T>());
+        services.push(service);
+    }
+
+    /// The service of this type, if this machine has one.
+    pub fn service<T: Any>(&self) -> Option<Rc<T>> {
+        let services = self.0.services.borrow();
+        let service = services.iter().find(|service| service.is::<T>())?;
+        Rc::clone(service).downcast().ok()
+    }
+
+    /// Leaves `hook` unpolled until [`Kernel::power`], for flushing a device.
+    pub fn on_shutdown(&self, hook: impl Future<Output = ()> + 'static) {
+        self.0.shutdown_hooks.borrow_mut().push(Box::pin(hook));
+    }
+
+    /// Runs the shutdown hooks, newest first and for at most ten seconds each,
+    /// then works the platform's power switch.
+    pub async fn power(&self, action: Power) {
+        for hook in self.0.shutdown_hooks.take().into_iter().rev() {
+            if self.timeout(SHUTDOWN_HOOK_LIMIT, hook).await.is_err() {
+                tracing::warn!("a device did not finish before shutdown");
+            }
+        }
+        self.0.platform.power(action);
+    }
+
+    pub(crate) fn reserve(&self) -> Option<&'static Reserve> {
+        self.0.reserve
+    }
+
+    /// Has what is allocated count as `claimant`'s, until the result is dropped.
+    pub(crate) fn claim_for(&self, claimant: Claimant) -> Option<Claim<'static>> {
+        Some(self.reserve()?.claim_for(claimant))
+    }
+
+    pub(crate) fn executor(&self) -> &Executor {
+        &self.0.executor
+    }
+
+    pub(crate) fn tenant(&self) -> &dyn Any {
+        &*self.0.tenant
+    }
+
+    pub(crate) fn timers(&self) -> &Timers {
+        &self.0.timers
+    }
+}

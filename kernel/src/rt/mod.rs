@@ -1,0 +1,21 @@
+//! The runtime: jobs, time, wake-ups and the heap. It knows nothing of Forth tasks.
+
+mod executor;
+mod irq;
+mod kernel;
+mod platform;
+mod probe;
+mod reserve;
+pub mod time;
+mod waiters;
+
+pub use executor::yield_now;
+pub(crate) use executor::{Class, Yield};
+pub use irq::IrqQueue;
+pub use kernel::{Kernel, Next};
+pub use platform::{HeapUsage, Platform, Power};
+pub(crate) use probe::{NoRoom, make_sure_of, probe};
+pub(crate) use reserve::{Claimant, SMALL};
+pub use reserve::{Region, Reserve};
+pub(crate) use time::{Duration, Instant, Sleep, TimedOut};
+pub(crate) use waiters::{Ticket, Waiters};

@@ -1,0 +1,70 @@
+//! What the kernel needs from the machine under it.
+
+use core::task::Waker;
+
+use forth3::Engine;
+
+use super::{Instant, Reserve};
+
+/// A clock, heap figures and a power switch. Devices are not part of this:
+/// their drivers are futures, which the platform passes to [`Kernel::spawn`].
+///
+/// [`Kernel::spawn`]: crate::Kernel::spawn
+pub trait Platform {
+    /// The time since boot. It never goes backwards.
+    fn now(&self) -> Instant;
+
+    /// The allocator's own figures. This is called often and must be cheap.
+    fn heap(&self) -> HeapUsage;
+
+    /// The allocator's reserve, which the figures include. Without one, the kernel takes it that
+    /// memory which the figures show to be free can be had.
+    fn reserve(&self) -> Option<&'static Reserve> {
+        None
+    }
+
+    /// Switches off or restarts. The kernel has already flushed its devices.
+    /// A platform that cannot do it at once notes the request and returns.
+    fn power(&self, action: Power);
+
+    /// Seconds since 1970 in UTC, if the machine has a calendar clock.
+    fn unix_time(&self) -> Option<u64> {
+        None
+    }
+
+    /// A new engine for a shell's VM, if the machine has one besides the interpreter.
+    fn engine(&self) -> Option<Engine> {
+        None
+    }
+
+    /// Woken when work arrives, possibly from another thread, to end the main
+    /// loop's sleep. Where only interrupts bring work, the default will do.
+    fn doorbell(&self) -> Waker {
+        Waker::noop().clone()
+    }
+}
+
+/// How full the heap is, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HeapUsage {
+    /// Allocated now.
+    pub used: usize,
+    /// The size of the heap.
+    pub total: usize,
+}
+
+impl HeapUsage {
+    /// Bytes not allocated.
+    pub fn free(self) -> usize {
+        self.total.saturating_sub(self.used)
+    }
+}
+
+/// A way to stop the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Power {
+    /// Switch off.
+    Off,
+    /// Start again from boot.
+    Reboot,
+}

@@ -1,0 +1,78 @@
+//! A queue of waiting Forth tasks, for channels and joins.
+//!
+//! `maitake-sync`'s queues can be woken from interrupts, and pay for that in
+//! atomic operations. This one stays on the kernel's thread, and lets a task
+//! wait in many queues at once.
+//!
+//! A task that is woken keeps its place until it leaves, so a newcomer can see
+//! that it is not the first.
+
+use alloc::collections::BTreeMap;
+use core::{cell::RefCell, task::Waker};
+
+use super::Kernel;
+
+/// A place in line, which its holder keeps until it has been served.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64);
+
+#[derive(Default)]
+pub(crate) struct Waiters {
+    line: RefCell<Line>,
+}
+
+#[derive(Default)]
+struct Line {
+    /// Most lines are one task long, and so allocate nothing.
+    first: Option<(Ticket, Waker)>,
+    rest: BTreeMap<Ticket, Waker>,
+    issued: u64,
+}
+
+impl Waiters {
+    /// Whether nobody is ahead of a ticket's holder, or of a newcomer who has none.
+    #[inline]
+    pub(crate) fn is_turn_of(&self, ticket: Option<Ticket>) -> bool {
+        self.line.borrow().first.as_ref().map(|(first, _)| *first) == ticket
+    }
+
+    /// Joins the line. A task's waker never changes, so one that has a ticket is in it already.
+    #[inline]
+    pub(crate) fn enter(&self, ticket: &mut Option<Ticket>, waker: &Waker) {
+        ticket.get_or_insert_with(|| {
+            let line = &mut *self.line.borrow_mut();
+            line.issued += 1;
+            let ticket = Ticket(line.issued);
+            match line.first {
+                None => line.first = Some((ticket, waker.clone())),
+                Some(_) => drop(line.rest.insert(ticket, waker.clone())),
+            }
+            ticket
+        });
+    }
+
+    /// Leaves the line, whether or not the ticket's turn has come.
+    #[inline]
+    pub(crate) fn leave(&self, ticket: Ticket) {
+        let line = &mut *self.line.borrow_mut();
+        let was_first = line.first.take_if(|(first, _)| *first == ticket).is_some();
+        if line.rest.is_empty() {
+            return;
+        } else if was_first {
+            line.first = line.rest.pop_first();
+        } else {
+            line.rest.remove(&ticket);
+        }
+        // An emptied map would keep its root node.
+        if line.rest.is_empty() {
+            line.rest = BTreeMap::new();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn wake_first(&self, kernel: &Kernel) {
+        if let Some((_, waker)) = &self.line.borrow().first {
+            kernel.executor().wake(waker);
+        }
+    }
+}

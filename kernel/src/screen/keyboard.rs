@@ -1,0 +1,161 @@
+//! Where keys go: the screen keeps a few for itself, and the console on show gets the rest.
+
+use super::{CONSOLES, Screen};
+use crate::{
+    io::{Input, Key, KeyAction, KeyEvent, ansi},
+    rt::Duration,
+};
+
+/// How often scripted typing looks to see whether it can go on.
+const POLL: Duration = Duration::from_millis(2);
+/// How long a script lets a busy program run before a key that acts at once, such as Ctrl-C.
+const SCRIPT_PATIENCE: Duration = Duration::from_secs(1);
+/// Room for the bytes of any one key.
+const KEY_ROOM: usize = 16;
+
+/// A key that is for the screen rather than for a program.
+enum Command {
+    Switch(usize),
+    ScrollBack(isize),
+}
+
+impl Screen {
+    /// Acts on one event, as if an attached keyboard had sent it.
+    pub fn handle_key(&self, event: KeyEvent) {
+        if event.action == KeyAction::Release {
+            // The press may have gone to a console that is no longer on show.
+            self.consoles
+                .iter()
+                .for_each(|console| console.send_aside(event));
+            return;
+        }
+        let console = self.current();
+        let scroll = |rows| console.terminal.borrow_mut().grid.scroll_view(rows);
+        match self.command(event) {
+            Some(Command::Switch(index)) => self.switch_to(index),
+            Some(Command::ScrollBack(rows)) => scroll(rows),
+            None => {
+                let scrolled = console.terminal.borrow().grid.rows_back() > 0;
+                scroll(isize::MIN);
+                if is_break(event) {
+                    console.restore_text();
+                }
+                let bytes = ansi::encode(event);
+                if event.action == KeyAction::Repeat && !bytes.is_empty() {
+                    console.send_aside(event);
+                }
+                console.send(bytes.as_bytes());
+                if !scrolled && !is_break(event) {
+                    return;
+                }
+            }
+        }
+        self.touch();
+    }
+
+    /// Types what a terminal would send, waiting for room so that nothing is lost.
+    pub async fn type_bytes(&self, bytes: &[u8]) {
+        self.type_keys(bytes, false).await;
+    }
+
+    /// Types UTF-8 as text and not as commands: a tab completes nothing, and other control
+    /// characters but line endings are left out.
+    pub async fn paste(&self, text: &[u8]) {
+        for &byte in text {
+            let is_editing = self
+                .current()
+                .terminal
+                .borrow()
+                .grid
+                .is_full_screen_program();
+            match byte {
+                b'\t' if !is_editing => self.type_bytes(b" ").await,
+                _ if byte.is_ascii_control() && !b"\t\r\n".contains(&byte) => {}
+                _ => self.type_bytes(&[byte]).await,
+            }
+        }
+    }
+
+    /// Like [`Screen::type_bytes`], but as a person would: Ctrl-C and the screen's own keys wait
+    /// for what came before them. It returns when all has been dealt with.
+    pub async fn type_script(&self, bytes: &[u8]) {
+        self.type_keys(bytes, true).await;
+        self.settled().await;
+    }
+
+    /// Waits until the console on show has used all its input and is waiting for more.
+    async fn settled(&self) {
+        while !self.current().device.wants_input() {
+            self.kernel.sleep(POLL).await;
+        }
+    }
+
+    async fn type_keys(&self, bytes: &[u8], patiently: bool) {
+        for &byte in bytes {
+            if !self.typed.borrow().continues_with(byte) {
+                let input = self.typed.borrow_mut().finish();
+                self.tap(input, patiently).await;
+            }
+            let input = self.typed.borrow_mut().push(byte);
+            self.tap(input, patiently).await;
+        }
+        // The rest of a sequence may come in the next call, but Escape is a key by itself.
+        if bytes.last() == Some(&ansi::ESCAPE) {
+            let input = self.typed.borrow_mut().finish();
+            self.tap(input, patiently).await;
+        }
+    }
+
+    async fn tap(&self, input: Option<Input>, patiently: bool) {
+        let Some(Input::Key(event)) = input else {
+            return;
+        };
+        let immediate = is_break(event) || self.command(event).is_some();
+        if immediate && patiently {
+            self.settled_or_busy().await;
+        }
+        while !immediate && self.current().device.input_room() < KEY_ROOM {
+            self.kernel.sleep(POLL).await;
+        }
+        self.handle_key(event);
+        self.handle_key(event.released());
+    }
+
+    /// Waits until the console has settled, or has taken no input for a while.
+    async fn settled_or_busy(&self) {
+        loop {
+            let room = self.current().device.input_room();
+            let settled = self.kernel.timeout(SCRIPT_PATIENCE, self.settled()).await;
+            if settled.is_ok() || self.current().device.input_room() == room {
+                return;
+            }
+        }
+    }
+
+    fn command(&self, event: KeyEvent) -> Option<Command> {
+        let terminal = self.current().terminal.borrow();
+        let page = terminal.grid.font().rows().cast_signed() - 1;
+        let modifiers = event.modifiers;
+        let covered = self.current().picture.borrow().is_some();
+        // Once it has begun, scrolling goes on without Shift, which is awkward on a thumb keyboard.
+        let scrolling = terminal.grid.rows_back() > 0
+            || modifiers.shift && !covered && !terminal.grid.is_full_screen_program();
+        Some(match event.key {
+            Key::Char(digit @ '1'..='4') if modifiers.ctrl || modifiers.alt => {
+                Command::Switch(usize::from(digit as u8 - b'1'))
+            }
+            _ if event.control_letter() == Some('o') => {
+                Command::Switch((self.showing.get() + 1) % CONSOLES)
+            }
+            Key::Up if scrolling => Command::ScrollBack(1),
+            Key::Down if scrolling => Command::ScrollBack(-1),
+            Key::PageUp | Key::Left if scrolling => Command::ScrollBack(page),
+            Key::PageDown | Key::Right if scrolling => Command::ScrollBack(-page),
+            _ => return None,
+        })
+    }
+}
+
+fn is_break(event: KeyEvent) -> bool {
+    event.control_letter() == Some('c')
+}

@@ -1,0 +1,117 @@
+//! `boot.fs`, and what keeps it from locking the user out.
+
+use alloc::{format, rc::Rc};
+use core::cell::Cell;
+
+use embassy_futures::select::{Either3, select3};
+
+use super::{Outcome, Session};
+use crate::{
+    fs::{Error, FileSystem, Path},
+    io::Mode,
+    rt::{Duration, Instant, Kernel},
+    task::{Kind, Task, TaskId, kill_descendants},
+};
+
+const SCRIPT: &str = "/boot.fs";
+/// How long the first prompt waits for a disk that does not answer.
+const DISK_PATIENCE: Duration = Duration::from_secs(2);
+/// Time to press Ctrl-C when the script stops the machine.
+const TIME_TO_INTERRUPT: Duration = Duration::from_secs(3);
+/// Time to type `rm boot.fs` before a child of the script can stop the machine.
+const TIME_TO_TYPE: Duration = Duration::from_secs(15);
+
+/// Holds until the first shell to start has taken it.
+struct Due(Cell<bool>);
+
+/// The script has been started.
+struct Booted {
+    at: Instant,
+    /// The shell that is still running it.
+    shell: Cell<Option<TaskId>>,
+}
+
+impl Kernel {
+    /// Makes the next shell of [`Kernel::spawn_shell`] start with [`Session::boot`].
+    pub fn boot_first_shell(&self) {
+        self.provide(Rc::new(Due(Cell::new(true))));
+    }
+}
+
+impl Session {
+    pub(crate) async fn boot_if_due(&mut self) {
+        let due = self.task_mut().kernel().service::<Due>();
+        if due.is_some_and(|due| due.0.take()) {
+            self.boot().await;
+        }
+    }
+
+    /// Runs `/boot.fs`, if the disk has one. However that ends, the session
+    /// carries on, and Ctrl-C also stops the tasks that the script has started.
+    pub async fn boot(&mut self) {
+        let task = self.task_mut();
+        if !has_script(task).await {
+            return;
+        }
+        if task.tty().mode() == Mode::Terminal {
+            let notice = b"Running boot.fs. Ctrl-C stops it.\n";
+            task.tty().write(notice).await;
+        }
+        let booted = Rc::new(Booted {
+            at: task.kernel().now(),
+            shell: Cell::new(Some(task.id())),
+        });
+        task.kernel().provide(Rc::clone(&booted));
+        let outcome = self.run_file(SCRIPT).await;
+        booted.shell.set(None);
+        let task = self.task_mut();
+        if outcome == Outcome::Interrupted {
+            kill_descendants(task).await;
+        }
+        if task.tty().mode() == Mode::Terminal && task.tty().column() > 0 {
+            task.tty().write(b"\n").await;
+        }
+    }
+}
+
+/// Looks for the script, and reports a disk that is there but of no use.
+async fn has_script(task: &Task) -> bool {
+    let kernel = task.kernel();
+    let look = async {
+        let path = Path::root().join(SCRIPT)?;
+        FileSystem::of(kernel)?.metadata(&path).await
+    };
+    let (patience, ctrl_c) = (kernel.sleep(DISK_PATIENCE), task.tty().interrupted());
+    let message = match select3(look, patience, ctrl_c).await {
+        Either3::First(Ok(_)) => return true,
+        Either3::First(Err(Error::NoDisk | Error::NotFound)) | Either3::Third(()) => return false,
+        Either3::First(Err(error)) => format!("cannot look for boot.fs: {error}"),
+        Either3::Second(()) => "cannot look for boot.fs: the disk is not answering".into(),
+    };
+    task.streams.report(&message).await;
+    false
+}
+
+/// Waits before `poweroff` or `reboot`, if the script may be behind it. Otherwise
+/// a script could stop the machine at every start, too soon to be mended.
+pub(crate) async fn allow_rescue(task: &Task) {
+    let kernel = task.kernel();
+    let Some(booted) = kernel.service::<Booted>() else {
+        return;
+    };
+    let (delay, remedy) = if booted.shell.get() == Some(task.id()) {
+        (TIME_TO_INTERRUPT, "press Ctrl-C".into())
+    } else if task.record.kind == Kind::Child {
+        let since_boot = Duration::from_nanos(kernel.now().as_nanos() - booted.at.as_nanos());
+        let remedy = format!("type: {} kill", task.id());
+        (TIME_TO_TYPE.saturating_sub(since_boot), remedy)
+    } else {
+        return;
+    };
+    if !delay.is_zero() {
+        let seconds = delay.as_millis().div_ceil(1000);
+        let notice = format!("stopping in {seconds} s, unless you {remedy}");
+        task.streams.report(&notice).await;
+        kernel.sleep(delay).await;
+    }
+}

@@ -1,0 +1,219 @@
+//! A shell: a root task that runs lines, files or piped source on one console.
+
+use alloc::{boxed::Box, format};
+
+use embassy_futures::select::{Either, select};
+use forth3::{Config, Error, Report, ThrowCode};
+
+use super::{line::LineEditor, suggest::suggest};
+use crate::{
+    io::{Entry, Mode, Tty},
+    rt::{Duration, Kernel, yield_now},
+    task::{self, End, State, Streams, Task, Vm},
+};
+
+const BANNER: &str = concat!(
+    "Holdall ",
+    env!("CARGO_PKG_VERSION"),
+    ". Type help for a tour.\n"
+);
+/// What a shell that is over its quota may still take for each line, so that the
+/// user can always look around and free something.
+const GRACE: usize = 16 * 1024;
+/// Errors are shown in their compact form on terminals narrower than this.
+const WIDE: u16 = 60;
+/// How many pasted lines run before other tasks get a turn.
+const LINES_PER_TURN: u32 = 8;
+const RETRY_AFTER: Duration = Duration::from_secs(5);
+
+/// How a line or a program ended. Any error has already been printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It ran to its end.
+    Finished,
+    /// It ran `bye`.
+    Bye,
+    /// Nothing caught an error.
+    Failed,
+    /// Ctrl-C stopped it.
+    Interrupted,
+}
+
+impl Outcome {
+    /// The status with which a command that ended so should exit: 0, 1, or 130 after Ctrl-C.
+    pub const fn exit_status(self) -> u8 {
+        match self {
+            Self::Finished | Self::Bye => 0,
+            Self::Failed => 1,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// A root task. Its definitions and children last from one line or program to the
+/// next, and end when it is dropped.
+pub struct Session {
+    vm: Box<Vm>,
+}
+
+impl Session {
+    /// Starts a Forth with all the machine's words. This fails only for lack of
+    /// memory.
+    pub fn new(kernel: &Kernel, tty: Tty) -> Result<Self, Error> {
+        let task = Task::shell(kernel, Streams::foreground(tty.clone(), tty));
+        task.set_state(State::Input);
+        let mut config = Config::default();
+        config.memory = task.memory_limit();
+        let mut vm = Box::new(Vm::new(task, config)?);
+        kernel.tasks().vocabulary.borrow().teach(&mut vm)?;
+        vm.set_tour(super::TOUR)?;
+        task::limit_memory(&mut vm);
+        Ok(Self { vm })
+    }
+
+    /// Sends errors, its later children's too, somewhere other than the console.
+    pub fn set_error_tty(&mut self, errors: Tty) {
+        let task = self.task_mut();
+        task.streams = Streams::foreground(task.tty().clone(), errors);
+    }
+
+    /// The root task.
+    pub fn task_mut(&mut self) -> &mut Task {
+        self.vm.host_mut()
+    }
+
+    /// Runs one line as if it were typed, without the `ok.`
+    pub async fn run_line(&mut self, line: impl AsRef<[u8]>) -> Outcome {
+        self.run(|vm| vm.begin_line(line)).await
+    }
+
+    /// Runs the text of a file. Errors give its `name`.
+    pub async fn run_source(&mut self, name: &str, text: impl AsRef<[u8]>) -> Outcome {
+        let named = |error: Error| Error::new(error.code(), format!("{name}: {error}"));
+        self.run(|vm| vm.begin_source(name, text).map_err(named))
+            .await
+    }
+
+    /// Runs a file from the machine's disk.
+    pub async fn run_file(&mut self, path: &str) -> Outcome {
+        self.run(|vm| vm.begin_include(path)).await
+    }
+
+    /// Runs the console's input as the text of a file, to its end.
+    pub async fn run_input(&mut self, name: &str) -> Outcome {
+        self.run(|vm| vm.begin_piped(name)).await
+    }
+
+    async fn run(&mut self, begin: impl FnOnce(&mut Vm) -> Result<(), Error>) -> Outcome {
+        let vm = &mut *self.vm;
+        vm.host_mut().grace = vm.memory_used() + GRACE;
+        task::limit_memory(vm);
+        let end = match begin(vm) {
+            Ok(()) => task::drive_in_foreground(vm).await,
+            Err(error) => End::Threw(error.into()),
+        };
+        vm.host().set_state(State::Input);
+        match end {
+            End::Finished => Outcome::Finished,
+            End::Bye => Outcome::Bye,
+            End::Threw(report) => self.fail(&report).await,
+        }
+    }
+
+    async fn fail(&self, report: &Report) -> Outcome {
+        let streams = &self.vm.host().streams;
+        let message = if streams.errors.size().columns < WIDE {
+            task::explain(report.code(), report.compact())
+        } else {
+            task::explain(report.code(), report)
+        };
+        streams.report(&message).await;
+        if task::is_break(report) {
+            Outcome::Interrupted
+        } else {
+            Outcome::Failed
+        }
+    }
+
+    /// Reads and runs lines until `bye`, or until the input ends, which gives
+    /// [`Outcome::Finished`].
+    pub async fn interact(&mut self) -> Outcome {
+        let tty = self.vm.host().tty().clone();
+        let mut editor = LineEditor::default();
+        let mut greeted = false;
+        let mut pasted_lines = 0_u32;
+        loop {
+            if tty.mode() == Mode::Terminal && !core::mem::replace(&mut greeted, true) {
+                tty.write(BANNER.as_bytes()).await;
+            }
+            pasted_lines = tty.peek().map_or(0, |_| pasted_lines + 1);
+            if pasted_lines == LINES_PER_TURN {
+                pasted_lines = 0;
+                yield_now().await;
+            }
+            let reading = self.read_line(&mut editor);
+            let Either::Second(line) = select(tty.mode_changed(), reading).await else {
+                continue;
+            };
+            match line {
+                Entry::Text(line) => match self.run_line(line).await {
+                    Outcome::Finished => tty.write(b"ok.\n").await,
+                    Outcome::Bye => return Outcome::Bye,
+                    Outcome::Failed | Outcome::Interrupted => {}
+                },
+                Entry::TooLong => drop(self.fail(&task::line_too_long().into()).await),
+                Entry::Cancelled => self.abandon_definition().await,
+                Entry::End => return Outcome::Finished,
+            }
+        }
+    }
+
+    async fn read_line(&self, editor: &mut LineEditor) -> Entry {
+        let task = self.vm.host();
+        let tty = task.tty().exclusive();
+        let prompt = if self.vm.is_defining() { "| " } else { "> " };
+        let complete = async |line: &str| suggest(&self.vm, line).await;
+        if tty.mode() == Mode::Plain {
+            return tty.read_plain_line().await;
+        }
+        editor
+            .read_line(task.kernel(), &tty, prompt, &complete)
+            .await
+    }
+
+    /// Ctrl-C at the prompt is the way out of a definition that is still open.
+    async fn abandon_definition(&mut self) {
+        if self.vm.is_defining() {
+            let error = Error::new(ThrowCode::INTERRUPTED, "the definition was abandoned");
+            let report = self.vm.interrupt(error);
+            self.fail(&report).await;
+        }
+    }
+}
+
+impl Kernel {
+    /// Keeps a shell running on `tty` until its input ends. After `bye`, a new one
+    /// starts.
+    pub fn spawn_shell(&self, tty: Tty) {
+        let kernel = self.clone();
+        self.spawn("shell", async move {
+            loop {
+                match Session::new(&kernel, tty.clone()) {
+                    Ok(mut session) => {
+                        session.boot_if_due().await;
+                        match session.interact().await {
+                            Outcome::Finished if tty.has_ended() => return,
+                            _ => yield_now().await,
+                        }
+                    }
+                    Err(error) => {
+                        tty.write(format!("no shell yet: {error}\n").as_bytes())
+                            .await;
+                        kernel.sleep(RETRY_AFTER).await;
+                    }
+                }
+            }
+        });
+    }
+}

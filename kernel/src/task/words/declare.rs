@@ -1,0 +1,92 @@
+//! The table in which a family of words is declared.
+
+use alloc::boxed::Box;
+
+use forth3::{Builtin, Error, WordDoc};
+
+use crate::task::{Task, Vm};
+
+/// Declares a family of words, which `help` lists under one topic.
+///
+/// A plain word is a `fn(&mut Vm) -> Result<(), Error>`, and a word that may wait
+/// is an `async fn` with the same signature. The task's output has been written
+/// before such a word starts. Ctrl-C, a kill or a timeout drops its future at any
+/// `await`, so it must clean up in `Drop`.
+///
+/// ```
+/// use holdall_kernel::{Vm, forth3::Error, time::Duration};
+///
+/// holdall_kernel::words! {
+///     static WORDS: "dice" {
+///         "dice::sides" "( -- n )" "How many sides a die has." => sides,
+///     } async {
+///         "dice::shake" "( -- )" "Take a second." => shake,
+///     }
+/// }
+///
+/// fn sides(vm: &mut Vm) -> Result<(), Error> {
+///     vm.push(6)
+/// }
+///
+/// async fn shake(vm: &mut Vm) -> Result<(), Error> {
+///     vm.host().kernel().sleep(Duration::from_secs(1)).await;
+///     Ok(())
+/// }
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// kernel.add_words(&WORDS);
+/// # assert_eq!(machine.shell().run("dice::shake dice::sides ."), "6 ok.\n");
+/// ```
+#[macro_export]
+macro_rules! words {
+    (
+        $(#[$attribute:meta])* $visibility:vis static $table:ident: $topic:literal {
+            $($name:literal $effect:literal $help:literal => $plain:expr),* $(,)?
+        } $(async {
+            $($async_name:literal $async_effect:literal $async_help:literal => $async:expr),* $(,)?
+        })?
+    ) => {
+        $(#[$attribute])*
+        $visibility static $table: $crate::Words = $crate::Words {
+            topic: $topic,
+            plain: &[$($crate::forth3::Builtin::new($name, $effect, $help, |vm| {
+                $crate::Words::run_plain(vm, $plain)
+            })),*],
+            docs: &[$($($crate::forth3::WordDoc::new($async_name, $async_effect, $async_help)),*)?],
+            bodies: &[$($(|vm| $crate::Words::pin($async(vm))),*)?],
+        };
+    };
+}
+
+/// A family of words, made by [`words!`](crate::words!).
+pub struct Words {
+    #[doc(hidden)]
+    pub topic: &'static str,
+    #[doc(hidden)]
+    pub plain: &'static [Builtin<Task>],
+    #[doc(hidden)]
+    pub docs: &'static [WordDoc],
+    #[doc(hidden)]
+    pub bodies: &'static [AsyncWord],
+}
+
+type BoxedFuture<'a> = crate::task::Boxed<'a, Result<(), Error>>;
+pub(super) type AsyncWord = fn(&mut Vm) -> BoxedFuture<'_>;
+
+#[doc(hidden)]
+impl Words {
+    /// The VM does not stop after a plain word, so what it has spent is burnt here.
+    #[inline(always)]
+    pub fn run_plain(vm: &mut Vm, word: fn(&mut Vm) -> Result<(), Error>) -> Result<(), Error> {
+        let result = word(vm);
+        if let spent @ 1.. = vm.host_mut().take_spent() {
+            vm.burn(spent);
+        }
+        result
+    }
+
+    pub fn pin<'a>(future: impl Future<Output = Result<(), Error>> + 'a) -> BoxedFuture<'a> {
+        Box::pin(future)
+    }
+}

@@ -1,0 +1,78 @@
+//! The words for tasks and what they hold, and how any layer declares its own.
+
+pub(crate) mod chan;
+mod declare;
+pub(crate) mod engine;
+pub(crate) mod random;
+pub(crate) mod stdio;
+pub(crate) mod system;
+pub(crate) mod task;
+pub(crate) mod time;
+
+use alloc::{rc::Rc, vec::Vec};
+
+use forth3::{AsyncId, Error, ThrowCode};
+
+use super::{Object, Task, Vm};
+use declare::AsyncWord;
+pub use declare::Words;
+
+/// How many bytes a word may copy for one unit of fuel.
+pub(crate) const BYTES_PER_FUEL: usize = 16;
+
+/// The words that a new shell gets.
+#[derive(Default)]
+pub(crate) struct Vocabulary {
+    families: Vec<&'static Words>,
+    /// Every async word, in the order in which a VM numbers them.
+    async_words: Vec<AsyncWord>,
+}
+
+impl Vocabulary {
+    pub(crate) fn add(&mut self, family: &'static Words) {
+        self.families.push(family);
+        self.async_words.extend(family.bodies);
+    }
+
+    pub(crate) fn teach(&self, vm: &mut Vm) -> Result<(), Error> {
+        vm.set_engine(vm.host().kernel().engine());
+        for family in &self.families {
+            vm.add_builtins(family.topic, family.plain)?;
+            vm.add_async_builtins(family.topic, family.docs)?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives the function that starts an async word.
+pub(crate) fn async_word(task: &Task, id: AsyncId) -> Result<AsyncWord, Error> {
+    let vocabulary = task.kernel().tasks().vocabulary.borrow();
+    let word = vocabulary.async_words.get(id.index());
+    Ok(*word.ok_or(ThrowCode::UNSUPPORTED)?)
+}
+
+/// Pops a handle, and gives its object.
+#[inline]
+pub(crate) fn pop_object<T: Object>(vm: &mut Vm) -> Result<Rc<T>, Error> {
+    let handle = vm.pop()?;
+    vm.host().object(handle)
+}
+
+/// Pops the n of `( x1..xn n )`, and checks that so many cells are there.
+fn pop_count(vm: &mut Vm) -> Result<usize, Error> {
+    let count = usize::try_from(vm.pop()?).map_err(|_| ThrowCode::INVALID_ARGUMENT)?;
+    if count > vm.stack().len() {
+        return Err(ThrowCode::STACK_UNDERFLOW.into());
+    }
+    vm.host_mut().spend(count);
+    Ok(count)
+}
+
+pub(crate) fn push_flag(vm: &mut Vm, flag: bool) -> Result<(), Error> {
+    vm.push(-i32::from(flag))
+}
+
+/// Pushes an unsigned number, or the largest there is.
+pub(crate) fn push_size(vm: &mut Vm, size: usize) -> Result<(), Error> {
+    vm.push(u32::try_from(size).unwrap_or(u32::MAX).cast_signed())
+}

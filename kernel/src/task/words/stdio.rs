@@ -1,0 +1,96 @@
+//! The words with which a parent stands in for a child's terminal.
+
+use alloc::rc::Rc;
+use core::fmt;
+
+use forth3::Error;
+use maitake_sync::Mutex;
+
+use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork_with};
+use crate::{
+    io::{Mode, TtyDevice, tty},
+    task::{Charge, Fault, Object, State, Vm},
+};
+
+crate::words! {
+    pub(crate) static WORDS: "stdio" {
+        "task::stdio" "( x1..xn n xt -- task stdio )" "Like task::fork, but the child's input and output go through stdio." => start,
+        "stdio::close" "( stdio -- )" "End the child's input. Its output can still be read." => close,
+    } async {
+        "stdio::write" "( addr len stdio -- )" "Feed the child's input, waiting for room." => write,
+        "stdio::read" "( addr size stdio -- len )" "Wait for some of the child's output; 0 once it has ended." => read,
+    }
+}
+
+/// The parent's end. When it closes, the child reads the end of its input and
+/// what it prints is thrown away.
+struct Stdio {
+    device: TtyDevice,
+    /// Tasks that share the handle take turns.
+    reading: Mutex<()>,
+    writing: Mutex<()>,
+    _charge: Charge,
+}
+
+impl Object for Stdio {
+    const KIND: &'static str = "stdio";
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes to read", self.device.output().len())
+    }
+}
+
+impl Drop for Stdio {
+    fn drop(&mut self) {
+        self.device.hang_up();
+    }
+}
+
+fn start(vm: &mut Vm) -> Result<(), Error> {
+    let charge = vm.host().charge(tty::MOST_QUEUED)?;
+    let (console, device) = tty::pair(Mode::Plain, vm.host().tty().size());
+    device.ignore_breaks();
+    device.output().preallocate();
+    fork_with(vm, vm.host().streams.piped(console, device.clone()))?;
+    let handle = vm.host_mut().hold_admitted(Rc::new(Stdio {
+        device,
+        reading: Mutex::new(()),
+        writing: Mutex::new(()),
+        _charge: charge,
+    }));
+    vm.push(handle)
+}
+
+fn close(vm: &mut Vm) -> Result<(), Error> {
+    pop_object::<Stdio>(vm)?.device.close_input();
+    Ok(())
+}
+
+async fn write(vm: &mut Vm) -> Result<(), Error> {
+    let stdio = pop_object::<Stdio>(vm)?;
+    // The queue was charged for at the start, but only now does it take the memory.
+    vm.host().admit_to_heap(tty::MOST_QUEUED)?;
+    vm.host().set_state(State::Sending);
+    let bytes = vm.pop_bytes()?;
+    let _turn = stdio.writing.lock().await;
+    let (fed, len) = (stdio.device.feed(bytes).await, bytes.len());
+    // It has waited between one queueful and the next.
+    vm.host_mut().spend(len.min(tty::MOST_QUEUED) / 8);
+    Ok(fed.map_err(|_| Fault::InputClosed)?)
+}
+
+async fn read(vm: &mut Vm) -> Result<(), Error> {
+    let stdio = pop_object::<Stdio>(vm)?;
+    let (size, address) = (vm.pop()?, vm.pop()?);
+    vm.host().set_state(State::Receiving);
+    let buffer = vm.bytes_mut(address, size)?;
+    let len = match buffer {
+        [] => 0,
+        _ => {
+            let _turn = stdio.reading.lock().await;
+            stdio.device.output().read(buffer).await
+        }
+    };
+    vm.host_mut().spend(len / BYTES_PER_FUEL);
+    push_size(vm, len)
+}
