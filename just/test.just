@@ -33,10 +33,18 @@ lint-metal: (need "rust-targets")
     @# A processor that has no back end, and 32-bit addresses.
     cargo clippy --target thumbv7em-none-eabihf -p forth3-native -- -D warnings
 
-# Build the kernel without its default features
+# Build each of the kernel's features alone, and test its tasks and shell with none
 [group('test')]
 test-features:
-    cargo clippy -p holdall-kernel --no-default-features -- -D warnings
+    #!/usr/bin/env bash
+    set -euo pipefail
+    bare=(-p holdall-kernel --no-default-features)
+    for feature in "" fat screen apps sermux; do
+        cargo clippy "${bare[@]}" --features "$feature" -- -D warnings
+    done
+    dependencies=$(cargo tree "${bare[@]}" --edges normal)
+    if grep -E 'hadris|embedded-graphics|holdall-wire' <<<"$dependencies"; then exit 1; fi
+    tools/run-tests "${bare[@]}" --test tasks -- --skip manual::
 
 # Run a checkout of gerryjackson/forth2012-test-suite, with any further flags for forth3
 [group('test'), no-cd]

@@ -12,11 +12,19 @@ use super::{
 };
 use crate::{Bag, Error, ThrowCode, error::OutOfMemory, machine::Machine};
 
+type Shared = Arc<dyn Any + Send + Sync>;
+/// How to hold, find and release an object in a bag that is the host's.
+pub(super) type HostBag<T> = (
+    fn(&mut T, Shared) -> Result<i32, Error>,
+    fn(&T, i32) -> Result<Shared, Error>,
+    fn(&mut T, i32) -> Result<(), Error>,
+);
+
 pub(super) struct Objects {
     pub(super) gifts: Gifts,
     /// A pointer, so that firmware which makes no handles does not link the function.
     pub(super) settle: fn(&mut Self, &Machine, Moment),
-    pub(super) bag: Bag<Arc<dyn Any + Send + Sync>>,
+    pub(super) bag: Bag<Shared>,
     count: u32,
 }
 
@@ -70,6 +78,9 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn hold<O: Any + Send + Sync>(&mut self, object: Arc<O>) -> Result<i32, Error> {
+        if let Some((hold, ..)) = self.setup.host_bag {
+            return hold(self.host_mut(), object);
+        }
         let limit = self.setup.handles;
         let objects = match &mut self.objects {
             Some(objects) => objects,
@@ -96,8 +107,11 @@ impl<T> Forth<T> {
 
     /// The object that a handle names, which must be an `O`.
     pub fn object<O: Any + Send + Sync>(&self, handle: i32) -> Result<Arc<O>, Error> {
-        let objects = self.objects.as_ref().ok_or_else(|| not_a_handle(handle))?;
-        let object = Arc::clone(objects.bag.get(handle)?);
+        let object = match (self.setup.host_bag, &self.objects) {
+            (Some((_, find, _)), _) => find(self.host(), handle)?,
+            (None, Some(objects)) => Arc::clone(objects.bag.get(handle)?),
+            (None, None) => return Err(not_a_handle(handle)),
+        };
         object.downcast().map_err(|_| {
             let message = format_args!("{handle} is a handle to another kind of object");
             Error::formatted(ThrowCode::TYPE_MISMATCH, message)
@@ -106,7 +120,16 @@ impl<T> Forth<T> {
 
     /// Takes a handle away from the program. It is stale from then on.
     pub fn release(&mut self, handle: i32) -> Result<(), Error> {
+        if let Some((.., release)) = self.setup.host_bag {
+            return release(self.host_mut(), handle);
+        }
         let objects = self.objects.as_mut().ok_or_else(|| not_a_handle(handle))?;
         objects.release(handle)
+    }
+
+    /// Has this VM and its forks keep no bag, for a host that has one for objects that are not `Send`.
+    #[doc(hidden)]
+    pub fn use_host_bag(&mut self, bag: HostBag<T>) {
+        triomphe::Arc::make_mut(&mut self.setup).host_bag = Some(bag);
     }
 }

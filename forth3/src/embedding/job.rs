@@ -1,11 +1,7 @@
 //! Runs one job to its end within the VM's limits, for the blocking and the async front end alike.
 
 use alloc::{string::String, vec::Vec};
-use core::{
-    future::poll_fn,
-    pin::pin,
-    task::{Context, Poll, Waker},
-};
+use embassy_futures::{block_on, yield_now};
 
 use super::{Forth, Phase, gifts::Moment, seal::Seal};
 use crate::{
@@ -350,26 +346,4 @@ impl<T> Drop for Job<'_, T> {
             self.forth.release(handle).ok();
         }
     }
-}
-
-/// Runs a job that has nothing to wait for: it is pending only to yield.
-fn block_on<R>(job: impl Future<Output = R>) -> R {
-    let mut job = pin!(job);
-    loop {
-        if let Poll::Ready(result) = job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            return result;
-        }
-    }
-}
-
-async fn yield_now() {
-    let mut has_yielded = false;
-    poll_fn(|context| {
-        if core::mem::replace(&mut has_yielded, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

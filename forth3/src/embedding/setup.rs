@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use triomphe::Arc;
 
-use super::{Forth, host_words::HostWord};
+use super::{Forth, handles::HostBag, host_words::HostWord};
 use crate::{Config, Fuel};
 
 /// The host's words, and the limits that the machine knows nothing of.
@@ -14,6 +14,7 @@ pub(super) struct Setup<T> {
     pub(super) fuel: Option<Fuel>,
     pub(super) output: Option<usize>,
     pub(super) handles: u32,
+    pub(super) host_bag: Option<HostBag<T>>,
 }
 
 impl<T> Setup<T> {
@@ -24,6 +25,7 @@ impl<T> Setup<T> {
             fuel: config.fuel,
             output: config.output,
             handles: config.handles,
+            host_bag: None,
         }
     }
 }

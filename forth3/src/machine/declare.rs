@@ -142,16 +142,42 @@ pub(crate) struct Topic {
     pub(crate) words: &'static [Declaration],
 }
 
-/// Declares a [`Topic`]. Each row is a name, a stack effect, a line of help and a [`Behaviour`].
-macro_rules! topic {
-    ($table:ident $topic:literal { $($name:literal $effect:literal $help:literal => $behaviour:expr,)* }) => {
-        pub(super) static $table: $crate::machine::Topic = $crate::machine::Topic {
-            name: $topic,
-            words: &[$($crate::machine::Declaration::new($crate::WordDoc::new($name, $effect, $help), $behaviour),)*],
-        };
+impl Topic {
+    pub(crate) const fn new(name: &'static str, words: &'static [Declaration]) -> Self {
+        Self { name, words }
+    }
+}
+
+/// Declares a table of words. Each row is a name, a stack effect, a line of help and a behaviour.
+///
+/// By itself it makes one of the VM's topics. The kernel's `words!` is this one `for` its own
+/// type of table, whose rows its `@row` rule makes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! words {
+    (
+        for $kind:ty, in $home:ident;
+        $(#[$attribute:meta])* $visibility:vis static $table:ident: $topic:literal {
+            $($name:literal $effect:literal $help:literal => $behaviour:expr),* $(,)?
+        } $(async {
+            $($async_name:literal $async_effect:literal $async_help:literal => $async:expr),* $(,)?
+        })?
+    ) => {
+        $(#[$attribute])*
+        $visibility static $table: $kind =
+            <$kind>::new($topic, &[$($home::words!(@row $name $effect $help $behaviour)),*])
+            $(.with_async(
+                &[$($crate::WordDoc::new($async_name, $async_effect, $async_help)),*],
+                &[$(|vm| <$kind>::pin($async(vm))),*],
+            ))?;
+    };
+    (static $($table:tt)*) => {
+        $crate::words! { for $crate::machine::Topic, in $crate; pub(super) static $($table)* }
+    };
+    (@row $name:literal $effect:literal $help:literal $behaviour:expr) => {
+        $crate::machine::Declaration::new($crate::WordDoc::new($name, $effect, $help), $behaviour)
     };
 }
-pub(crate) use topic;
 
 /// Interprets or compiles a token that is neither a word nor an integer, if it can.
 pub(crate) type Recogniser = fn(&mut Machine, Span) -> Result<bool>;

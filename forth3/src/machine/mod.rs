@@ -23,7 +23,6 @@ use alloc::vec::Vec;
 pub use declare::WordSet;
 pub(crate) use declare::{
     Behaviour, Declaration, Implementation, Routine, Topic, compiling, dual, forth, ops, rust,
-    topic,
 };
 pub use exceptions::Guard;
 pub(crate) use number::Number;

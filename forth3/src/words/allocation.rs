@@ -4,7 +4,7 @@ use super::environment::PRESENT;
 use crate::{
     Error, ThrowCode, WordSet,
     error::Result,
-    machine::{Machine, forth, rust, topic},
+    machine::{Machine, forth, rust},
 };
 
 /// The standard's Memory-Allocation words.
@@ -16,7 +16,7 @@ pub static MEMORY: WordSet = WordSet {
 /// About what taking or freeing a region costs, in calls.
 const FUEL: usize = 4;
 
-topic! { WORDS "heap" {
+crate::words! { static WORDS: "heap" {
     "allocate" "( bytes -- addr ior )" "Take a region from the heap." => rust(allocate),
     "free" "( addr -- ior )" "Give a region back." => rust(free),
     "(relocate)" "( addr bytes -- addr addr' bytes-to-copy ior )" "" => rust(relocate).internal(),

@@ -6,10 +6,10 @@ use crate::{
         Alu::{self, Flag},
         Cond, Division,
     },
-    machine::{forth, ops, topic},
+    machine::{forth, ops},
 };
 
-topic! { WORDS "arithmetic" {
+crate::words! { static WORDS: "arithmetic" {
     "+" "( n1 n2 -- sum )" "Add." => ops(&[Binary(Alu::Add)]),
     "-" "( n1 n2 -- n1-n2 )" "Subtract." => ops(&[Binary(Alu::Sub)]),
     "*" "( n1 n2 -- product )" "Multiply." => ops(&[Binary(Alu::Mul)]),

@@ -12,7 +12,7 @@ use crate::{
     ThrowCode, WordSet,
     dictionary::Op::Literal,
     error::{Printable, Result},
-    machine::{BLOCK_LINE, Machine, Operation, Origin, forth, ops, rust, topic},
+    machine::{BLOCK_LINE, Machine, Operation, Origin, forth, ops, rust},
     memory::{BlockBuffer, Buffer, Span, Variable},
 };
 
@@ -28,7 +28,7 @@ const BUFFERS: u8 = 8;
 const BLOCK_LIMIT: u32 = 1 << 20;
 const DEFAULT_FILE: &[u8] = b"blocks.fb";
 
-topic! { WORDS "blocks" {
+crate::words! { static WORDS: "blocks" {
     "blk" "( -- addr )" "A variable: the block that is being interpreted, or zero." => ops(&[Literal(Variable::Blk.address() as i32)]),
     "scr" "( -- addr )" "A variable: the block that was listed last." => ops(&[Literal(Variable::Scr.address() as i32)]),
     "(block-file)" "( -- addr len )" "" => rust(file_name).internal(),

@@ -6,10 +6,10 @@ use crate::{
     dictionary::{Label, Op},
     error::Result,
     instructions::{Alu, Cond},
-    machine::{Machine, compiling, ops, topic},
+    machine::{Machine, compiling, ops},
 };
 
-topic! { WORDS "control" {
+crate::words! { static WORDS: "control" {
     "if" "( flag -- )" "Run what follows, up to else or then, unless the flag is zero." => compiling(if_),
     "else" "( -- )" "Start what runs when the flag of if is zero." => compiling(else_),
     "then" "( -- )" "End an if." => compiling(then),

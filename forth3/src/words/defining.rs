@@ -7,11 +7,11 @@ use crate::{
     dictionary::{Op, Role, Shape, WordId, WordList},
     error::Result,
     instructions::Width,
-    machine::{Machine, Number, compiling, dual, forth, rust, topic},
+    machine::{Machine, Number, compiling, dual, forth, rust},
     memory::Span,
 };
 
-topic! { WORDS "defining" {
+crate::words! { static WORDS: "defining" {
     ":" "( \"name\" -- )" "Start a definition." => rust(colon),
     ":noname" "( -- xt )" "Start a definition that has no name." => rust(noname),
     ";" "( -- )" "End a definition." => compiling(semicolon),

@@ -9,7 +9,7 @@ use crate::{
     },
     error::Result,
     instructions::Width,
-    machine::{Machine, compiling, forth, rust, topic},
+    machine::{Machine, compiling, forth, rust},
 };
 
 /// The standard's Double-Number words.
@@ -18,7 +18,7 @@ pub static DOUBLE: WordSet = WordSet {
     ..WordSet::new("double", &[&WORDS])
 };
 
-topic! { WORDS "doubles" {
+crate::words! { static WORDS: "doubles" {
     "d+" "( d1 d2 -- sum )" "Add." => forth("rot + >r over + tuck u> r> swap -"),
     "d-" "( d1 d2 -- d1-d2 )" "Subtract." => forth("rot swap - >r 2dup - rot rot u< r> +"),
     "m+" "( d n -- sum )" "Add a cell to a double." => forth("s>d d+"),

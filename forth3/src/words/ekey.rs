@@ -4,12 +4,12 @@
 const SPECIAL: i32 = 1 << 24;
 
 /// The key whose sequence ends in this letter.
-pub(crate) const fn lettered(letter: u8) -> i32 {
+const fn lettered(letter: u8) -> i32 {
     SPECIAL + 256 + letter as i32
 }
 
 /// The key whose sequence has this number and ends in `~`.
-pub(crate) const fn numbered(number: u8) -> i32 {
+const fn numbered(number: u8) -> i32 {
     SPECIAL + number as i32
 }
 
@@ -49,3 +49,52 @@ pub const SHIFT: i32 = 1 << 25;
 pub const ALT: i32 = 1 << 26;
 /// The bit for Ctrl.
 pub const CTRL: i32 = 1 << 27;
+
+/// What has come of an xterm sequence, after its `ESC [` or `ESC O`. It fits in a cell.
+#[doc(hidden)]
+#[derive(Clone, Copy, Default)]
+pub struct Sequence(pub(super) i32);
+
+impl Sequence {
+    /// The bits for each of its two numbers. Above those is the count of separators so far.
+    const WIDTH: i32 = 10;
+    const LARGEST: i32 = (1 << Self::WIDTH) - 1;
+
+    /// A number that was left out is zero.
+    pub fn numbers(self) -> [u16; 2] {
+        [0, Self::WIDTH].map(|shift| (self.0 >> shift & Self::LARGEST) as u16)
+    }
+
+    /// Takes one more byte, and gives the key's event if that was the last.
+    pub fn push(&mut self, byte: u8) -> Option<i32> {
+        let field = self.0 >> (2 * Self::WIDTH) & 3;
+        let [number, modifiers] = self.numbers().map(|n| n.min(255) as u8);
+        let key = match byte {
+            b' '..=b'?' if field >= 2 => return None,
+            b'0'..=b'9' => {
+                let old = self.0 >> (field * Self::WIDTH) & Self::LARGEST;
+                let new = Self::LARGEST.min(10 * old + i32::from(byte - b'0'));
+                self.0 ^= (old ^ new) << (field * Self::WIDTH);
+                return None;
+            }
+            b' '..=b'?' => {
+                self.0 += 1 << (2 * Self::WIDTH);
+                return None;
+            }
+            b'~' if matches!(number, 1 | 7) => HOME,
+            b'~' if matches!(number, 4 | 8) => END,
+            b'~' => numbered(number),
+            b'P'..=b'S' => numbered(byte - b'P' + 11),
+            letter => lettered(letter),
+        };
+        Some(key + i32::from(modifiers.saturating_sub(1) & 7) * SHIFT)
+    }
+
+    /// The number and the last byte of the sequence for one of the events above.
+    pub const fn spell(event: i32) -> (u8, u8) {
+        match event & 256 {
+            0 => (event as u8, b'~'),
+            _ => (1, event as u8),
+        }
+    }
+}

@@ -4,10 +4,10 @@ use crate::{
     Error, Stop, ThrowCode,
     dictionary::Op,
     error::Result,
-    machine::{Behaviour, Implementation::Failing, Machine, dual, forth, rust, topic},
+    machine::{Behaviour, Implementation::Failing, Machine, dual, forth, rust},
 };
 
-topic! { WORDS "exceptions" {
+crate::words! { static WORDS: "exceptions" {
     "(throw)" "( n -- )" "" => Behaviour::of(Failing(throw)).internal(),
     "(abort\")" "( addr len -- )" "" => Behaviour::of(Failing(abort_with_message)).internal(),
     "(end-catch)" "( -- )" "" => rust(Machine::end_catch).internal(),

@@ -12,7 +12,7 @@ use crate::{
         Alu::{self, Flag},
         Cond,
     },
-    machine::{Machine, compiling, forth, ops, rust, topic},
+    machine::{Machine, compiling, forth, ops, rust},
     memory::Variable,
 };
 
@@ -20,7 +20,7 @@ use crate::{
 /// quotations.
 pub static EXTRAS: WordSet = WordSet::new("extras", &[&WORDS]);
 
-topic! { WORDS "extras" {
+crate::words! { static WORDS: "extras" {
     "noop" "( -- )" "Do nothing." => forth(""),
     "-rot" "( x1 x2 x3 -- x3 x1 x2 )" "Put the top item under the next two." => ops(&[Roll(2), Roll(2)]),
     "2nip" "( x1 x2 x3 x4 -- x3 x4 )" "Discard the second pair." => ops(&[Roll(3), Drop, Roll(2), Drop]),

@@ -1,9 +1,6 @@
 //! The Facility words: the terminal, time and structures.
 
-use super::{
-    ekey::{self, lettered, numbered},
-    environment::PRESENT,
-};
+use super::{ekey, environment::PRESENT};
 use crate::{
     Error, ThrowCode, WordSet,
     dictionary::{
@@ -12,7 +9,7 @@ use crate::{
     },
     error::Result,
     instructions::Alu,
-    machine::{Machine, TerminalCall, forth, ops, rust, topic},
+    machine::{Machine, TerminalCall, forth, ops, rust},
 };
 
 /// The standard's Facility words, which use the host's [`Terminal`](crate::Terminal).
@@ -21,7 +18,7 @@ pub static FACILITY: WordSet = WordSet {
     ..WordSet::new("facility", &[&TERMINAL, &STRUCTURES])
 };
 
-topic! { TERMINAL "terminal" {
+crate::words! { static TERMINAL: "terminal" {
     "page" "( -- )" "Clear the screen, and move to its top left." => rust(|machine| machine.print(b"\x1b[2J\x1b[H")),
     "at-xy" "( column row -- )" "Move the cursor. The top left is 0 0." => rust(at_xy),
     "form" "( -- rows columns )" "The size of the terminal." => forth("(size)"),
@@ -70,7 +67,7 @@ topic! { TERMINAL "terminal" {
     "k-ctrl-mask" "( -- bit )" "Set in a special key's event if Ctrl was held." => ops(&[Literal(ekey::CTRL)]),
 }}
 
-topic! { STRUCTURES "structures" {
+crate::words! { static STRUCTURES: "structures" {
     "begin-structure" "( \"name\" -- structure 0 )" "Start a structure. Its name will give its size." => rust(begin_structure),
     "end-structure" "( structure size -- )" "End a structure." => rust(end_structure),
     "+field" "( offset size \"name\" -- offset' )" "Define a field of any size: a word that adds its offset to an address." => rust(|machine| machine.pop_cells().and_then(|[offset, size]| add_field(machine, offset, size))),
@@ -89,37 +86,12 @@ fn unread(machine: &mut Machine) -> Result {
     machine.memory.unread(&[key], &mut machine.quota)
 }
 
-/// Takes one more byte of an escape sequence. The state holds its two numbers so far, and which of
-/// them is being read.
 fn escape(machine: &mut Machine) -> Result {
     let [state, byte] = machine.pop_cells()?;
-    let [mut number, mut modifiers, mut second, _] = state.to_le_bytes();
-    let key = match byte as u8 {
-        digit @ b'0'..=b'9' => {
-            let field = if second == 0 {
-                &mut number
-            } else {
-                &mut modifiers
-            };
-            *field = field.saturating_mul(10).saturating_add(digit - b'0');
-            None
-        }
-        b' '..=b'?' => {
-            second = 1;
-            None
-        }
-        b'~' if matches!(number, 1 | 7) => Some(ekey::HOME),
-        b'~' if matches!(number, 4 | 8) => Some(ekey::END),
-        b'~' => Some(numbered(number)),
-        letter @ b'P'..=b'S' => Some(numbered(letter - b'P' + 11)),
-        letter => Some(lettered(letter)),
-    };
-    match key {
-        Some(key) => machine.push_cells(&[
-            key + i32::from(modifiers.saturating_sub(1) & 7) * ekey::SHIFT,
-            -1,
-        ]),
-        None => machine.push_cells(&[i32::from_le_bytes([number, modifiers, second, 0]), 0]),
+    let mut sequence = ekey::Sequence(state);
+    match sequence.push(byte as u8) {
+        Some(event) => machine.push_cells(&[event, -1]),
+        None => machine.push_cells(&[sequence.0, 0]),
     }
 }
 

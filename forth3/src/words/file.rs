@@ -8,7 +8,7 @@ use crate::{
     dictionary::Op::{Binary, Literal},
     error::Result,
     instructions::Alu,
-    machine::{FileCall, Machine, Operation, Origin, TerminalCall, forth, ops, rust, topic},
+    machine::{FileCall, Machine, Operation, Origin, TerminalCall, forth, ops, rust},
 };
 
 /// The standard's File-Access words, which use the host's [`Files`](crate::Files). This set brings
@@ -28,7 +28,7 @@ pub(crate) const BINARY_BIT: i32 = 4;
 const STDIN: i32 = i32::MIN + 1;
 const STDOUT: i32 = i32::MIN + 2;
 
-topic! { WORDS "files" {
+crate::words! { static WORDS: "files" {
     "r/o" "( -- access )" "Open for reading only." => ops(&[Literal(READ_BIT)]),
     "w/o" "( -- access )" "Open for writing only." => ops(&[Literal(WRITE_BIT)]),
     "r/w" "( -- access )" "Open for reading and writing." => ops(&[Literal(READ_BIT | WRITE_BIT)]),

@@ -4,7 +4,7 @@ use crate::{
     ThrowCode,
     dictionary::Op::Literal,
     error::Result,
-    machine::{BLOCK_LINE, FileCall, Machine, Origin, TerminalCall, forth, ops, rust, topic},
+    machine::{BLOCK_LINE, FileCall, Machine, Origin, TerminalCall, forth, ops, rust},
     memory::{Buffer, Variable},
 };
 
@@ -12,7 +12,7 @@ use crate::{
 const UNOPENED_FILE: i32 = i32::MIN;
 const SAVED_CELLS: i32 = 5;
 
-topic! { WORDS "input" {
+crate::words! { static WORDS: "input" {
     "source" "( -- addr len )" "The line that is being interpreted." => rust(|machine| machine.push_span(machine.line())),
     ">in" "( -- addr )" "A variable: how much of the line has been parsed." => ops(&[Literal(Variable::ToIn.address() as i32)]),
     "source-id" "( -- 0 | -1 | file )" "Where input comes from: the user, a string or a file." => rust(source_id),

@@ -6,11 +6,11 @@ use super::environment;
 use crate::{
     dictionary::{Dictionary, Op, WordId},
     error::Result,
-    machine::{FileCall, Machine, Origin, compiling, forth, ops, rust, topic},
+    machine::{FileCall, Machine, Origin, compiling, forth, ops, rust},
     memory::{Span, Variable},
 };
 
-topic! { WORDS "compiler" {
+crate::words! { static WORDS: "compiler" {
     "state" "( -- addr )" "A variable: true while a definition is being compiled." => ops(&[Op::Literal(Variable::State.address() as i32)]),
     "[" "( -- )" "Start interpreting, in the middle of a definition." => forth("false state !").immediate(),
     "]" "( -- )" "Go back to compiling." => forth("true state !"),

@@ -8,7 +8,7 @@ use crate::{
     compiler::Local,
     dictionary::Shape,
     error::Result,
-    machine::{Machine, compiling, forth, rust, topic},
+    machine::{Machine, compiling, forth, rust},
     memory::Span,
 };
 
@@ -24,7 +24,7 @@ pub static LOCALS: WordSet = WordSet {
 
 const LIMIT: usize = 256;
 
-topic! { WORDS "locals" {
+crate::words! { static WORDS: "locals" {
     "(local)" "( addr len -- )" "Declare a local that takes the top item. An empty name ends the declarations." => rust(local),
     "(locals)" "( first part -- first part' done? )" "" => rust(declare_line).internal(),
     "(unended-locals)" "( -- )" "" => rust(|_| Err(Error::new(ThrowCode::UNEXPECTED_END, "the list of locals has no end"))).internal(),

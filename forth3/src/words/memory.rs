@@ -4,14 +4,14 @@ use crate::{
     dictionary::Op::{Binary, Fetch, Literal, Store},
     error::Result,
     instructions::{Alu, Width},
-    machine::{Machine, forth, ops, rust, topic},
+    machine::{Machine, forth, ops, rust},
     memory::{HEAP_FLOOR, Span},
 };
 
 /// The most bytes that a bulk word handles before it lets the task be paused.
 pub(super) const CHUNK: u32 = 32 << 10;
 
-topic! { WORDS "memory" {
+crate::words! { static WORDS: "memory" {
     "@" "( addr -- x )" "Fetch a cell." => ops(&[Fetch(Width::Cell)]),
     "!" "( x addr -- )" "Store a cell." => ops(&[Store(Width::Cell)]),
     "c@" "( addr -- char )" "Fetch a byte." => ops(&[Fetch(Width::Byte)]),

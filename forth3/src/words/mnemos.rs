@@ -8,7 +8,7 @@ use crate::{
         Role, WordList,
     },
     error::{Result, printable},
-    machine::{Machine, dual, forth, ops, rust, topic},
+    machine::{Machine, dual, forth, ops, rust},
     memory::Span,
 };
 
@@ -18,7 +18,7 @@ pub static MNEMOS: WordSet = WordSet {
     ..WordSet::new("mnemos", &[&WORDS])
 };
 
-topic! { WORDS "mnemos" {
+crate::words! { static WORDS: "mnemos" {
     "0" "( -- 0 )" "Zero, as a word that can be ticked." => ops(&[Literal(0)]),
     "1" "( -- 1 )" "One, as a word that can be ticked." => ops(&[Literal(1)]),
     "not" "( x -- flag )" "Is it zero? This is 0=, and not invert." => forth("0="),

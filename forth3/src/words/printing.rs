@@ -4,7 +4,7 @@ use crate::{
     ThrowCode,
     dictionary::Op::Literal,
     error::Result,
-    machine::{Machine, forth, ops, rust, topic},
+    machine::{Machine, forth, ops, rust},
     memory::{Buffer, Span, Variable},
 };
 
@@ -12,7 +12,7 @@ pub(super) const PICTURE_LEN: usize = 256;
 /// The most bytes that one word prints or converts before it lets the task be paused.
 const CHUNK: u32 = 1024;
 
-topic! { WORDS "printing" {
+crate::words! { static WORDS: "printing" {
     "emit" "( char -- )" "Print one byte." => rust(|machine| machine.pop().and_then(|byte| machine.print(&[byte as u8]))),
     "type" "( addr len -- )" "Print a string." => rust(type_),
     "bl" "( -- 32 )" "The space character." => ops(&[Literal(32)]),

@@ -6,10 +6,10 @@ use crate::{
     dictionary::Op::{RDrop, RPick, Roll, ToR},
     error::Result,
     interpreter::crosses,
-    machine::{Machine, ops, rust, topic},
+    machine::{Machine, ops, rust},
 };
 
-topic! { WORDS "return-stack" {
+crate::words! { static WORDS: "return-stack" {
     "(r-enter)" "( -- )" "" => rust(enter).internal(),
     "(r-leave)" "( -- )" "" => rust(leave).internal(),
     "(>r)" "( x -- )" "" => rust(push).internal(),

@@ -8,7 +8,7 @@ use crate::{
         Role, WordList,
     },
     error::{Result, printable},
-    machine::{Machine, SearchOrder, forth, ops, rust, topic},
+    machine::{Machine, SearchOrder, forth, ops, rust},
 };
 
 /// The standard's Search-Order words.
@@ -23,7 +23,7 @@ pub static SEARCH_ORDER: WordSet = WordSet {
     ..WordSet::new("search-order", &[&WORDS])
 };
 
-topic! { WORDS "search-order" {
+crate::words! { static WORDS: "search-order" {
     "forth-wordlist" "( -- list )" "The word list that holds the built-in words." => ops(&[Literal(WordList::FORTH.0 as i32)]),
     "wordlist" "( -- list )" "Make an empty word list." => rust(|machine| new_list(machine).and_then(|list| machine.push(list.0.into()))),
     "search-wordlist" "( addr len list -- 0 | xt 1 | xt -1 )" "Look up a name in one list. 1 means that the word is immediate." => rust(search),

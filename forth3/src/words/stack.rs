@@ -4,10 +4,10 @@ use crate::{
     ThrowCode,
     dictionary::Op::{self, Drop, Pick, Roll},
     error::Result,
-    machine::{Behaviour, Implementation::Indexed, Machine, forth, ops, rust, topic},
+    machine::{Behaviour, Implementation::Indexed, Machine, forth, ops, rust},
 };
 
-topic! { WORDS "stack" {
+crate::words! { static WORDS: "stack" {
     "dup" "( x -- x x )" "Copy the top item." => ops(&[Pick(0)]),
     "drop" "( x -- )" "Discard the top item." => ops(&[Drop]),
     "swap" "( x1 x2 -- x2 x1 )" "Exchange the top two items." => ops(&[Roll(1)]),

@@ -6,7 +6,7 @@ use super::{environment::PRESENT, memory::CHUNK, search};
 use crate::{
     Error, ThrowCode, WordSet,
     error::Result,
-    machine::{Machine, compiling, forth, rust, topic},
+    machine::{Machine, compiling, forth, rust},
     memory::{BUFFER_LIMIT, Span},
     quota::Quota,
 };
@@ -19,7 +19,7 @@ pub static STRING: WordSet = WordSet {
 
 const SUBSTITUTION_LIMIT: usize = 4096;
 
-topic! { WORDS "strings" {
+crate::words! { static WORDS: "strings" {
     "/string" "( addr len n -- addr+n len-n )" "Step over the first n characters." => forth("tuck - >r + r>"),
     "-trailing" "( addr len -- addr len' )" "Leave off the spaces at the end." => forth("begin dup while 2dup + 1- c@ bl = while 1- repeat then"),
     "blank" "( addr len -- )" "Fill a region with spaces." => forth("bl fill"),

@@ -6,10 +6,10 @@ use crate::{
     Error, ThrowCode,
     dictionary::Op,
     error::Result,
-    machine::{Machine, compiling, dual, forth, rust, topic},
+    machine::{Machine, compiling, dual, forth, rust},
 };
 
-topic! { WORDS "text" {
+crate::words! { static WORDS: "text" {
     "char" "( \"name\" -- char )" "The first character of the next name." => rust(|machine| first_character(machine).and_then(|byte| machine.push(byte))),
     "[char]" "( \"name\" -- char )" "Compile the first character of the next name." => compiling(|machine| first_character(machine).and_then(|byte| machine.compile(&[Op::Literal(byte)]))),
     "s\"" "( \"text\" -- addr len )" "A string, up to the next quote." => dual(s_quote),

@@ -3,6 +3,8 @@
 use alloc::{format, string::String};
 use core::str;
 
+use forth3::ekey::{self, Sequence};
+
 use super::{Key, KeyEvent, Modifiers, Size};
 
 pub(crate) const ESCAPE: u8 = 0x1b;
@@ -14,27 +16,20 @@ pub(crate) const ASK_SIZE: &str = "\x1b7\x1b[999;999H\x1b[6n\x1b8";
 /// No key's sequence is longer than this.
 const LONGEST: usize = 16;
 
-/// Keys sent as `ESC [ letter`.
-const LETTER_KEYS: [(u8, Key); 6] = [
-    (b'A', Key::Up),
-    (b'B', Key::Down),
-    (b'C', Key::Right),
-    (b'D', Key::Left),
-    (b'H', Key::Home),
-    (b'F', Key::End),
+/// The keys that are sent as sequences, and their events for `ekey`.
+const SPECIAL: [(Key, i32); 10] = [
+    (Key::Up, ekey::UP),
+    (Key::Down, ekey::DOWN),
+    (Key::Left, ekey::LEFT),
+    (Key::Right, ekey::RIGHT),
+    (Key::Home, ekey::HOME),
+    (Key::End, ekey::END),
+    (Key::Insert, ekey::INSERT),
+    (Key::Delete, ekey::DELETE),
+    (Key::PageUp, ekey::PAGE_UP),
+    (Key::PageDown, ekey::PAGE_DOWN),
 ];
-
-/// Keys sent as `ESC [ number ~`.
-const NUMBER_KEYS: [(u16, Key); 8] = [
-    (1, Key::Home),
-    (2, Key::Insert),
-    (3, Key::Delete),
-    (4, Key::End),
-    (5, Key::PageUp),
-    (6, Key::PageDown),
-    (7, Key::Home),
-    (8, Key::End),
-];
+const MODIFIERS: i32 = ekey::SHIFT | ekey::ALT | ekey::CTRL;
 
 /// Something that a terminal has sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,31 +38,33 @@ pub(crate) enum Input {
     Size(Size),
 }
 
+/// What `ekey` gives for a key that is no character.
+pub(crate) fn special(event: KeyEvent) -> Option<i32> {
+    let Modifiers { shift, alt, ctrl } = event.modifiers;
+    let held = i32::from(shift) + 2 * i32::from(alt) + 4 * i32::from(ctrl);
+    let (_, code) = SPECIAL.into_iter().find(|&(key, _)| key == event.key)?;
+    Some(code + held * ekey::SHIFT)
+}
+
 /// What a terminal sends for a key. Some combinations send nothing.
 pub(crate) fn encode(event: KeyEvent) -> String {
-    let Modifiers { shift, alt, ctrl } = event.modifiers;
-    let modifiers = 1 + u8::from(shift) + 2 * u8::from(alt) + 4 * u8::from(ctrl);
-    let plain = match event.key {
+    if let Some(code) = special(event) {
+        return match (Sequence::spell(code), 1 + (code & MODIFIERS) / ekey::SHIFT) {
+            ((number, b'~'), 1) => format!("\x1b[{number}~"),
+            ((_, letter), 1) => format!("\x1b[{}", char::from(letter)),
+            ((number, last), held) => format!("\x1b[{number};{held}{}", char::from(last)),
+        };
+    }
+    let ctrl = event.modifiers.ctrl;
+    String::from(match event.key {
         Key::Char(c @ ('@'..='_' | 'a'..='z')) if ctrl => char::from(c as u8 & 0x1f),
-        Key::Char(_) if ctrl => return String::new(),
-        Key::Char(c) => c,
+        Key::Char(c) if !ctrl => c,
         Key::Enter => '\r',
         Key::Tab => '\t',
         Key::Backspace => '\x7f',
         Key::Escape => '\x1b',
-        key => {
-            let letter = LETTER_KEYS.iter().find(|entry| entry.1 == key);
-            let number = NUMBER_KEYS.iter().find(|entry| entry.1 == key);
-            return match (letter, number, modifiers) {
-                (Some(&(letter, _)), _, 1) => format!("\x1b[{}", char::from(letter)),
-                (Some(&(letter, _)), _, _) => format!("\x1b[1;{modifiers}{}", char::from(letter)),
-                (None, Some((number, _)), 1) => format!("\x1b[{number}~"),
-                (None, Some((number, _)), _) => format!("\x1b[{number};{modifiers}~"),
-                (None, None, _) => String::new(),
-            };
-        }
-    };
-    plain.into()
+        _ => return String::new(),
+    })
 }
 
 /// Turns a terminal's bytes into keys.
@@ -111,7 +108,7 @@ impl Decoder {
         let input = match self.pending[..] {
             [b'\n'] if after_return => None,
             [ESCAPE] | [ESCAPE, _] | [ESCAPE, _, .., b' '..=b'?'] => return None,
-            [ESCAPE, _, ref parameters @ .., last] => sequence(parameters, last),
+            [ESCAPE, _, ref rest @ ..] => sequence(rest),
             [control @ (..b' ' | 0x7f)] => control_key(control),
             ref bytes => match str::from_utf8(bytes) {
                 Ok("\u{feff}") => None,
@@ -142,26 +139,22 @@ fn control_key(byte: u8) -> Option<Input> {
     })
 }
 
-fn sequence(parameters: &[u8], last: u8) -> Option<Input> {
-    let mut numbers = str::from_utf8(parameters).ok()?.split(';');
-    let mut number = || numbers.next().and_then(|n| n.parse().ok()).unwrap_or(1u16);
-    let (first, second) = (number(), number());
-    let key = match last {
-        // F3 is also sent as `1;n R`, but no terminal has only one row.
-        b'R' if first > 1 && second > 1 => {
-            return Some(Input::Size(Size {
-                rows: first.min(999),
-                columns: second.min(999),
-            }));
-        }
-        b'~' => NUMBER_KEYS.iter().find(|entry| entry.0 == first)?.1,
-        _ => LETTER_KEYS.iter().find(|entry| entry.0 == last)?.1,
-    };
-    let bits = second.saturating_sub(1);
+fn sequence(bytes: &[u8]) -> Option<Input> {
+    let mut sequence = Sequence::default();
+    let event = bytes.iter().find_map(|&byte| sequence.push(byte))?;
+    // F3 is also sent as `1;n R`, but no terminal has only one row.
+    if let ([.., b'R'], [rows @ (2..), columns @ (2..)]) =
+        (bytes, sequence.numbers().map(|n| n.min(999)))
+    {
+        return Some(Input::Size(Size { rows, columns }));
+    }
+    let (key, _) = SPECIAL
+        .into_iter()
+        .find(|&(_, code)| code == event & !MODIFIERS)?;
     let modifiers = Modifiers {
-        shift: bits & 1 != 0,
-        alt: bits & 2 != 0,
-        ctrl: bits & 4 != 0,
+        shift: event & ekey::SHIFT != 0,
+        alt: event & ekey::ALT != 0,
+        ctrl: event & ekey::CTRL != 0,
     };
     Some(Input::Key(KeyEvent::press(key, modifiers)))
 }
@@ -187,9 +180,7 @@ mod tests {
 
     #[test]
     fn every_key_survives_the_trip() {
-        let special = LETTER_KEYS.map(|entry| entry.1).into_iter();
-        let special = special.chain(NUMBER_KEYS.map(|entry| entry.1));
-        let modified = special.flat_map(|key| {
+        let modified = SPECIAL.into_iter().flat_map(|(key, _)| {
             [Modifiers::NONE, Modifiers::SHIFT, Modifiers::CTRL].map(|m| KeyEvent::press(key, m))
         });
         let unmodified = (' '..='~').chain(['é', '€', '🦀']).map(Key::Char);

@@ -7,11 +7,11 @@
 use alloc::vec::Vec;
 
 use embassy_futures::select::select;
-use forth3::{Error, ThrowCode, ekey};
+use forth3::{Error, ThrowCode};
 
 use super::Screen;
 use crate::{
-    io::{Key, KeyAction, KeyEvent, KeyReader, Modifiers, ansi},
+    io::{Key, KeyAction, KeyEvent, KeyReader, ansi},
     task::{Task, TaskLocal, Vm, push_flag},
 };
 
@@ -103,24 +103,6 @@ async fn find_event(task: &mut Task, patience: Patience) -> bool {
 
 /// What `ekey` gives for a key.
 fn key_code(event: KeyEvent) -> i32 {
-    let special = match event.key {
-        Key::Up => ekey::UP,
-        Key::Down => ekey::DOWN,
-        Key::Left => ekey::LEFT,
-        Key::Right => ekey::RIGHT,
-        Key::Home => ekey::HOME,
-        Key::End => ekey::END,
-        Key::Insert => ekey::INSERT,
-        Key::Delete => ekey::DELETE,
-        Key::PageUp => ekey::PAGE_UP,
-        Key::PageDown => ekey::PAGE_DOWN,
-        Key::Char(_) | Key::Enter | Key::Tab | Key::Backspace | Key::Escape => {
-            return ansi::encode(event).chars().next().map_or(0, |c| c as i32);
-        }
-    };
-    let Modifiers { shift, alt, ctrl } = event.modifiers;
-    special
-        | (ekey::SHIFT * i32::from(shift))
-        | (ekey::ALT * i32::from(alt))
-        | (ekey::CTRL * i32::from(ctrl))
+    let character = || ansi::encode(event).chars().next().map_or(0, |c| c as i32);
+    ansi::special(event).unwrap_or_else(character)
 }

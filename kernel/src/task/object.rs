@@ -1,7 +1,9 @@
 //! The kernel objects that a task keeps in its bag of holding.
 
-use alloc::rc::Rc;
+use alloc::{rc::Rc, sync::Arc};
 use core::{any::Any, fmt};
+
+use super::Vm;
 
 pub(crate) type Bag = forth3::Bag<Rc<dyn Held>>;
 
@@ -13,6 +15,26 @@ pub trait Object: Any {
 
     /// A few words on its state, for `bag`.
     fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+/// What a word has given to the VM, by pushing an `Arc`.
+struct Shared(Arc<dyn Any + Send + Sync>);
+
+impl Object for Shared {
+    const KIND: &'static str = "value";
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("held for a Rust word")
+    }
+}
+
+/// Has the VM put those in its task's bag too, so that no two handles are alike.
+pub(super) fn share_bag(vm: &mut Vm) {
+    vm.use_host_bag((
+        |task, object| task.hold(Rc::new(Shared(object))),
+        |task, handle| Ok(Arc::clone(&task.object::<Shared>(handle)?.0)),
+        |task, handle| task.bag.remove(handle).map(drop),
+    ));
 }
 
 /// An [`Object`] of any type.

@@ -1,5 +1,7 @@
 //! The bag of holding.
 
+use std::sync::Arc;
+
 use crate::{boot, error, ok};
 
 /// Each word that takes a handle, with what goes under and over the handle.
@@ -26,6 +28,29 @@ const USES: &[(&str, &str, &str)] = &[
     ("stdio", "here 0", "stdio::write"),
     ("stdio", "here 0", "stdio::read"),
 ];
+
+holdall_kernel::words! {
+    static BOXES: "boxes" {
+        "box" "( n -- box )" "" => |vm| vm.pop().and_then(|n| vm.hold(Arc::new(n))).and_then(|it| vm.push(it)),
+        "unbox" "( box -- n )" "" => |vm| vm.pop().and_then(|it| vm.object::<i32>(it)).and_then(|n| vm.push(*n)),
+    }
+}
+
+#[test]
+fn what_the_vm_holds_is_in_the_tasks_bag() {
+    boot!(machine, _first);
+    machine.kernel().add_words(&BOXES);
+    let shell = machine.shell();
+    ok(&shell, "1 chan::new constant c  7 box constant b");
+    assert_eq!(ok(&shell, "bag").lines().count(), 2);
+    assert_eq!(
+        ok(&shell, "b 1 ' unbox task::fork task::join throw drop ."),
+        "7"
+    );
+    assert!(error(&shell, "c unbox").contains("not a channel"));
+    assert!(error(&shell, "b chan::recv").contains("not a value"));
+    assert!(error(&shell, "b bag::drop b unbox").contains("not a handle"));
+}
 
 #[test]
 fn every_word_refuses_stale_forged_and_wrong_typed_handles() {

@@ -3,13 +3,13 @@
 use crate::{
     ThrowCode,
     error::Result,
-    machine::{Machine, forth, rust, topic},
+    machine::{Machine, forth, rust},
 };
 
 /// About what one of these functions costs, in calls.
 const FUEL: usize = 10;
 
-topic! { WORDS "float-functions" {
+crate::words! { static WORDS: "float-functions" {
     "pi" "( F: -- r )" "The ratio of a circle's circumference to its diameter." => forth("3.141592653589793e"),
     "(fmin)" "( F: r1 r2 -- r )" "" => rust(|machine| binary(machine, libm::fminimum)).internal(),
     "(fmax)" "( F: r1 r2 -- r )" "" => rust(|machine| binary(machine, libm::fmaximum)).internal(),

@@ -16,7 +16,7 @@ use crate::{
     },
     error::Result,
     instructions::{FloatAlu, FloatCond, FloatUnary as Unary},
-    machine::{Machine, compiling, forth, ops, rust, topic},
+    machine::{Machine, compiling, forth, ops, rust},
     memory::{TEXT_START, Variable},
 };
 pub(super) use text::Shortest;
@@ -37,7 +37,7 @@ pub static FLOAT: WordSet = WordSet {
 
 const TRANSFER: i32 = Variable::Transfer.address() as i32;
 
-topic! { WORDS "floats" {
+crate::words! { static WORDS: "floats" {
     "fdup" "( F: r -- r r )" "Copy the top float." => ops(&[FloatPick(0)]),
     "fdrop" "( F: r -- )" "Discard the top float." => ops(&[FloatDrop]),
     "fswap" "( F: r1 r2 -- r2 r1 )" "Exchange the top two floats." => ops(&[FloatRoll(1)]),

@@ -8,7 +8,7 @@ use crate::{
     dictionary::Op::{Fetch, Literal},
     error::Result,
     instructions::Width,
-    machine::{Machine, ops, rust, topic},
+    machine::{Machine, ops, rust},
     memory::{Span, Variable},
 };
 
@@ -20,7 +20,7 @@ const TEXT_LIMIT: usize = 4096;
 /// About what converting between a float and its digits costs, in calls.
 const FUEL: usize = 60;
 
-topic! { WORDS "float-text" {
+crate::words! { static WORDS: "float-text" {
     ">float" "( addr len -- flag ) ( F: -- r | )" "Convert text such as 1.5, -2e3 or 1d-4, if it is a number." => rust(to_float),
     "represent" "( addr len -- exponent negative? valid? ) ( F: r -- )" "Write r's first len digits, as a fraction times ten to the exponent." => rust(represent),
     "precision" "( -- u )" "How many significant digits are printed: 15 at first." => ops(&[Literal(Variable::Precision.address() as i32), Fetch(Width::Cell)]),

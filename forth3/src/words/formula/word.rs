@@ -13,7 +13,7 @@ use crate::{
     Error, ThrowCode, WordSet,
     dictionary::{Dictionary, Shape, WordId},
     error::{OutOfMemory, Result},
-    machine::{Machine, rust, topic},
+    machine::{Machine, rust},
     memory::{PausedWork, Span},
     quota::{Quota, footprint},
     word_sets::FLOAT,
@@ -33,7 +33,7 @@ pub static FORMULA: WordSet = WordSet {
     ..WordSet::new("formula", &[&WORDS])
 };
 
-topic! { WORDS "formulas" {
+crate::words! { static WORDS: "formulas" {
     "formula\"" "( \"expression\" -- ) ( F: -- r )" "The value of an expression such as 3+sqrt 2*8, worked out from right to left." => rust(formula).immediate(),
     "fmodulus" "( F: w x -- r )" "x modulo w, which has the sign of w: a formula's w|x." => rust(modulus),
 }}

@@ -6,13 +6,13 @@ use crate::{
     Error, ThrowCode, WordDoc, WordSet,
     dictionary::{Dictionary, Role, TopicRange, Word, WordId, WordList},
     error::Result,
-    machine::{Machine, forth, rust, topic},
+    machine::{Machine, forth, rust},
 };
 
 /// The word `help`.
 pub static HELP: WordSet = WordSet::new("help", &[&WORDS]);
 
-topic! { WORDS "inspecting" {
+crate::words! { static WORDS: "inspecting" {
     "(help)" "( columns \"name\" -- )" "" => rust(help).internal(),
     "help" "( \"name\" -- )" "Explain a word, or list the words of a topic. Alone, it gives a tour; help topics lists the topics." => forth("(size) nip (help)"),
 }}

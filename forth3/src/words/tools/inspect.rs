@@ -7,14 +7,14 @@ use crate::{
     ThrowCode, Xt,
     dictionary::{Role, WordId},
     error::{Result, printable, try_string},
-    machine::{Implementation, Machine, forth, rust, topic},
+    machine::{Implementation, Machine, forth, rust},
     words::{Quantity, float::Shortest, printing::Digits},
 };
 
 /// The most items that `.s` shows.
 const STACK_DISPLAY_LIMIT: usize = 1000;
 
-topic! { WORDS "inspecting" {
+crate::words! { static WORDS: "inspecting" {
     ".s" "( -- )" "Show the depth and the stack, with its top at the right." => rust(show_stack),
     "?" "( addr -- )" "Print the cell at addr." => forth("@ ."),
     "(dump)" "( addr len columns -- )" "" => rust(dump).internal(),

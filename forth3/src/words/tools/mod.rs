@@ -9,7 +9,7 @@ use crate::{
     compiler::{Control, Opened},
     dictionary::{Name, Op, Role, WordId},
     error::Result,
-    machine::{Behaviour, Implementation::VaryingR, Machine, compiling, forth, rust, topic},
+    machine::{Behaviour, Implementation::VaryingR, Machine, compiling, forth, rust},
     memory::{Buffer, Span},
 };
 pub use help::HELP;
@@ -21,7 +21,7 @@ pub static TOOLS: WordSet = WordSet {
     ..WordSet::new("tools", &[&inspect::WORDS, &WORDS])
 };
 
-topic! { WORDS "tools" {
+crate::words! { static WORDS: "tools" {
     "(skip)" "( depth -- depth' )" "" => rust(skip).internal(),
     "[else]" "( -- )" "Skip the text up to the matching [then]." => forth("1 begin (skip) dup while refill 0= until then drop").immediate(),
     "[if]" "( flag -- )" "If the flag is zero, skip the text up to the matching [else] or [then]." => forth("0= if postpone [else] then").immediate(),

@@ -40,35 +40,20 @@ use crate::task::{Task, Vm};
 /// ```
 #[macro_export]
 macro_rules! words {
-    (
-        $(#[$attribute:meta])* $visibility:vis static $table:ident: $topic:literal {
-            $($name:literal $effect:literal $help:literal => $plain:expr),* $(,)?
-        } $(async {
-            $($async_name:literal $async_effect:literal $async_help:literal => $async:expr),* $(,)?
-        })?
-    ) => {
-        $(#[$attribute])*
-        $visibility static $table: $crate::Words = $crate::Words {
-            topic: $topic,
-            plain: &[$($crate::forth3::Builtin::new($name, $effect, $help, |vm| {
-                $crate::Words::run_plain(vm, $plain)
-            })),*],
-            docs: &[$($($crate::forth3::WordDoc::new($async_name, $async_effect, $async_help)),*)?],
-            bodies: &[$($(|vm| $crate::Words::pin($async(vm))),*)?],
-        };
+    (@row $name:literal $effect:literal $help:literal $word:expr) => {
+        $crate::forth3::Builtin::new($name, $effect, $help, |vm| $crate::Words::run_plain(vm, $word))
+    };
+    ($($table:tt)*) => {
+        $crate::forth3::words! { for $crate::Words, in $crate; $($table)* }
     };
 }
 
 /// A family of words, made by [`words!`](crate::words!).
 pub struct Words {
-    #[doc(hidden)]
-    pub topic: &'static str,
-    #[doc(hidden)]
-    pub plain: &'static [Builtin<Task>],
-    #[doc(hidden)]
-    pub docs: &'static [WordDoc],
-    #[doc(hidden)]
-    pub bodies: &'static [AsyncWord],
+    pub(super) topic: &'static str,
+    pub(super) plain: &'static [Builtin<Task>],
+    pub(super) docs: &'static [WordDoc],
+    pub(super) bodies: &'static [AsyncWord],
 }
 
 type BoxedFuture<'a> = crate::task::Boxed<'a, Result<(), Error>>;
@@ -76,6 +61,22 @@ pub(super) type AsyncWord = fn(&mut Vm) -> BoxedFuture<'_>;
 
 #[doc(hidden)]
 impl Words {
+    pub const fn new(topic: &'static str, plain: &'static [Builtin<Task>]) -> Self {
+        Self {
+            topic,
+            plain,
+            docs: &[],
+            bodies: &[],
+        }
+    }
+
+    pub const fn with_async(self, docs: &'static [WordDoc], bodies: &'static [AsyncWord]) -> Self {
+        Self {
+            docs,
+            bodies,
+            ..self
+        }
+    }
     /// The VM does not stop after a plain word, so what it has spent is burnt here.
     #[inline(always)]
     pub fn run_plain(vm: &mut Vm, word: fn(&mut Vm) -> Result<(), Error>) -> Result<(), Error> {

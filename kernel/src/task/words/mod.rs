@@ -36,6 +36,7 @@ impl Vocabulary {
 
     pub(crate) fn teach(&self, vm: &mut Vm) -> Result<(), Error> {
         vm.set_engine(vm.host().kernel().engine());
+        super::object::share_bag(vm);
         for family in &self.families {
             vm.add_builtins(family.topic, family.plain)?;
             vm.add_async_builtins(family.topic, family.docs)?;
