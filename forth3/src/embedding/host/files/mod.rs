@@ -2,11 +2,14 @@
 
 mod requests;
 mod sources;
-mod transfers;
 
 use alloc::string::String;
 
-use crate::{Error, FileId, ThrowCode, error::try_string};
+use requests::about;
+
+use crate::{Error, FileId, ThrowCode, error::try_string, machine::without_line_ending};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// How a file is to be opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,13 +94,49 @@ pub trait Files {
 
     /// Fills `buffer`, or as much of it as the file can, for `read-file`.
     async fn read_all(&mut self, file: FileId, buffer: &mut [u8]) -> Result<usize, Error> {
-        transfers::read(file, buffer, self).await
+        let mut len = 0;
+        while len < buffer.len() {
+            match self.read(file, &mut buffer[len..]).await? {
+                0 => break,
+                read => len += read,
+            }
+        }
+        Ok(len)
     }
 
     /// Reads a line, or as much as fits, for `read-line`. Gives its length without its LF or CRLF,
     /// or `None` at the end of the file. A byte order mark at the file's start is dropped.
     async fn next_line(&mut self, file: FileId, buffer: &mut [u8]) -> Result<Option<usize>, Error> {
-        transfers::read_line(file, buffer, self).await
+        if buffer.is_empty() {
+            return Ok((self.position(file).await? < self.size(file).await?).then_some(0));
+        }
+        let (mut len, mut ended) = (0, false);
+        while len < buffer.len() && !ended {
+            // A host may read all that it is offered and seek back, so it is offered little at first.
+            let end = buffer.len().min(2 * len + 128);
+            let read = self.read_line(file, &mut buffer[len..end]).await?;
+            len = end.min(len + read);
+            ended = read == 0 || buffer[len - 1] == b'\n';
+            if buffer[..len].starts_with(BYTE_ORDER_MARK)
+                && self.position(file).await.is_ok_and(|at| at == len as u64)
+            {
+                buffer.copy_within(BYTE_ORDER_MARK.len()..len, 0);
+                len -= BYTE_ORDER_MARK.len();
+            }
+        }
+        if !ended && buffer.ends_with(b"\r") {
+            let mut next = [0];
+            ended = self.read(file, &mut next).await? == 0 || next == *b"\n";
+            if !ended {
+                let past = self.position(file).await?;
+                self.seek(file, past.saturating_sub(1)).await?;
+            }
+        }
+        Ok(match len {
+            0 => None,
+            _ if ended => Some(without_line_ending(&buffer[..len]).len()),
+            _ => Some(len),
+        })
     }
 
     /// Writes all of `bytes`.
@@ -113,13 +152,45 @@ pub trait Files {
 
     /// Opens a file, reads as much of `buffer` as it holds from `offset` on, and closes it.
     async fn read_from(&mut self, path: &str, offset: u64, buffer: &mut [u8]) -> Result<(), Error> {
-        transfers::read_from(path, offset, buffer, self).await
+        let file = self.open(path, OpenMode::READ).await;
+        let file = file.map_err(|error| about(path, &error))?;
+        let transfer = async {
+            // Not every host can seek past the end.
+            if offset < self.size(file).await? {
+                self.seek(file, offset).await?;
+                self.read_all(file, buffer).await?;
+            }
+            Ok(())
+        };
+        let read = transfer.await;
+        self.close(file).await.ok();
+        read
     }
 
     /// Opens a file, which is made if it is missing, writes at `offset`, and closes it. Zeros fill
     /// any gap, and the rest of the file is kept.
     async fn write_to(&mut self, path: &str, offset: u64, bytes: &[u8]) -> Result<(), Error> {
-        transfers::write_to(path, offset, bytes, self).await
+        let mode = |create| OpenMode {
+            read: true,
+            write: true,
+            create,
+        };
+        let file = match self.open(path, mode(false)).await {
+            Err(error) if error.code() == ThrowCode::NO_SUCH_FILE => {
+                self.open(path, mode(true)).await
+            }
+            opened => opened,
+        };
+        let file = file.map_err(|error| about(path, &error))?;
+        let transfer = async {
+            if self.size(file).await? < offset {
+                self.resize(file, offset).await?;
+            }
+            self.seek(file, offset).await?;
+            self.write(file, bytes).await
+        };
+        let written = transfer.await;
+        written.and(self.close(file).await)
     }
 
     /// Where the next read or write will be.
