@@ -96,7 +96,7 @@ impl Config {
 
     /// A machine with these word sets plugged into it.
     pub(super) fn machine(&self) -> Result<Machine> {
-        let topics = with_needs(self.word_sets).flat_map(|set| set.topics);
+        let topics = || with_needs(self.word_sets).flat_map(|set| set.topics);
         let depths = [self.data_stack, self.float_stack, self.return_stack];
         let (spare, quota) = (self.reserved_definitions, Quota::new(self.memory));
         let settings = Settings {
@@ -105,7 +105,7 @@ impl Config {
             keep_source: self.keep_source,
             optimise: self.optimise,
         };
-        Machine::new(topics.copied(), spare, depths, quota, settings)
+        Machine::new(topics, spare, depths, quota, settings)
     }
 }
 

@@ -11,30 +11,30 @@ use crate::{
     dictionary::{Name, Op, Role, TopicRange, Word, WordId, WordList},
     error::Result,
     memory::Memory,
-    quota::{Quota, Shared},
+    quota::Quota,
 };
 
 impl Machine {
     /// A machine with the words of `topics`, and room for `spare` definitions. `depths` are the
     /// limits of the data, float and return stacks.
-    pub(crate) fn new(
-        topics: impl Iterator<Item = &'static Topic> + Clone,
+    pub(crate) fn new<Topics: Iterator<Item = &'static &'static Topic>>(
+        topics: impl Fn() -> Topics,
         spare: u16,
         depths: [u32; 3],
         mut quota: Quota,
         settings: Settings,
     ) -> Result<Self> {
-        let built_in = topics.clone().map(|topic| topic.words.len()).sum();
+        let built_in = topics().map(|topic| topic.words.len()).sum();
         let lexicon = Lexicon::new(built_in, spare, &mut quota)?;
         let memory = Memory::new(&mut quota)?;
         // The margins of a stack are counted in 32 bits too.
         let depths = depths.map(|items| items.min(1 << 28));
-        let mut machine = Self::assemble(Shared::new(lexicon)?, memory, quota, settings, depths);
+        let mut machine = Self::assemble(lexicon, memory, quota, settings, depths);
 
         machine.order.set(&[WordList::INTERNAL, WordList::FORTH])?;
         machine.settings.keep_source = false;
         machine.push_source(Origin::Typed, Vec::new())?;
-        for Topic { name, words } in topics {
+        for Topic { name, words } in topics() {
             machine.add_topic(name, |machine| {
                 words.iter().try_for_each(|word| machine.install(word))
             })?;

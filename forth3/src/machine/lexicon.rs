@@ -7,7 +7,7 @@ use super::{Behaviour, Declaration, Routine};
 use crate::{
     dictionary::{Dictionary, Role, Word, WordId, WordList},
     error::{OutOfMemory, Result},
-    quota::{Charged, Quota, footprint},
+    quota::{Charged, Quota, Shared, footprint},
 };
 
 /// The two are shared as one, so a fork counts one reference and a call follows one pointer.
@@ -18,13 +18,15 @@ pub(crate) struct Lexicon {
 }
 
 impl Lexicon {
-    pub(super) fn new(built_in: usize, spare: u16, quota: &mut Quota) -> Result<Self> {
+    /// Not inlined, or its frame would stay on a microcontroller's stack while words are compiled.
+    #[inline(never)]
+    pub(super) fn new(built_in: usize, spare: u16, quota: &mut Quota) -> Result<Shared<Self>> {
         let mut behaviours = Vec::new();
         quota.reserve(&mut behaviours, built_in)?;
-        Ok(Self {
+        Ok(Shared::new(Self {
             dictionary: Dictionary::new(built_in, spare, quota)?,
             behaviours,
-        })
+        })?)
     }
 
     /// Adds a built-in word, which has no code yet. No other kind of word may come before it.

@@ -36,7 +36,7 @@ use crate::WordSet;
 /// The core, then the chosen sets, each after those that it needs and each only once.
 pub(crate) fn with_needs(
     chosen: &'static [&'static WordSet],
-) -> impl Iterator<Item = &'static WordSet> + Clone {
+) -> impl Iterator<Item = &'static WordSet> {
     let all = move || {
         let with_needs = chosen.iter().flat_map(|set| set.needs.iter().chain([set]));
         [&word_sets::CORE].into_iter().chain(with_needs.copied())
