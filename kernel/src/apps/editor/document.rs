@@ -3,8 +3,8 @@
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Display;
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use forth3::{Error, ThrowCode};
-use holdall_wire::service::Digest;
 
 use super::text::LARGEST;
 use crate::{
@@ -22,6 +22,18 @@ pub(super) struct Document {
     last_seen: Digest,
     /// The saves that have failed since. One that failed late is on the disk all the same.
     unconfirmed: Vec<Digest>,
+}
+
+static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+/// A file's length and checksum.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Digest(usize, u32);
+
+impl Digest {
+    fn of(bytes: &[u8]) -> Self {
+        Self(bytes.len(), CRC.checksum(bytes))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -115,13 +127,14 @@ impl Document {
     /// Of the file as it is now, or as much as shows that it is too large to be ours.
     async fn digest(&self) -> fs::Result<Digest> {
         let file = self.files.open(&self.path, Access::Read).await?;
-        crate::rt::make_sure_of(MAX_TRANSFER).map_err(fs::Error::from)?;
-        let (mut digest, mut buffer) = (Digest::default(), vec![0; MAX_TRANSFER]);
-        while digest.length <= LARGEST as u64
+        crate::rt::make_sure_of(MAX_TRANSFER)?;
+        let (mut length, mut crc, mut buffer) = (0, CRC.digest(), vec![0; MAX_TRANSFER]);
+        while length <= LARGEST
             && let len @ 1.. = file.read(&mut buffer).await?
         {
-            digest.update(&buffer[..len]);
+            crc.update(&buffer[..len]);
+            length += len;
         }
-        Ok(digest)
+        Ok(Digest(length, crc.finalize()))
     }
 }
