@@ -13,84 +13,54 @@
 //! # Ok::<(), forth3::Error>(())
 //! ```
 //!
-//! Machine code uses up to 32 KiB (x86-64) or 64 KiB (RISC-V) of the calling thread's stack.
+//! Machine code uses up to 32 KiB (x86-64) or 64 KiB (RISC-V) of the calling thread's stack. A panic
+//! in a built-in word reaches the caller as it does under the interpreter, and the VM then has no
+//! engine.
 
 #![no_std]
+#![cfg_attr(
+    not(any(
+        all(target_arch = "x86_64", unix),
+        all(target_arch = "riscv64", target_os = "none")
+    )),
+    allow(unused, reason = "this target has no engine")
+)]
 
 extern crate alloc;
 
-// Not in the `cfg_select!` below, as `cargo fmt` does not look inside a macro for modules.
-#[cfg(any(
-    all(target_arch = "x86_64", unix),
-    all(target_arch = "riscv64", target_os = "none")
-))]
+// Each of these uses only those above it.
 mod compiler;
-#[cfg(all(target_arch = "riscv64", target_os = "none"))]
-mod riscv64;
-#[cfg(any(
-    all(target_arch = "x86_64", unix),
-    all(target_arch = "riscv64", target_os = "none")
-))]
+
 mod runtime;
-mod tally;
-#[cfg(all(target_arch = "x86_64", unix))]
-mod x86_64;
+
+mod isa;
+
+mod os;
 
 use alloc::sync::Arc;
 
 use forth3::Engine;
 
+#[cfg(all(target_arch = "riscv64", target_os = "none"))]
+pub use os::bare::BareMetal;
 #[doc(hidden)]
-pub use tally::Tally;
-
-cfg_select! {
-    all(target_arch = "x86_64", unix) => {
-        use x86_64 as target;
-
-        fn engine_with(patience: Patience, tally: Option<Arc<Tally>>) -> Option<Engine> {
-            Some(runtime::engine(target::Installer, patience, tally))
-        }
-    }
-    all(target_arch = "riscv64", target_os = "none") => {
-        use riscv64 as target;
-        pub use riscv64::BareMetal;
-
-        fn engine_with(_: Patience, _: Option<Arc<Tally>>) -> Option<Engine> {
-            None
-        }
-    }
-    _ => {
-        fn engine_with(_: Patience, _: Option<Arc<Tally>>) -> Option<Engine> {
-            None
-        }
-    }
-}
-
-/// How busy a word must be before it is compiled.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
-    /// Busy enough to repay the work.
-    Usual,
-    /// Every word that runs is compiled. This is slow, and serves only for tests.
-    None,
-}
+pub use runtime::{Patience, Tally};
 
 /// The engine for this computer, if it has one, to give to [`forth3::Forth::set_engine`].
 ///
 /// Bare-metal RISC-V firmware gets its engine from `BareMetal` instead.
 pub fn engine() -> Option<Engine> {
-    engine_with(Patience::Usual, None)
+    os::engine(Patience::Usual, None)
 }
 
 /// As [`engine`], but it compiles every word that runs. This is slow, and serves only for tests.
 #[doc(hidden)]
 pub fn eager_engine() -> Option<Engine> {
-    engine_with(Patience::None, None)
+    os::engine(Patience::None, None)
 }
 
 /// As [`engine`], for a test that checks in `tally` that machine code ran.
 #[doc(hidden)]
 pub fn tallied_engine(patience: Patience, tally: Arc<Tally>) -> Option<Engine> {
-    engine_with(patience, Some(tally))
+    os::engine(patience, Some(tally))
 }

@@ -2,24 +2,20 @@
 
 use alloc::vec::Vec;
 
-use super::Result;
+use super::{Callee, Result};
 
 /// A place in a [`Buffer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Label(u32);
-
-/// An instruction that waits to learn how far away its target is.
-#[derive(Clone, Copy)]
-struct Reference {
-    at: u32,
-    to: super::Callee,
-}
+pub(crate) struct Label(usize);
 
 #[derive(Default)]
 pub(crate) struct Buffer {
     bytes: Vec<u8>,
-    labels: Vec<Option<u32>>,
-    references: Vec<Reference>,
+    labels: Vec<Option<usize>>,
+    /// The instructions that wait to learn how far away their targets are.
+    references: Vec<(usize, Callee)>,
+    /// The present word's conditional branches may have to go further than `Cpu::NEAR`.
+    pub(crate) is_far: bool,
 }
 
 /// The state of a buffer at some moment.
@@ -47,23 +43,20 @@ impl Buffer {
 
     pub(crate) fn label(&mut self) -> Label {
         self.labels.push(None);
-        Label(self.labels.len() as u32 - 1)
+        Label(self.labels.len() - 1)
     }
 
     pub(crate) fn bind(&mut self, label: Label) {
-        self.labels[label.0 as usize] = Some(self.len() as u32);
+        self.labels[label.0] = Some(self.len());
     }
 
     pub(crate) fn offset(&self, label: Label) -> Option<usize> {
-        self.labels[label.0 as usize].map(|offset| offset as usize)
+        self.labels[label.0]
     }
 
     /// Notes that what is put next refers to `target`.
-    pub(crate) fn refer(&mut self, target: impl Into<super::Callee>) {
-        self.references.push(Reference {
-            at: self.len() as u32,
-            to: target.into(),
-        });
+    pub(crate) fn refer(&mut self, target: impl Into<Callee>) {
+        self.references.push((self.len(), target.into()));
     }
 
     pub(crate) fn mark(&self) -> Mark {
@@ -79,7 +72,7 @@ impl Buffer {
 
     pub(crate) fn rewind(&mut self, mark: Mark) {
         for label in &mut self.labels {
-            label.take_if(|&mut offset| offset as usize >= mark.bytes);
+            label.take_if(|&mut offset| offset >= mark.bytes);
         }
         self.bytes.truncate(mark.bytes);
         self.references.truncate(mark.references);
@@ -94,15 +87,13 @@ impl Buffer {
     ) -> Option<()> {
         let base = home.as_ptr().addr();
         home.get_mut(..self.len())?.copy_from_slice(&self.bytes);
-        self.references
-            .iter()
-            .try_for_each(|&Reference { at, to }| {
-                let target = match to {
-                    super::Callee::Label(label) => base + self.offset(label)?,
-                    super::Callee::Address(address) => address,
-                };
-                let distance = target.wrapping_sub(base + at as usize) as i64;
-                patch(&mut home[at as usize..], distance)
-            })
+        self.references.iter().try_for_each(|&(at, to)| {
+            let target = match to {
+                Callee::Label(label) => base + self.offset(label)?,
+                Callee::Address(address) => address,
+            };
+            let distance = target.wrapping_sub(base + at) as i64;
+            patch(&mut home[at..], distance)
+        })
     }
 }

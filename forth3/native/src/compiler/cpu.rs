@@ -1,5 +1,7 @@
 //! What a processor's back end provides.
 
+use core::ops::Range;
+
 use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, Width};
 
 use super::{Buffer, Label};
@@ -77,6 +79,17 @@ pub(crate) enum Address {
     Fixed(i32),
 }
 
+impl Address {
+    /// A constant address that is in `memory`, unless it is too far in to reach by a signed offset.
+    pub(crate) fn fixed(address: u32, size: Size, memory: Range<u32>) -> Option<Self> {
+        // RISC-V rounds an offset to a multiple of 4,096 first, and that must not overflow either.
+        const FARTHEST: i32 = i32::MAX - 4096;
+        let offset = i32::try_from(address.checked_sub(memory.start)?).ok()?;
+        (offset <= FARTHEST && address.checked_add(size.bytes())? <= memory.end)
+            .then_some(Self::Fixed(offset))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Callee {
     Label(Label),
@@ -87,15 +100,6 @@ impl From<Label> for Callee {
     fn from(label: Label) -> Self {
         Self::Label(label)
     }
-}
-
-/// How far a word's conditional branches may have to go.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Reach {
-    /// Less than [`Cpu::NEAR`].
-    #[default]
-    Near,
-    Far,
 }
 
 /// Divides by multiplying. The quotient of a signed `n` is `n * factor >> shift`, in 64 bits, plus
@@ -124,11 +128,14 @@ impl Reciprocal {
 pub(crate) trait Cpu: Default {
     /// How many registers hold cells, and how many hold floats.
     const REGISTERS: [usize; 2];
-    /// The length in bytes of a word that needs [`Reach::Far`].
+    /// The length in bytes of a word that needs [`Buffer::is_far`].
     const NEAR: usize;
+    /// The bytes that a call takes of the machine's own stack.
+    const FRAME: i32;
 
     fn code(&mut self) -> &mut Buffer;
-    fn set_reach(&mut self, reach: Reach);
+    /// Fills in the distance of the reference that `code` starts with, if it can go so far.
+    fn patch(code: &mut [u8], distance: i64) -> Option<()>;
     /// Pads to where a word or a loop runs best.
     fn align(&mut self);
 

@@ -8,6 +8,8 @@ mod cpu;
 mod lower;
 mod registers;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use alloc::{collections::TryReserveError, vec::Vec};
 use core::ops::Range;
@@ -18,13 +20,12 @@ use forth3::code::{
 };
 
 pub(crate) use buffer::{Buffer, Label};
-pub(crate) use cpu::{Address, Callee, Cpu, Operand, Place, Reach, Reciprocal, Size};
+pub(crate) use cpu::{Address, Callee, Cpu, Operand, Place, Reciprocal, Size};
+use shape::{Shape, Step};
 
 /// A batch takes no more words once it has this many instructions. Compiling cannot be paused,
 /// so it must be brief.
 const BATCH_INSTRS: usize = 1000;
-/// A longer word than this is left to the interpreter.
-const WORD_INSTRS: usize = 4000;
 
 /// There was no memory to compile with.
 #[derive(Debug)]
@@ -112,19 +113,13 @@ impl<C: Cpu> Batch<C> {
             }) else {
                 continue;
             };
-            let shape = match unit.code.len() {
-                ..=WORD_INSTRS => shape::Shape::of(vm, unit.code.clone())?,
-                _ => None,
-            };
             let mut starts = None;
-            if let Some(shape) = shape {
+            if let Some(shape) = Shape::of(unit.code.clone(), |pc| vm.instr(pc))? {
                 size += shape.steps.len();
-                for step in shape
-                    .steps
-                    .iter()
-                    .filter(|step| step.instr.kind == Kind::Call)
-                {
-                    push(&mut wanted, step.instr.imm as u32)?;
+                for Step { instr, .. } in &shape.steps {
+                    if instr.kind == Kind::Call {
+                        push(&mut wanted, instr.imm as u32)?;
+                    }
                 }
                 let code = batch.cpu.code();
                 code.make_room()?;

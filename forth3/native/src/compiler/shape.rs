@@ -6,13 +6,15 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use forth3::code::{Bank, FLOAT_WINDOW, Instr, Kind, engine::Vm};
+use forth3::code::{Bank, FLOAT_WINDOW, Instr, Kind, Slot, Use};
 
 use super::{Result, filled, push};
 
 /// The most items that one word may keep, or need on a stack, and still be compiled. Their
 /// offsets then fit in any instruction.
 const DEPTH_LIMIT: u32 = 250;
+/// A longer word than this is left to the interpreter.
+const WORD_INSTRS: usize = 4000;
 
 /// An instruction, and what is known about its place in the word.
 #[derive(Clone, Copy)]
@@ -46,7 +48,7 @@ impl Step {
     /// The depth of the kept stack afterwards, if the instruction keeps to its bounds.
     fn checked_from(&self, kept: u32) -> Option<u32> {
         let imm = self.instr.imm as u32;
-        let in_window = |(slot, how): (forth3::code::Slot, forth3::code::Use)| {
+        let in_window = |(slot, how): (Slot, Use)| {
             how.bank == Bank::Cells || usize::from(slot.0) < FLOAT_WINDOW.len
         };
         match self.instr.kind {
@@ -57,7 +59,9 @@ impl Step {
             Kind::KeptLoop | Kind::KeptPlusLoop => (kept >= 2).then_some(kept),
             Kind::Burn => (imm < DEPTH_LIMIT).then_some(kept),
             Kind::Return => (kept == 0).then_some(0),
-            Kind::Need | Kind::FloatNeed => (self.instr.imm < DEPTH_LIMIT as i32).then_some(kept),
+            Kind::Need | Kind::FloatNeed => {
+                (self.instr.imm.unsigned_abs() < DEPTH_LIMIT).then_some(kept)
+            }
             _ => Some(kept),
         }
     }
@@ -65,14 +69,19 @@ impl Step {
 
 impl Shape {
     /// Gives `None` for code that is unfit to compile.
-    pub(super) fn of(vm: &Vm, code: Range<u32>) -> Result<Option<Self>> {
+    pub(super) fn of(
+        code: Range<u32>,
+        read: impl Fn(u32) -> Option<Instr>,
+    ) -> Result<Option<Self>> {
+        if code.len() > WORD_INSTRS {
+            return Ok(None);
+        }
         let mut shape = Self {
             start: code.start,
             steps: Vec::new(),
         };
         shape.steps.try_reserve_exact(code.len())?;
-        let instrs = code.map_while(|pc| vm.instr(pc));
-        shape.steps.extend(instrs.map(|instr| Step {
+        shape.steps.extend(code.map_while(read).map(|instr| Step {
             instr,
             kept: None,
             is_target: false,

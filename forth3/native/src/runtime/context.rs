@@ -9,10 +9,13 @@
 //! - The library is valid, so each address that was compiled without a check is in the task's memory.
 //!
 //! [`Context::load`] and [`run`] check these on the way in, and again after each Rust word.
+//!
+//! Nothing can unwind through machine frames, so a panic above them waits until they are gone.
 
 #![expect(unsafe_code, reason = "this is where machine code is entered")]
 
-use core::{ffi::c_void, ptr};
+use alloc::boxed::Box;
+use core::{any::Any, ffi::c_void, ptr};
 
 use forth3::code::{
     CELL_WINDOW, FLOAT_WINDOW, Window,
@@ -20,11 +23,38 @@ use forth3::code::{
 };
 
 use super::library::{Callable, Library};
-use crate::{compiler::Size, target};
+use crate::compiler::{Cpu, Size};
+
+#[cfg(panic = "unwind")]
+extern crate std;
 
 /// The most frames on the machine's own stack. A deeper call drops them all, which loses nothing:
 /// the VM's call stack says where each word goes back to.
 const FRAME_LIMIT: usize = 4096;
+
+/// An instruction set, with the routines between Rust and its code.
+pub(crate) trait Isa: Cpu + 'static {
+    const ROUTINES: Routines;
+
+    /// Runs machine code from `address`, as the body of a word that was called from here.
+    ///
+    /// # Safety
+    ///
+    /// `address` must be an entrance of compiled code, and `context` fit for it.
+    unsafe fn enter(context: *mut Context, address: usize) -> Ending;
+}
+
+/// The routines that compiled words call. They take their arguments in scratch registers.
+#[repr(C)]
+pub(crate) struct Routines {
+    /// Leaves an instruction to the interpreter.
+    pub(crate) leave: *const (),
+    /// Runs the Rust word before an instruction, through [`run_builtin`].
+    pub(crate) builtin: *const (),
+    /// Reads at least so many bytes at an offset from the task's memory, through [`peek`] unless
+    /// they are a literal's. Every slot's register is kept.
+    pub(crate) peek: *const (),
+}
 
 /// A window's base, and the range that machine code keeps it in.
 #[repr(C)]
@@ -54,7 +84,7 @@ pub(crate) struct Context {
     pub(crate) floats: Base<f64>,
     pub(crate) words: *const Callable,
     pub(crate) word_count: usize,
-    pub(crate) routines: target::Routines,
+    pub(crate) routines: Routines,
     pub(crate) memory: *mut u8,
     pub(crate) memory_start: u32,
     pub(crate) pc: u32,
@@ -105,8 +135,23 @@ struct Visit<'a, 'vm> {
     /// How deep the call stack may get.
     call_limit: usize,
     pause: Option<Pause>,
+    panic: Option<Box<dyn Any + Send>>,
     /// Stands for the float stack while that is closed. Every check on it fails.
     no_floats: [f64; FLOAT_WINDOW.len],
+}
+
+impl Visit<'_, '_> {
+    /// Does some work for machine code, unless that panics.
+    #[inline]
+    fn shielded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        cfg_select! {
+            panic = "unwind" => {
+                let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(self)));
+                result.map_err(|panic| self.panic = Some(panic)).ok()
+            }
+            _ => Some(work(self)),
+        }
+    }
 }
 
 impl<T> Base<T> {
@@ -152,11 +197,11 @@ fn set_top<T>(stack: Storage<T>, at: *mut T) {
 
 impl Context {
     /// The offset of one of the `limits`.
-    pub(crate) const fn limit_offset(size: Size) -> usize {
-        core::mem::offset_of!(Self, limits) + size as usize * size_of::<usize>()
+    pub(crate) const fn limit_offset(size: Size) -> i32 {
+        (core::mem::offset_of!(Self, limits) + size as usize * size_of::<usize>()) as i32
     }
 
-    fn new(library: &Library) -> Self {
+    fn new(library: &Library, routines: Routines) -> Self {
         Self {
             cells: Base::NONE,
             calls: Top::NONE,
@@ -165,7 +210,7 @@ impl Context {
             floats: Base::NONE,
             words: library.words().as_ptr(),
             word_count: library.words().len(),
-            routines: target::ROUTINES,
+            routines,
             memory: ptr::null_mut(),
             memory_start: 0,
             pc: 0,
@@ -217,7 +262,9 @@ impl Context {
 
 /// Runs machine code from the VM's next instruction, if `library`, which is valid, has some for it.
 #[inline]
-pub(super) fn run(vm: &mut Vm, library: &Library) -> Option<Departure> {
+pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
+    // The stack that the crate's documentation asks for.
+    const { assert!(FRAME_LIMIT * I::FRAME as usize <= 64 << 10) };
     let entrance = library.entrance(vm.pc())?;
     vm.reserve_calls();
     let state = vm.state();
@@ -229,17 +276,22 @@ pub(super) fn run(vm: &mut Vm, library: &Library) -> Option<Departure> {
         vm,
         library,
         pause: None,
+        panic: None,
         no_floats: [0.0; _],
     };
-    let mut context = Context::new(library);
+    let mut context = Context::new(library, I::ROUTINES);
     context.load(&mut visit)?;
     context.visit = (&raw mut visit).cast();
     // SAFETY: the address is an entrance of `library`, which keeps its code mapped, and what the
     // top of this file lists has just been checked. Until this returns, `visit` is used only
     // through the context.
-    let ending = unsafe { target::enter(&raw mut context, entrance.resume) };
+    let ending = unsafe { I::enter(&raw mut context, entrance.resume) };
     if ending != Ending::Abandoned {
         context.store(visit.vm);
+    }
+    #[cfg(panic = "unwind")]
+    if let Some(panic) = visit.panic {
+        std::panic::resume_unwind(panic);
     }
     Some(match (ending, visit.pause) {
         (_, Some(pause)) => Departure::Paused(pause),
@@ -254,9 +306,16 @@ pub(super) fn run(vm: &mut Vm, library: &Library) -> Option<Departure> {
 /// # Safety
 ///
 /// `context` must be the one that [`run`] entered with, with its registers saved in it.
-pub(crate) unsafe extern "C" fn run_builtin(context: &mut Context) -> usize {
+#[inline]
+pub(crate) unsafe fn run_builtin(context: &mut Context) -> usize {
     // SAFETY: `run` is waiting further up the stack, and does not use the visit meanwhile.
     let visit = unsafe { &mut *context.visit.cast::<Visit>() };
+    let verdict = visit.shielded(|visit| run_builtin_in(context, visit));
+    verdict.unwrap_or(verdict::ABANDON)
+}
+
+#[inline]
+fn run_builtin_in(context: &mut Context, visit: &mut Visit) -> usize {
     context.store(visit.vm);
     let state = visit.vm.state();
     let (calls, kept) = (*state.calls.top, *state.kept.top);
@@ -282,11 +341,13 @@ pub(crate) unsafe extern "C" fn run_builtin(context: &mut Context) -> usize {
 /// # Safety
 ///
 /// `context` must be the one that [`run`] entered with.
-pub(crate) unsafe extern "C" fn peek(context: &Context, address: u32, len: u32) -> i64 {
+#[inline]
+pub(crate) unsafe fn peek(context: &Context, address: u32, len: u32) -> i64 {
     // SAFETY: as in `run_builtin`.
-    let visit = unsafe { &*context.visit.cast::<Visit>() };
-    visit.vm.peek(address, len as usize).map_or(-1, |bytes| {
-        let bytes = bytes.iter().rev();
-        bytes.fold(0, |value, &byte| value << 8 | i64::from(byte))
-    })
+    let visit = unsafe { &mut *context.visit.cast::<Visit>() };
+    let value = visit.shielded(|visit| {
+        let bytes = visit.vm.peek(address, len as usize)?.iter().rev();
+        Some(bytes.fold(0, |value, &byte| value << 8 | i64::from(byte)))
+    });
+    value.flatten().unwrap_or(-1)
 }

@@ -9,10 +9,18 @@ use core::{
 use forth3::code::engine::{Seal, Vm};
 use hashbrown::{HashMap, HashSet};
 
-use crate::{
-    compiler::{Batch, Cpu, Earlier, Entrance, NoMemory, Result},
-    target::{Assembler, Block, Installer},
-};
+use crate::compiler::{Batch, Cpu, Earlier, Entrance, NoMemory, Result};
+
+/// Where some code starts, and what keeps it there.
+pub(crate) type Block = (usize, Arc<dyn Send + Sync>);
+
+/// Finds memory that code can run from.
+pub(crate) trait System: Copy + Send + Sync + 'static {
+    /// How much memory `len` bytes of code take.
+    fn size_for(len: usize) -> usize;
+    /// Has `write` put `len` bytes where they will run, and makes them fit for any core to run.
+    fn install(self, len: usize, write: impl FnOnce(&mut [u8]) -> Option<()>) -> Option<Block>;
+}
 
 /// Hashes a place in the slot code. Programs hardly choose these, so it need not be strong.
 #[derive(Default)]
@@ -66,7 +74,7 @@ impl Callable {
 #[derive(Default)]
 pub(super) struct Library {
     /// Every address below is in one of these.
-    blocks: Vec<Arc<Block>>,
+    blocks: Vec<Block>,
     code_bytes: usize,
     entrances: HashMap<u32, Entrance<usize>, BuildHasherDefault<Fibonacci>>,
     /// The starts of the words that were compiled, or found unfit to be.
@@ -116,52 +124,54 @@ impl Library {
     }
 
     /// Compiles the words that hold the instructions at `busy`, into a library that is valid.
-    pub(super) fn add(
+    pub(super) fn add<C: Cpu, S: System>(
         library: &mut Option<Arc<Self>>,
         vm: &mut Vm,
         busy: &[u32],
-        installer: Installer,
+        system: S,
     ) -> Result {
         let empty = Self::default();
         let earlier = library.as_deref().unwrap_or(&empty);
-        let mut batch = Batch::<Assembler>::compile(vm, busy, earlier)?;
+        let mut batch = Batch::<C>::compile(vm, busy, earlier)?;
         if batch.members.is_empty() {
             return Ok(());
         }
+        let code = batch.cpu.code();
+        let size = S::size_for(code.len());
         // Speed is never worth the last of a program's memory.
-        let growth = Block::size_for(batch.cpu.code().len()) + earlier.footprint();
-        if growth > vm.room() / 4 {
+        if size + earlier.footprint() > vm.room() / 4 {
             return Err(NoMemory);
         }
-        let block = installer.install(batch.cpu.code())?;
+        let block = system.install(code.len(), |home| code.link(home, C::patch));
+        let block = block.ok_or(NoMemory)?;
 
         let shared = library.get_or_insert_default();
         if Arc::get_mut(shared).is_none() {
             *shared = Arc::new(shared.try_clone()?);
         }
         let library = Arc::get_mut(shared).ok_or(NoMemory)?;
-        let added = library.take(batch, block, vm);
+        let added = library.take(batch, block, size, vm);
         vm.charge(library.footprint());
         added
     }
 
-    fn take(&mut self, mut batch: Batch<Assembler>, block: Block, vm: &Vm) -> Result {
+    fn reserve(&mut self, blocks: usize, words: usize, entrances: usize, tried: usize) -> Result {
+        self.blocks.try_reserve(blocks)?;
+        self.words.try_reserve(words)?;
+        self.tried.try_reserve(tried).or(Err(NoMemory))?;
+        self.entrances.try_reserve(entrances).or(Err(NoMemory))
+    }
+
+    fn take(&mut self, mut batch: Batch<impl Cpu>, block: Block, size: usize, vm: &Vm) -> Result {
         let newest = batch.newest_word.map(|word| word.min(u16::MAX.into()));
-        let words = self
-            .words
-            .len()
-            .max(newest.map_or(0, |word| word as usize + 1));
-        self.blocks.try_reserve(1)?;
-        self.words.try_reserve(words - self.words.len())?;
-        self.entrances
-            .try_reserve(batch.entrances.len())
-            .and_then(|()| self.tried.try_reserve(batch.members.len()))
-            .map_err(|_| NoMemory)?;
+        let words = newest.map_or(0, |word| word as usize + 1);
+        let new_words = words.saturating_sub(self.words.len());
+        self.reserve(1, new_words, batch.entrances.len(), batch.members.len())?;
 
         self.assume(&batch, vm);
         self.words
             .extend((self.words.len()..words).map(Callable::vacant));
-        let (code, base) = (batch.cpu.code(), block.address());
+        let (code, base) = (batch.cpu.code(), block.0);
         let address = |label| code.offset(label).map(|offset| base + offset);
         for entrance in &batch.entrances {
             if let Some(resume) = address(entrance.resume) {
@@ -181,12 +191,12 @@ impl Library {
                 self.words[usize::from(token as u16)] = Callable { address, token };
             }
         }
-        self.code_bytes += Block::size_for(code.len());
-        self.blocks.push(Arc::new(block));
+        self.code_bytes += size;
+        self.blocks.push(block);
         Ok(())
     }
 
-    fn assume(&mut self, batch: &Batch<Assembler>, vm: &Vm) {
+    fn assume(&mut self, batch: &Batch<impl Cpu>, vm: &Vm) {
         let before = self.assumptions.take();
         let seals = batch.members.iter().map(|member| member.unit.seal);
         let word = batch
@@ -210,7 +220,7 @@ impl Library {
             + self.entrances.allocation_size()
             + self.tried.allocation_size()
             + self.words.capacity() * size_of::<Callable>()
-            + self.blocks.capacity() * size_of::<usize>()
+            + self.blocks.capacity() * size_of::<Block>()
     }
 
     fn try_clone(&self) -> Result<Self> {
@@ -219,12 +229,8 @@ impl Library {
             code_bytes: self.code_bytes,
             ..Self::default()
         };
-        copy.blocks.try_reserve_exact(self.blocks.len())?;
-        copy.words.try_reserve_exact(self.words.len())?;
-        copy.entrances
-            .try_reserve(self.entrances.len())
-            .and_then(|()| copy.tried.try_reserve(self.tried.len()))
-            .map_err(|_| NoMemory)?;
+        let (entrances, tried) = (self.entrances.len(), self.tried.len());
+        copy.reserve(self.blocks.len(), self.words.len(), entrances, tried)?;
         copy.blocks.extend_from_slice(&self.blocks);
         copy.words.extend_from_slice(&self.words);
         copy.entrances.extend(&self.entrances);

@@ -3,20 +3,23 @@
 mod context;
 mod family;
 mod library;
+mod tally;
 
 use alloc::{boxed::Box, sync::Arc};
+use core::marker::PhantomData;
 
 use forth3::{
     Engine,
     code::engine::{Backend, Pause, Progress, Vm},
 };
 
-use crate::{Patience, Tally, compiler::Result, target::Installer};
+use crate::compiler::Result;
 use context::Departure;
-pub(crate) use context::{Context, Ending, peek, run_builtin, verdict};
+pub(crate) use context::{Context, Ending, Isa, Routines, peek, run_builtin, verdict};
 use family::Family;
-pub(crate) use library::Callable;
 use library::Library;
+pub(crate) use library::{Block, Callable, System};
+pub use tally::Tally;
 
 /// How much fuel the interpreter burns between two looks at what it is running.
 const PERIOD: u32 = 1024;
@@ -27,24 +30,31 @@ const DETOUR_COST: u32 = 8;
 /// How much the interpreter burns each time the VM resumes, before machine code takes over.
 const HEAD_START: u32 = 3;
 
-pub(crate) fn engine(
-    installer: Installer,
+/// How busy a word must be before it is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// Busy enough to repay the work.
+    Usual,
+    /// Every word that runs is compiled. This is slow, and serves only for tests.
+    None,
+}
+
+pub(crate) fn engine<I: Isa>(
+    system: impl System,
     patience: Patience,
     tally: Option<Arc<Tally>>,
 ) -> Engine {
-    Engine::new(Tiers {
-        tally,
-        ..Tiers::new(installer, patience, None, Family::found())
-    })
+    Engine::new(Tiers::<I, _>::new(system, patience, tally, Family::found()))
 }
 
-struct Tiers {
+struct Tiers<I, S> {
     /// A fork shares this until it compiles something of its own.
     library: Option<Arc<Library>>,
     /// Where the interpreter has lately had to take over. A task that never gets busy has none.
     misses: Option<Box<Misses>>,
     family: Family,
-    installer: Installer,
+    isa: PhantomData<fn() -> I>,
+    system: S,
     patience: Patience,
     period: u32,
     until_look: u32,
@@ -72,7 +82,7 @@ impl Misses {
     }
 }
 
-impl Backend for Tiers {
+impl<I: Isa, S: System> Backend for Tiers<I, S> {
     fn run(&mut self, vm: &mut Vm) -> Pause {
         self.family.leave_if_changed(vm);
         // Code that soon needs its host again is done sooner than machine code could be entered.
@@ -118,33 +128,29 @@ impl Backend for Tiers {
     fn fork(&self, is_code_inherited: bool) -> Engine {
         let family = self.family.fork(is_code_inherited);
         Engine::new(Self {
-            tally: self.tally.clone(),
-            ..Self::new(self.installer, self.patience, self.library.clone(), family)
+            library: self.library.clone(),
+            ..Self::new(self.system, self.patience, self.tally.clone(), family)
         })
     }
 }
 
-impl Tiers {
-    fn new(
-        installer: Installer,
-        patience: Patience,
-        library: Option<Arc<Library>>,
-        family: Family,
-    ) -> Self {
+impl<I: Isa, S: System> Tiers<I, S> {
+    fn new(system: S, patience: Patience, tally: Option<Arc<Tally>>, family: Family) -> Self {
         let period = match patience {
             Patience::Usual => PERIOD,
             Patience::None => 1,
         };
         Self {
-            library,
+            library: None,
             misses: None,
             family,
-            installer,
+            isa: PhantomData,
+            system,
             patience,
             period,
             until_look: period,
             last_look: None,
-            tally: None,
+            tally,
         }
     }
 
@@ -170,7 +176,7 @@ impl Tiers {
     fn run_compiled(&mut self, vm: &mut Vm) -> Option<Departure> {
         self.forget_stale_code(vm);
         let before = vm.fuel();
-        let departure = context::run(vm, self.library.as_deref()?);
+        let departure = context::run::<I>(vm, self.library.as_deref()?);
         if let Some(tally) = &self.tally {
             tally.native_fuel.add(before - vm.fuel());
         }
@@ -232,11 +238,8 @@ impl Tiers {
     }
 
     fn obtain_code(&mut self, vm: &mut Vm, busy: &[u32]) -> Result {
-        if self
-            .library
-            .as_ref()
-            .is_some_and(|own| own.covers(vm, busy))
-        {
+        let own = self.library.as_ref();
+        if own.is_some_and(|own| own.covers(vm, busy)) {
             return Ok(());
         }
         if let Some(library) = self.family.borrow(vm, busy) {
@@ -246,7 +249,7 @@ impl Tiers {
         }
         // A library that is on offer would have to be copied to be changed.
         self.family.withdraw();
-        Library::add(&mut self.library, vm, busy, self.installer)?;
+        Library::add::<I, S>(&mut self.library, vm, busy, self.system)?;
         self.library.iter().for_each(|own| self.family.offer(own));
         Ok(())
     }

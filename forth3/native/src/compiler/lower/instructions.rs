@@ -147,12 +147,9 @@ impl<C: Cpu> Lowering<'_, C> {
 
     /// A constant address needs no check, as long as the task's memory does not shrink past it.
     fn fixed_address(&mut self, address: i32, size: Size) -> Option<Address> {
-        let (memory, address) = (self.vm.memory(), address as u32);
-        let end = address.checked_add(size.bytes())?;
-        (memory.start <= address && end <= memory.end).then(|| {
-            self.batch.memory.end = self.batch.memory.end.max(end);
-            Address::Fixed((address - memory.start) as i32)
-        })
+        let fixed = Address::fixed(address as u32, size, self.vm.memory())?;
+        self.batch.memory.end = self.batch.memory.end.max(address as u32 + size.bytes());
+        Some(fixed)
     }
 
     fn fetch(&mut self, d: Slot, a: Option<Slot>, offset: i32, size: Size) {

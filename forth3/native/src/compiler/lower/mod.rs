@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use forth3::code::{Bank, Kind, engine::Vm};
 
 use super::{
-    Batch, Cpu, Earlier, Entrance, Label, Place, Reach, Result, Size, filled, push,
+    Batch, Cpu, Earlier, Entrance, Label, Place, Result, Size, filled, push,
     registers::{Cache, Demand, Plan, Set},
     shape::Shape,
 };
@@ -64,12 +64,12 @@ pub(super) fn word<C: Cpu>(
 ) -> Result {
     let plan = Plan::new(shape, C::REGISTERS)?;
     let (mark, entrances) = (batch.cpu.code().mark(), batch.entrances.len());
-    for reach in [Reach::Near, Reach::Far] {
-        if reach == Reach::Far {
+    for is_far in [false, true] {
+        if is_far {
             batch.cpu.code().rewind(mark);
             batch.entrances.truncate(entrances);
         }
-        batch.cpu.set_reach(reach);
+        batch.cpu.code().is_far = is_far;
         let lowering = Lowering {
             batch,
             vm,

@@ -1,8 +1,10 @@
-//! What machine code costs, and who shares it.
+//! What machine code costs, who shares it, and what becomes of a panic under it.
 
 #![cfg(all(target_arch = "x86_64", unix))]
 
-use forth3::{Config, Forth};
+use std::{fmt, panic};
+
+use forth3::{Config, Error, Forth};
 
 const SUM: &str = ": sum 0 20000 0 do i + loop ;";
 
@@ -71,4 +73,33 @@ fn forks_that_define_different_words_in_the_same_place_share_nothing() {
         still_offering.push(grandchild);
     }
     assert!(still_offering.iter_mut().all(|fork| discard(fork) > 0));
+}
+
+#[test]
+fn a_panic_in_a_built_in_reaches_the_host() {
+    #[derive(Debug)]
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic::panic_any(42);
+        }
+    }
+    impl fmt::Display for Bomb {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a bomb")
+        }
+    }
+    impl std::error::Error for Bomb {}
+
+    for engine in [None, forth3_native::eager_engine()] {
+        let mut forth = parent(": fail 1 throw ;");
+        forth.set_engine(engine);
+        forth
+            .add_builtin("arm", |_| Err(Error::host(Bomb)))
+            .unwrap();
+        // `throw` drops the error that was caught before.
+        let run = || forth.eval("' arm catch  ' fail catch");
+        let panic = panic::catch_unwind(panic::AssertUnwindSafe(run)).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&42));
+    }
 }

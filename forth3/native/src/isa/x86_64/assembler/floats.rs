@@ -1,9 +1,7 @@
 //! Where floats are. Their base stays in the context, and goes to `rcx` for each use.
 
-use core::mem::offset_of;
-
 use super::{Assembler, CONTEXT, FLOAT_SCRATCH};
-use crate::{compiler::Place, runtime::Context, x86_64::encode::*};
+use crate::{compiler::Place, isa::x86_64::encode::*};
 
 impl Assembler {
     pub(super) fn float_base(&mut self) -> Reg {

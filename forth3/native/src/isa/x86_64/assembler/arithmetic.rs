@@ -1,14 +1,11 @@
 //! The operators on cells.
 
-use core::mem::offset_of;
-
 use forth3::code::{Alu, Cond};
 
 use super::{Assembler, CONTEXT, register, rm, sum};
 use crate::{
     compiler::{Label, Operand, Place},
-    runtime::Context,
-    x86_64::encode::*,
+    isa::x86_64::encode::*,
 };
 
 impl Assembler {

@@ -71,8 +71,8 @@ impl Op {
 pub(super) const LOAD: Op = Op::new(&[0x8b]);
 pub(super) const STORE: Op = Op::new(&[0x89]);
 pub(super) const LOAD_BYTE: Op = Op::new(&[0x0f, 0xb6]);
-/// Without a REX prefix, registers 4 to 7 would be `ah` to `bh`.
 pub(super) const LOAD_HALF: Op = Op::new(&[0x0f, 0xb7]);
+/// Without a REX prefix, registers 4 to 7 would be `ah` to `bh`.
 pub(super) const STORE_BYTE: Op = Op {
     rex: REX,
     ..Op::new(&[0x88])
@@ -136,20 +136,11 @@ pub(super) enum Arith {
 }
 
 /// The opcode of each operator with a register as its destination.
-static ARITH_OPCODES: [[u8; 1]; 8] = [
-    [0x03],
-    [0x0b],
-    [0x13],
-    [0x1b],
-    [0x23],
-    [0x2b],
-    [0x33],
-    [0x3b],
-];
+static ARITH_OPCODES: [u8; 8] = [0x03, 0x0b, 0x13, 0x1b, 0x23, 0x2b, 0x33, 0x3b];
 
 impl Arith {
     pub(super) fn op(self) -> Op {
-        Op::new(&ARITH_OPCODES[self as usize])
+        Op::new(core::slice::from_ref(&ARITH_OPCODES[self as usize]))
     }
 }
 
@@ -326,10 +317,4 @@ impl Encoder {
         self.code.put(NOPS[missing.min(8)]);
         self.code.put(NOPS[missing.saturating_sub(8)]);
     }
-}
-
-/// Fills in a 32-bit distance, which counts from the end of its instruction.
-pub(super) fn patch(field: &mut [u8], distance: i64) -> Option<()> {
-    *field.first_chunk_mut()? = i32::try_from(distance - 4).ok()?.to_le_bytes();
-    Some(())
 }

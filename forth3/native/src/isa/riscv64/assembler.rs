@@ -6,7 +6,7 @@ use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
 
 use super::encode::*;
 use crate::{
-    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reach, Reciprocal, Size},
+    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
     runtime::{Callable, Context},
 };
 
@@ -32,14 +32,6 @@ const FLOAT_SLOTS: [u8; 18] = [
     0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29,
 ];
 const FLOAT_SCRATCH: [Reg; 2] = [Reg(30), Reg(31)];
-/// A frame holds only a return address, but interrupt handlers expect the stack to be aligned.
-pub(super) const FRAME: i32 = 16;
-
-macro_rules! field {
-    ($($name:tt)+) => {
-        offset_of!(Context, $($name)+) as i32
-    };
-}
 
 #[derive(Default)]
 pub(crate) struct Assembler(Encoder);
@@ -268,13 +260,15 @@ impl Assembler {
 impl Cpu for Assembler {
     const REGISTERS: [usize; 2] = [SLOTS.len(), FLOAT_SLOTS.len()];
     const NEAR: usize = 4096;
+    /// A frame holds only a return address, but interrupt handlers expect the stack to be aligned.
+    const FRAME: i32 = 16;
 
     fn code(&mut self) -> &mut Buffer {
         &mut self.0.code
     }
 
-    fn set_reach(&mut self, reach: Reach) {
-        self.0.reach = reach;
+    fn patch(code: &mut [u8], distance: i64) -> Option<()> {
+        patch(code, distance)
     }
 
     fn align(&mut self) {}
@@ -358,7 +352,7 @@ impl Cpu for Assembler {
         let limit = match size {
             Size::Byte => BYTE_LIMIT,
             Size::Cell => CELL_LIMIT,
-            Size::Float => self.field(Context::limit_offset(size) as i32),
+            Size::Float => self.field(Context::limit_offset(size)),
         };
         self.0.branch(Cond::UGe, T0, limit, far);
     }
@@ -386,7 +380,7 @@ impl Cpu for Assembler {
 
     fn load_far(&mut self, d: Place, size: Size, fault: Label) {
         self.0.set(T1, size.bytes() as i32);
-        self.go_to_routine(RA, field!(routines.peek));
+        self.go_to_routine(RA, field_offset!(routines.peek));
         self.0.branch(Cond::Lt, T0, ZERO, fault);
         match size {
             Size::Byte => self.0.imm(ANDI, output(d), T0, 0xff),
@@ -447,7 +441,7 @@ impl Cpu for Assembler {
             Bank::Cells if items == 1 => self.0.branch(Cond::ULe, CELLS, FLOOR, fault),
             Bank::Cells => self.check_pointer(CELLS, -4 * items, Cond::ULt, FLOOR, fault),
             Bank::Floats => {
-                let floor = self.field(field!(floats.floor));
+                let floor = self.field(field_offset!(floats.floor));
                 self.check_pointer(FLOATS, -8 * items, Cond::ULt, floor, fault);
             }
         }
@@ -458,7 +452,7 @@ impl Cpu for Assembler {
             Bank::Cells if items == 1 => self.0.branch(Cond::UGe, CELLS, CEILING, fault),
             Bank::Cells => self.check_pointer(CELLS, 4 * items, Cond::UGt, CEILING, fault),
             Bank::Floats => {
-                let ceiling = self.field(field!(floats.ceiling));
+                let ceiling = self.field(field_offset!(floats.ceiling));
                 self.check_pointer(FLOATS, 8 * items, Cond::UGt, ceiling, fault);
             }
         }
@@ -472,7 +466,7 @@ impl Cpu for Assembler {
     }
 
     fn check_kept(&mut self, items: i32, fault: Label) {
-        let end = self.field(field!(kept.end));
+        let end = self.field(field_offset!(kept.end));
         self.check_pointer(KEPT, 4 * (items - 1), Cond::UGe, end, fault);
     }
 
@@ -481,7 +475,7 @@ impl Cpu for Assembler {
     }
 
     fn begin_word(&mut self, leave: Label) {
-        self.move_pointer(SP, -FRAME);
+        self.move_pointer(SP, -Self::FRAME);
         self.0.store(SD, RA, SP, 0);
         self.move_pointer(CALLS, 4);
         self.burn(1, leave);
@@ -491,7 +485,7 @@ impl Cpu for Assembler {
     fn end_word(&mut self) {
         self.0.imm(LD, RA, SP, 0);
         self.move_pointer(CALLS, -4);
-        self.move_pointer(SP, FRAME);
+        self.move_pointer(SP, Self::FRAME);
         self.0.imm(JALR, ZERO, RA, 0);
     }
 
@@ -504,9 +498,9 @@ impl Cpu for Assembler {
         let xt = self.get(xt, T2);
         self.0.imm(SLLI, T0, xt, 48);
         self.0.imm(SRLI, T0, T0, 48);
-        let count = self.field(field!(word_count));
+        let count = self.field(field_offset!(word_count));
         self.0.branch(Cond::UGe, T0, count, fault);
-        let words = self.field(field!(words));
+        let words = self.field(field_offset!(words));
         self.0
             .imm(SLLI, T0, T0, size_of::<Callable>().ilog2() as i32);
         self.0.op(ADD, T0, T0, words);
@@ -522,7 +516,7 @@ impl Cpu for Assembler {
 
     fn call_builtin(&mut self, next: u32) {
         self.set_pc(next);
-        self.go_to_routine(RA, field!(routines.builtin));
+        self.go_to_routine(RA, field_offset!(routines.builtin));
     }
 
     fn set_pc(&mut self, pc: u32) {
@@ -530,7 +524,7 @@ impl Cpu for Assembler {
     }
 
     fn leave(&mut self) {
-        self.go_to_routine(ZERO, field!(routines.leave));
+        self.go_to_routine(ZERO, field_offset!(routines.leave));
     }
 
     fn float_copy(&mut self, d: Place, a: Place) {

@@ -28,7 +28,6 @@ impl Tally {
 pub(crate) struct Count(AtomicUsize);
 
 impl Count {
-    #[allow(dead_code, reason = "some targets have no engine")]
     pub(crate) fn add(&self, amount: i64) {
         self.0.fetch_add(amount.try_into().unwrap_or(0), Relaxed);
     }

@@ -2,7 +2,7 @@
 
 use forth3::code::Cond;
 
-use crate::compiler::{Buffer, Callee, Label, Reach};
+use crate::compiler::{Buffer, Callee, Label};
 
 /// An integer or a floating-point register, by its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,7 +107,6 @@ fn fields(d: Reg, a: Reg, b: Reg) -> u32 {
 #[derive(Default)]
 pub(super) struct Encoder {
     pub(super) code: Buffer,
-    pub(super) reach: Reach,
 }
 
 impl Encoder {
@@ -169,7 +168,7 @@ impl Encoder {
     pub(super) fn branch(&mut self, cond: Cond, a: Reg, b: Reg, target: Label) {
         let is_just_behind =
             (self.code.offset(target)).is_some_and(|at| self.code.len() - at <= 4096);
-        if self.reach == Reach::Near || is_just_behind {
+        if !self.code.is_far || is_just_behind {
             self.code.refer(target);
             self.word(branch(cond, a, b));
         } else {

@@ -6,7 +6,7 @@ use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
 
 use super::encode::*;
 use crate::{
-    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reach, Reciprocal, Size},
+    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
     runtime::{Callable, Context},
 };
 
@@ -22,7 +22,7 @@ const FLOAT_SCRATCH: [Reg; 2] = [Reg(14), Reg(15)];
 
 macro_rules! field {
     ($($name:tt)+) => {
-        Rm::At(CONTEXT, offset_of!(Context, $($name)+) as i32)
+        Rm::At(CONTEXT, field_offset!($($name)+))
     };
 }
 
@@ -127,12 +127,17 @@ impl Assembler {
 impl Cpu for Assembler {
     const REGISTERS: [usize; 2] = [SLOTS.len(), FLOAT_SCRATCH[0].0 as usize];
     const NEAR: usize = i32::MAX as usize;
+    const FRAME: i32 = 8;
 
     fn code(&mut self) -> &mut Buffer {
         &mut self.0.code
     }
 
-    fn set_reach(&mut self, _: Reach) {}
+    /// The distance has 32 bits, and counts from the end of its instruction.
+    fn patch(field: &mut [u8], distance: i64) -> Option<()> {
+        *field.first_chunk_mut()? = i32::try_from(distance - 4).ok()?.to_le_bytes();
+        Some(())
+    }
 
     fn align(&mut self) {
         self.0.align();
@@ -239,7 +244,7 @@ impl Cpu for Assembler {
             }
         }
         let limit = Context::limit_offset(size);
-        self.check_pointer(RAX, 0, Cond::UGe, Rm::At(CONTEXT, limit as i32), far);
+        self.check_pointer(RAX, 0, Cond::UGe, Rm::At(CONTEXT, limit), far);
     }
 
     fn load(&mut self, d: Place, address: Address, size: Size) {
@@ -248,10 +253,8 @@ impl Cpu for Assembler {
             self.0.op(FLOAT_LOAD, out, in_memory(address));
             return self.put_float(d, out);
         }
-        let (op, out) = (
-            if size == Size::Byte { LOAD_BYTE } else { LOAD },
-            register(d).unwrap_or(RAX),
-        );
+        let op = if size == Size::Byte { LOAD_BYTE } else { LOAD };
+        let out = register(d).unwrap_or(RAX);
         self.0.op(op, out, in_memory(address));
         self.put(d, out);
     }
@@ -380,24 +383,13 @@ impl Cpu for Assembler {
         self.load_into(RCX, xt);
         self.0.op(LOAD_HALF, RAX, RCX);
         self.check_pointer(RAX, 0, Cond::UGe, field!(word_count), fault);
-        self.0.shift_by(
-            Shift::Left,
-            Bits::Cell,
-            RAX,
-            size_of::<Callable>().ilog2() as u8,
-        );
+        let scale = size_of::<Callable>().ilog2() as u8;
+        let [token, address] = [offset_of!(Callable, token), offset_of!(Callable, address)];
+        self.0.shift_by(Shift::Left, Bits::Cell, RAX, scale);
         self.0.op(Arith::Add.op().wide(), RAX, field!(words));
-        self.0.op(
-            Arith::Cmp.op(),
-            RCX,
-            Rm::At(RAX, offset_of!(Callable, token) as i32),
-        );
+        self.0.op(Arith::Cmp.op(), RCX, Rm::At(RAX, token as i32));
         self.0.jump_if(Cond::Ne, fault);
-        self.0.op(
-            LOAD.wide(),
-            RAX,
-            Rm::At(RAX, offset_of!(Callable, address) as i32),
-        );
+        self.0.op(LOAD.wide(), RAX, Rm::At(RAX, address as i32));
     }
 
     fn call_found_word(&mut self, next: u32) {

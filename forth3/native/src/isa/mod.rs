@@ -1,0 +1,101 @@
+//! The instruction sets. Each has an assembler, which is a [`Cpu`](crate::compiler::Cpu), and
+//! gives `glue!` the routines between Rust and compiled words. None knows what system it is on.
+
+#![expect(unsafe_code, reason = "the glue is written in assembly")]
+
+/// The offset of a field of the context.
+macro_rules! field_offset {
+    ($($name:tt)+) => {
+        core::mem::offset_of!(crate::runtime::Context, $($name)+) as i32
+    };
+}
+
+/// Makes an assembler into an [`Isa`](crate::runtime::Isa), given the assembly of its routines.
+///
+/// They and Rust call each other by the convention `abi`, on every system. `macros` defines `LOAD`
+/// and `SAVE`, which move the state between the context and registers, and `unwind` drops every
+/// machine frame and returns from `enter`. [`Routines`](crate::runtime::Routines) has the rest.
+macro_rules! glue {
+    ($assembler:ty, abi: $abi:literal, macros: $macros:literal, $($routine:ident: $body:literal,)*) => {
+        use crate::{
+            compiler::{Cpu, Size},
+            runtime::{self, Context, Ending, Isa, Routines, verdict},
+        };
+
+        impl Isa for $assembler {
+            const ROUTINES: Routines = Routines {
+                leave: leave as *const (),
+                builtin: builtin as *const (),
+                peek: peek as *const (),
+            };
+
+            #[inline]
+            unsafe fn enter(context: *mut Context, address: usize) -> Ending {
+                // SAFETY: the caller keeps the same contract.
+                unsafe { enter(context, address) }
+            }
+        }
+
+        unsafe extern $abi fn rust_builtin(context: &mut Context) -> usize {
+            // SAFETY: only `builtin` calls this, with its context, once it has saved the state.
+            unsafe { runtime::run_builtin(context) }
+        }
+
+        unsafe extern $abi fn rust_peek(context: &Context, address: u32, len: u32) -> i64 {
+            // SAFETY: only `peek` calls this, with its context.
+            unsafe { runtime::peek(context, address, len) }
+        }
+
+        // Only `enter` keeps to this signature. Rust calls none of the others.
+        $(#[unsafe(naked)]
+        unsafe extern $abi fn $routine(context: *mut Context, address: usize) -> Ending {
+            core::arch::naked_asm!(
+                $macros,
+                $body,
+                ".purgem LOAD",
+                ".purgem SAVE",
+                // Rust refuses an operand that is never named.
+                "/* {cells} {floor} {ceiling} {floats} {kept} {calls} {calls_end} {fuel} {pc}",
+                "{memory} {memory_start} {cell_limit} {byte_limit} {text} {text_len} {text_start}",
+                "{host_stack} {frame} {left} {returned} {abandoned} {abandon} {back}",
+                "{unwind} {rust_builtin} {rust_peek} */",
+                cells = const field_offset!(cells.at),
+                floor = const field_offset!(cells.floor),
+                ceiling = const field_offset!(cells.ceiling),
+                floats = const field_offset!(floats.at),
+                kept = const field_offset!(kept.at),
+                calls = const field_offset!(calls.at),
+                calls_end = const field_offset!(calls.end),
+                fuel = const field_offset!(fuel),
+                pc = const field_offset!(pc),
+                memory = const field_offset!(memory),
+                memory_start = const field_offset!(memory_start),
+                cell_limit = const Context::limit_offset(Size::Cell),
+                byte_limit = const Context::limit_offset(Size::Byte),
+                text = const field_offset!(text),
+                text_len = const field_offset!(text_len),
+                text_start = const forth3::code::engine::TEXT_START,
+                host_stack = const field_offset!(host_stack),
+                frame = const <$assembler>::FRAME,
+                left = const Ending::Left as u32,
+                returned = const Ending::Returned as u32,
+                abandoned = const Ending::Abandoned as u32,
+                abandon = const verdict::ABANDON,
+                back = const verdict::RETURN,
+                unwind = sym unwind,
+                rust_builtin = sym rust_builtin,
+                rust_peek = sym rust_peek,
+            )
+        })*
+    };
+}
+
+#[cfg(target_arch = "riscv64")]
+mod riscv64;
+#[cfg(target_arch = "x86_64")]
+mod x86_64;
+
+#[cfg(target_arch = "riscv64")]
+pub(crate) use riscv64::Assembler;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86_64::Assembler;

@@ -1,0 +1,126 @@
+//! The routines between Rust and compiled words. `s0` holds the context, `s1` the base of the data
+//! stack and `a0` the cell under it.
+
+glue! {
+    super::Assembler,
+    abi: "C",
+    // `SAVE` takes the program counter from `t0`.
+    macros: r"
+        .macro LOAD
+        ld s1, {cells}(s0)
+        ld s2, {memory}(s0)
+        ld s3, {fuel}(s0)
+        ld s4, {calls}(s0)
+        ld s5, {kept}(s0)
+        ld s6, {floats}(s0)
+        lw s7, {memory_start}(s0)
+        ld s8, {cell_limit}(s0)
+        ld s9, {byte_limit}(s0)
+        ld s10, {floor}(s0)
+        ld s11, {ceiling}(s0)
+        ld t6, {calls_end}(s0)
+        lw a0, -4(s1)
+        .endm
+        .macro SAVE
+        sd s1, {cells}(s0)
+        sd s3, {fuel}(s0)
+        sd s4, {calls}(s0)
+        sd s5, {kept}(s0)
+        sd s6, {floats}(s0)
+        sw t0, {pc}(s0)
+        .endm
+    ",
+    enter: r"
+        addi sp, sp, -14 * 8
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+        sd s\n, 8 * \n(sp)
+        .endr
+        sd ra, 8 * 12(sp)
+        mv s0, a0
+        sd sp, {host_stack}(s0)
+        LOAD
+        lla ra, 2f
+        addi sp, sp, -{frame}
+        sd ra, 0(sp)
+        jr a1
+        2: sw a0, -4(s1)
+        lw t0, 0(s4)
+        SAVE
+        li a0, {returned}
+        tail {unwind}
+    ",
+    // The ending is in `a0`.
+    unwind: r"
+        ld sp, {host_stack}(s0)
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+        ld s\n, 8 * \n(sp)
+        .endr
+        ld ra, 8 * 12(sp)
+        addi sp, sp, 14 * 8
+        ret
+    ",
+    leave: r"
+        SAVE
+        li a0, {left}
+        tail {unwind}
+    ",
+    builtin: r"
+        sw a0, -4(s1)
+        SAVE
+        addi sp, sp, -{frame}
+        sd ra, 0(sp)
+        mv a0, s0
+        call {rust_builtin}
+        mv a1, a0
+        li t0, {abandon}
+        beq a1, t0, 3f
+        LOAD
+        li t0, {back}
+        bne a1, t0, 2f
+        ld ra, 0(sp)
+        addi sp, sp, {frame}
+        ret
+        2: jr a1
+        3: li a0, {abandoned}
+        tail {unwind}
+    ",
+    // The offset is in `t0` and the length in `t1`. The result is in `t0`. `EACH` moves the
+    // registers that a Rust function may change to or from the stack.
+    peek: r"
+        .option push
+        .option arch, +d
+        .macro EACH int, float
+        .irp n, 1, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31
+        \int x\n, 8 * \n(sp)
+        .endr
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
+        \float f\n, 8 * (32 + \n)(sp)
+        .endr
+        .endm
+        addw t0, t0, s7
+        li t2, {text_start}
+        sub t0, t0, t2
+        ld t2, {text_len}(s0)
+        bgeu t0, t2, 2f
+        sub t2, t2, t0
+        sltiu t2, t2, 4
+        bnez t2, 2f
+        ld t2, {text}(s0)
+        add t0, t0, t2
+        lwu t0, 0(t0)
+        ret
+        2: addi sp, sp, -8 * 64
+        EACH sd, fsd
+        li t2, {text_start}
+        mv a0, s0
+        addw a1, t0, t2
+        mv a2, t1
+        call {rust_peek}
+        mv t0, a0
+        EACH ld, fld
+        addi sp, sp, 8 * 64
+        ret
+        .purgem EACH
+        .option pop
+    ",
+}

@@ -1,0 +1,106 @@
+//! The routines between Rust and compiled words. `rbp` holds the context, `rbx` the base of the
+//! data stack and `esi` the cell under it.
+
+glue! {
+    super::Assembler,
+    abi: "sysv64",
+    // `SAVE` takes the program counter from `eax`. Neither macro changes the flags.
+    macros: r"
+        .macro LOAD
+        mov rbx, [rbp + {cells}]
+        mov r12, [rbp + {kept}]
+        mov r13, [rbp + {calls}]
+        mov r14, [rbp + {fuel}]
+        mov r15, [rbp + {memory}]
+        mov esi, [rbx - 4]
+        .endm
+        .macro SAVE
+        mov [rbp + {cells}], rbx
+        mov [rbp + {kept}], r12
+        mov [rbp + {calls}], r13
+        mov [rbp + {fuel}], r14
+        mov [rbp + {pc}], eax
+        .endm
+    ",
+    enter: r"
+        .irp reg, rbx, rbp, r12, r13, r14, r15
+        push \reg
+        .endr
+        mov rbp, rdi
+        mov [rbp + {host_stack}], rsp
+        mov rax, rsi
+        LOAD
+        call rax
+        mov [rbx - 4], esi
+        mov eax, [r13]
+        SAVE
+        mov eax, {returned}
+        jmp {unwind}
+    ",
+    // The ending is in `eax`.
+    unwind: r"
+        mov rsp, [rbp + {host_stack}]
+        .irp reg, r15, r14, r13, r12, rbp, rbx
+        pop \reg
+        .endr
+        ret
+    ",
+    leave: r"
+        SAVE
+        mov eax, {left}
+        jmp {unwind}
+    ",
+    builtin: r"
+        mov [rbx - 4], esi
+        SAVE
+        mov rbx, rsp
+        and rsp, -16
+        mov rdi, rbp
+        call {rust_builtin}
+        mov rsp, rbx
+        cmp rax, {abandon}
+        je 3f
+        LOAD
+        cmp rax, {back}
+        jne 2f
+        ret
+        2: jmp rax
+        3: mov eax, {abandoned}
+        jmp {unwind}
+    ",
+    // The offset is in `eax` and the length in `ecx`. The result is in `rax`.
+    peek: r"
+        add eax, [rbp + {memory_start}]
+        push rdx
+        lea edx, [rax - {text_start}]
+        add rdx, 4
+        cmp rdx, [rbp + {text_len}]
+        ja 2f
+        add rdx, [rbp + {text}]
+        mov eax, [rdx - 4]
+        pop rdx
+        ret
+        2:
+        .irp reg, rbx, rsi, rdi, r8, r9, r10, r11
+        push \reg
+        .endr
+        mov rbx, rsp
+        sub rsp, 14 * 8
+        and rsp, -16
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+        movsd [rsp + 8 * \n], xmm\n
+        .endr
+        mov rdi, rbp
+        mov esi, eax
+        mov edx, ecx
+        call {rust_peek}
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+        movsd xmm\n, [rsp + 8 * \n]
+        .endr
+        mov rsp, rbx
+        .irp reg, r11, r10, r9, r8, rdi, rsi, rbx, rdx
+        pop \reg
+        .endr
+        ret
+    ",
+}

@@ -1,0 +1,25 @@
+//! The systems. Each finds memory that code can run from, and knows no instruction set.
+//!
+//! Any of them pairs with any instruction set. This crate's `cfg`s switch on only the pairs that
+//! have passed `forth3-differential` where they really run.
+
+#[cfg(all(target_arch = "riscv64", target_os = "none"))]
+pub(crate) mod bare;
+#[cfg(all(target_arch = "x86_64", unix))]
+mod unix;
+
+use alloc::sync::Arc;
+
+use forth3::Engine;
+
+use crate::runtime::{Patience, Tally};
+
+/// The engine of a system that needs nobody to vouch for it.
+pub(crate) fn engine(patience: Patience, tally: Option<Arc<Tally>>) -> Option<Engine> {
+    cfg_select! {
+        all(target_arch = "x86_64", unix) => Some(crate::runtime::engine::<crate::isa::Assembler>(
+            unix::Unix, patience, tally,
+        )),
+        _ => None,
+    }
+}
