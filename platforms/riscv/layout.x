@@ -1,9 +1,9 @@
 /* The layout of an image from _ram_start, which the board's build script defines:
 
-       code and data | stack guard | stack | heap ...
+       code and data | guard | trap stack | guard | stack | heap ...
 
-   The guard is one PMP region, so it is a power of two long and aligned to its length. Rust
-   does not probe the stack on RISC-V, so the guard must also be longer than any stack frame. */
+   A guard is one PMP region, so it is a power of two long and aligned to its length. Rust
+   does not probe the stack on RISC-V, so a guard must also be longer than any frame above it. */
 
 /* An SD card's loader stages the image 16 MiB into RAM, so it must end below that. */
 MEMORY { RAM : ORIGIN = _ram_start, LENGTH = 16M }
@@ -15,7 +15,10 @@ REGION_ALIAS("REGION_BSS", RAM);
 REGION_ALIAS("REGION_HEAP", RAM);
 REGION_ALIAS("REGION_STACK", RAM);
 
-_stack_guard_start = ALIGN(__euninit, 256K);
+_trap_guard_start = ALIGN(__euninit, 256K);
+_trap_guard_end = _trap_guard_start + 128K;
+_trap_stack_start = _trap_guard_end + 128K;
+_stack_guard_start = _trap_stack_start;
 _stack_guard_end = _stack_guard_start + 256K;
 _stack_start = _stack_guard_end + 512K;
 

@@ -3,23 +3,29 @@
 use alloc::format;
 use core::arch::asm;
 
-use holdall_kernel::forth3::Engine;
-use holdall_kernel::sermux::LineKind;
-use holdall_kernel::time::Instant;
-use holdall_kernel::{HeapUsage, Kernel, Platform, Power, Reserve};
+use holdall_kernel::{Kernel, Power};
 use holdall_riscv::serial::{Line, Uart};
-use holdall_riscv::{clock, heap, image_end};
+use holdall_riscv::{Board, heap, image_end};
 use riscv::register::{mstatus, mvendorid};
 
 use crate::soc::uart::Uart0;
 use crate::soc::{self, cache, ccu, spi, timer};
 use crate::{board, halt, wiring};
 
+const BEEPY: Board = Board {
+    power: |action| match action {
+        Power::Off => board::request_power_off(),
+        Power::Reboot => halt::reboot(),
+    },
+    unix_time: || None,
+};
+
 #[riscv_rt::entry]
 fn main() -> ! {
     let found = Found::read();
     cache::enable();
     // SAFETY: this is a D1 just out of its loader, and no DRAM above the image is in use.
+    // `cache::enable` has switched misaligned accesses on, in `mxstatus`.
     unsafe {
         holdall_riscv::init(soc::MACHINE, halt::LAST_RITES);
         heap::claim(core::slice::from_mut(&mut (image_end()..soc::DRAM.end)));
@@ -49,13 +55,12 @@ fn main() -> ! {
     );
     uart.print(&line);
 
-    let kernel = Kernel::new(Beepy);
+    let kernel = Kernel::new(BEEPY);
     let line = Line::new(uart, Uart0::interrupt());
     // The screen's shell starts first, so it is the one that runs boot.fs.
     kernel.boot_first_shell();
     board::start(&kernel);
-    kernel.attach_serial(line, LineKind::Uart);
-    kernel.serial().trace_to_host();
+    line.serve(&kernel);
     holdall_riscv::run(&kernel)
 }
 
@@ -97,32 +102,5 @@ impl core::fmt::Display for Found {
             "entry: vendor {vendor:#x} mstatus {status:#x} mxstatus {extensions:#x} mhcr {caches:#x}"
         )?;
         write!(f, "entry:{clocks}")
-    }
-}
-
-struct Beepy;
-
-impl Platform for Beepy {
-    fn now(&self) -> Instant {
-        clock::now()
-    }
-
-    fn heap(&self) -> HeapUsage {
-        heap::usage()
-    }
-
-    fn reserve(&self) -> Option<&'static Reserve> {
-        Some(&heap::RESERVE)
-    }
-
-    fn engine(&self) -> Option<Engine> {
-        Some(holdall_riscv::native().engine())
-    }
-
-    fn power(&self, action: Power) {
-        match action {
-            Power::Off => board::request_power_off(),
-            Power::Reboot => halt::reboot(),
-        }
     }
 }

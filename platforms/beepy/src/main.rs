@@ -6,24 +6,20 @@
     expect(unsafe_code, reason = "drivers touch the hardware")
 )]
 
-#[cfg(target_os = "none")]
-extern crate alloc;
+cfg_if::cfg_if! {
+    if #[cfg(target_os = "none")] {
+        extern crate alloc;
 
-#[cfg(target_os = "none")]
-mod board;
-#[cfg(target_os = "none")]
-mod boot;
-#[cfg(target_os = "none")]
-mod halt;
-#[cfg(target_os = "none")]
-mod soc;
-#[cfg(target_os = "none")]
-mod wiring;
-#[cfg(target_os = "none")]
-mod words;
-
-#[cfg(not(target_os = "none"))]
-fn main() -> std::process::ExitCode {
-    eprintln!("This is a bare-metal image. Start it with `just beepy` or `just flash`.");
-    std::process::ExitCode::FAILURE
+        mod board;
+        mod boot;
+        mod halt;
+        mod soc;
+        mod wiring;
+        mod words;
+    } else {
+        fn main() -> std::process::ExitCode {
+            eprintln!("This is a bare-metal image. Start it with `just beepy` or `just flash`.");
+            std::process::ExitCode::FAILURE
+        }
+    }
 }

@@ -15,7 +15,7 @@ use holdall_heap::Heap;
 use holdall_kernel::{
     HeapUsage, Reserve,
     console::Screen,
-    fs::{self, BLOCK_SIZE, BlockDevice, DeviceError, Fat, Medium, RamDisk},
+    fs::{self, Fat, RamDisk},
     testing::{Machine, Shell},
     time::Duration,
 };
@@ -76,39 +76,12 @@ fn usage() -> HeapUsage {
     HEAP.get().unwrap().0.borrow().usage()
 }
 
-/// Its blocks are outside the machine's heap.
-struct Card(Vec<u8>);
-
-impl BlockDevice for Card {
-    async fn connect(&mut self) -> Result<Medium, DeviceError> {
-        Ok(Medium {
-            blocks: (self.0.len() / BLOCK_SIZE) as u64,
-            writable: true,
-        })
-    }
-
-    async fn read(&mut self, first: u64, buf: &mut [u8]) -> Result<(), DeviceError> {
-        buf.copy_from_slice(&self.0[first as usize * BLOCK_SIZE..][..buf.len()]);
-        Ok(())
-    }
-
-    async fn write(&mut self, first: u64, buf: &[u8]) -> Result<(), DeviceError> {
-        self.0[first as usize * BLOCK_SIZE..][..buf.len()].copy_from_slice(buf);
-        Ok(())
-    }
-
-    async fn flush(&mut self) -> Result<(), DeviceError> {
-        Ok(())
-    }
-}
-
 /// Runs `test` on a machine with a card and a screen, in a thread of its own.
 fn on_machine(memory: usize, test: impl FnOnce(&Machine, &std::rc::Rc<Screen>) + Send) {
     let mut ram = Vec::<u8>::with_capacity(memory);
     let start = ram.as_mut_ptr().expose_provenance();
     let run = || {
-        let empty = RamDisk::formatted(2 << 20);
-        let card = Card((0..4096).flat_map(|index| empty.block(index)).collect());
+        let card = RamDisk::formatted(2 << 20);
         let reserve: &'static Reserve = Box::leak(Box::default());
         let heap = Box::leak(Box::new((
             RefCell::new(Heap::new(reserve)),

@@ -3,15 +3,13 @@
 use core::{ptr, slice};
 
 use holdall_kernel::Kernel;
-use holdall_kernel::sermux::LineKind;
 use holdall_riscv::serial::Line;
 use holdall_riscv::{heap, image_end};
 
 use crate::device_tree::Description;
-use crate::drill::Drill;
-use crate::machine::{LAST_RITES, MACHINE, Virt};
+use crate::machine::{BOARD, LAST_RITES, MACHINE};
 use crate::uart::{self, Uart0};
-use crate::{program, virtio};
+use crate::{drill, program, virtio};
 
 // `riscv-rt` sends every hart but the first here. Its own version spins, on a core of the host.
 core::arch::global_asm!(
@@ -24,8 +22,8 @@ core::arch::global_asm!(
 
 #[riscv_rt::entry]
 fn main(_hart: usize, device_tree: usize) -> ! {
-    // SAFETY: this is a `virt` machine just out of reset. Nothing above the image is in use but
-    // the program, once the device tree has been read.
+    // SAFETY: this is a `virt` machine just out of reset, which does misaligned accesses. Nothing
+    // above the image is in use but the program, once the device tree has been read.
     let (description, source) = unsafe {
         holdall_riscv::init(MACHINE, LAST_RITES);
         let description = Description::read(device_tree);
@@ -38,7 +36,7 @@ fn main(_hart: usize, device_tree: usize) -> ! {
         (description, source)
     };
 
-    let kernel = Kernel::new(Virt);
+    let kernel = Kernel::new(BOARD);
     #[cfg(feature = "differential")]
     kernel.add_words(&crate::differential::WORDS);
     let line = Line::new(Uart0::new(), uart::INTERRUPT);
@@ -51,11 +49,8 @@ fn main(_hart: usize, device_tree: usize) -> ! {
     if let Some(source) = source {
         program::start(&kernel, line, command_line.unwrap_or("program"), source);
     } else {
-        kernel.attach_serial(line, LineKind::Uart);
-        kernel.serial().trace_to_host();
-        if let Some(drill) = command_line.and_then(Drill::parse) {
-            drill.run();
-        }
+        line.serve(&kernel);
+        drill::run(command_line.unwrap_or_default());
     }
     holdall_riscv::run(&kernel)
 }

@@ -26,7 +26,8 @@ fn cases(vm: &mut Vm) -> Result<(), Error> {
 
 fn compare(vm: &mut Vm, check: impl Fn(&Comparison) -> Result<(), String>) -> Result<(), Error> {
     let comparison = Comparison::new(Some(|patience, tally| {
-        holdall_riscv::native().tallied_engine(patience, tally)
+        let native = holdall_riscv::native().expect("the image has booted");
+        native.tallied_engine(patience, tally)
     }));
     match check(&comparison).and_then(|()| comparison.check_coverage()) {
         Ok(coverage) => write!(vm.output(), "{coverage}"),

@@ -1,34 +1,26 @@
-//! Kernel failures on purpose, to check that they are reported: `-append drill=panic`, `drill=trap`
-//! or `drill=overflow`. No Forth program can cause one.
+//! Kernel failures on purpose, to check that they are reported, as with
+//! `-append drill=panic`. No Forth program can cause one.
 
 use core::arch::asm;
 use core::hint::black_box;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Drill {
-    Panic,
-    Trap,
-    Overflow,
-}
+use holdall_riscv::plic;
+use holdall_riscv::serial::Uart;
 
-impl Drill {
-    pub(crate) fn parse(command_line: &str) -> Option<Self> {
-        command_line
-            .split_whitespace()
-            .find_map(|argument| match argument {
-                "drill=panic" => Some(Self::Panic),
-                "drill=trap" => Some(Self::Trap),
-                "drill=overflow" => Some(Self::Overflow),
-                _ => None,
-            })
-    }
+use crate::uart::{self, Uart0};
 
-    pub(crate) fn run(self) {
-        match self {
-            Self::Panic => panic!("this is a drill"),
+pub(crate) fn run(command_line: &str) {
+    for argument in command_line.split_whitespace() {
+        match argument {
+            "drill=panic" => panic!("this is a drill"),
             // SAFETY: the instruction traps, and the trap does not return.
-            Self::Trap => unsafe { asm!("unimp") },
-            Self::Overflow => descend(),
+            "drill=trap" => unsafe { asm!("unimp") },
+            "drill=overflow" => descend(),
+            "drill=trap-overflow" => {
+                plic::attach(uart::INTERRUPT, descend);
+                Uart0::new().interrupt_on(false, true);
+            }
+            _ => {}
         }
     }
 }

@@ -4,11 +4,9 @@ use core::ptr;
 use core::sync::atomic::{AtomicBool, Ordering};
 use core::time::Duration;
 
-use holdall_kernel::forth3::Engine;
-use holdall_kernel::time::Instant;
-use holdall_kernel::{HeapUsage, Platform, Power, Reserve};
+use holdall_kernel::Power;
 use holdall_riscv::serial::Uart;
-use holdall_riscv::{LastRites, Machine, clock, cpu, heap};
+use holdall_riscv::{Board, LastRites, Machine, cpu};
 
 use crate::uart::Uart0;
 use crate::virtio::gpu;
@@ -19,6 +17,8 @@ pub(crate) const MACHINE: Machine = Machine {
     clint: 0x0200_0000,
     timer_hertz: 10_000_000,
 };
+
+pub(crate) const BOARD: Board = Board { power, unix_time };
 
 /// SiFive's "test finisher", through which the guest ends QEMU.
 const FINISHER: usize = 0x10_0000;
@@ -70,37 +70,17 @@ fn finish(ending: Ending) -> ! {
     }
 }
 
-pub(crate) struct Virt;
+fn power(action: Power) {
+    finish(match action {
+        Power::Off if PROGRAM_FAILED.load(Ordering::Relaxed) => Ending::ProgramFailed,
+        Power::Off => Ending::Off,
+        Power::Reboot => Ending::Reboot,
+    });
+}
 
-impl Platform for Virt {
-    fn now(&self) -> Instant {
-        clock::now()
-    }
-
-    fn heap(&self) -> HeapUsage {
-        heap::usage()
-    }
-
-    fn reserve(&self) -> Option<&'static Reserve> {
-        Some(&heap::RESERVE)
-    }
-
-    fn engine(&self) -> Option<Engine> {
-        Some(holdall_riscv::native().engine())
-    }
-
-    fn power(&self, action: Power) {
-        finish(match action {
-            Power::Off if PROGRAM_FAILED.load(Ordering::Relaxed) => Ending::ProgramFailed,
-            Power::Off => Ending::Off,
-            Power::Reboot => Ending::Reboot,
-        });
-    }
-
-    fn unix_time(&self) -> Option<u64> {
-        let halves = ptr::with_exposed_provenance::<u32>(CALENDAR);
-        // SAFETY: the clock is at this address on every `virt` machine.
-        let (low, high) = unsafe { (halves.read_volatile(), halves.add(1).read_volatile()) };
-        Some(Duration::from_nanos(u64::from(high) << 32 | u64::from(low)).as_secs())
-    }
+fn unix_time() -> Option<u64> {
+    let halves = ptr::with_exposed_provenance::<u32>(CALENDAR);
+    // SAFETY: the clock is at this address on every `virt` machine.
+    let (low, high) = unsafe { (halves.read_volatile(), halves.add(1).read_volatile()) };
+    Some(Duration::from_nanos(u64::from(high) << 32 | u64::from(low)).as_secs())
 }

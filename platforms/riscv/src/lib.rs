@@ -2,7 +2,7 @@
 //! critical sections, interrupts, time, a serial line, failure reports and the main loop.
 //!
 //! An image starts in `riscv-rt`, linked by this crate's `layout.x`. It calls `init`, gives the
-//! `heap` its memory, starts its drivers on a kernel, and calls `run`.
+//! `heap` its memory, starts its drivers on a kernel made from its `Board`, and calls `run`.
 //!
 //! On any target with an operating system this crate is empty.
 
@@ -24,9 +24,12 @@ mod trap;
 pub mod wait;
 mod words;
 
+use core::sync::atomic::{AtomicBool, Ordering};
+
 use forth3_native::BareMetal;
+use holdall_kernel::forth3::Engine;
 use holdall_kernel::time::Instant;
-use holdall_kernel::{Kernel, Next};
+use holdall_kernel::{HeapUsage, Kernel, Next, Platform, Power, Reserve};
 use riscv::register::mie;
 
 pub use fatal::LastRites;
@@ -45,11 +48,49 @@ pub struct Machine {
     pub timer_hertz: u64,
 }
 
-/// Starts the clock, guards the stack and enables interrupts, with every source masked.
+/// A kernel's platform: this crate's clock, heap and engine, and what differs from board to board.
+#[derive(Clone, Copy, Debug)]
+pub struct Board {
+    /// See [`Platform::power`].
+    pub power: fn(Power),
+    /// See [`Platform::unix_time`].
+    pub unix_time: fn() -> Option<u64>,
+}
+
+impl Platform for Board {
+    fn now(&self) -> Instant {
+        clock::now()
+    }
+
+    fn heap(&self) -> HeapUsage {
+        heap::usage()
+    }
+
+    fn reserve(&self) -> Option<&'static Reserve> {
+        Some(&heap::RESERVE)
+    }
+
+    fn engine(&self) -> Option<Engine> {
+        native().map(BareMetal::engine)
+    }
+
+    fn power(&self, action: Power) {
+        (self.power)(action);
+    }
+
+    fn unix_time(&self) -> Option<u64> {
+        (self.unix_time)()
+    }
+}
+
+static IS_INITIALISED: AtomicBool = AtomicBool::new(false);
+
+/// Starts the clock, guards the stacks and enables interrupts, with every source masked.
 ///
 /// # Safety
 ///
-/// `machine` must be true, and this must be called once, outside any critical section.
+/// `machine` must be true, and this must be called once, outside any critical section. The image
+/// must have started in `riscv-rt`, and misaligned loads and stores must work.
 pub unsafe fn init(machine: Machine, rites: LastRites) {
     // SAFETY: the caller vouches for the addresses and for the moment.
     unsafe {
@@ -60,14 +101,16 @@ pub unsafe fn init(machine: Machine, rites: LastRites) {
         mie::set_mext();
         riscv::interrupt::enable();
     }
+    IS_INITIALISED.store(true, Ordering::Relaxed);
 }
 
-/// The source of engines that compile Forth to this hart's machine code.
-pub fn native() -> BareMetal {
-    // SAFETY: the stack's guard is the only memory that is not executable, and `riscv-rt` turns the
-    // floating-point unit on. QEMU does misaligned accesses, as the D1 does once its boot code has
-    // set `mxstatus`.
-    unsafe { BareMetal::new(cpu::sync_instructions) }
+/// The source of engines that compile Forth to this hart's machine code, once [`init`] has run.
+pub fn native() -> Option<BareMetal> {
+    // SAFETY: `init` has guarded the stacks, and the guards are the only memory that is not
+    // executable. Its caller vouched for misaligned accesses, and for `riscv-rt`, which turns the
+    // floating-point unit on.
+    let vouch = || unsafe { BareMetal::new(cpu::sync_instructions) };
+    IS_INITIALISED.load(Ordering::Relaxed).then(vouch)
 }
 
 /// The main loop.

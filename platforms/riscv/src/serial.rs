@@ -7,7 +7,8 @@ use core::task::{Context, Poll};
 use core::time::Duration;
 
 use critical_section::Mutex;
-use holdall_kernel::sermux::{LineEvent, SerialLine};
+use holdall_kernel::Kernel;
+use holdall_kernel::sermux::{LineEvent, LineKind, SerialLine};
 
 use crate::wait::Signal;
 use crate::{clock, plic};
@@ -97,6 +98,12 @@ impl<U: Uart + Send> Line<U> {
         plic::attach(source, move || shared.interrupt());
         shared.with(|_| ());
         Self(shared)
+    }
+
+    /// Makes this the kernel's serial line, with its shells and its traces.
+    pub fn serve(self, kernel: &Kernel) {
+        kernel.attach_serial(self, LineKind::Uart);
+        kernel.serial().trace_to_host();
     }
 }
 

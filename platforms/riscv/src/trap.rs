@@ -13,11 +13,6 @@ use crate::{fatal, plic, stack};
 // undo a handler's change.
 global_asm!(
     r#"
-    .section .uninit.trap_stack, "aw", @nobits
-    .balign 16
-    .skip 128 * 1024
-.Ltrap_stack_top:
-
     .macro caller_saved integer, float
     .set .Lslot, 16
     .irp register, ra, t0, t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7
@@ -37,7 +32,7 @@ global_asm!(
     .global _start_trap
 _start_trap:
     csrw mscratch, sp
-    la sp, .Ltrap_stack_top - {frame}
+    la sp, _trap_stack_start - {frame}
     caller_saved sd, fsd
     frcsr t0
     sd t0, 0(sp)
@@ -64,6 +59,7 @@ extern "C" fn handle(return_address: usize, stack_pointer: usize) {
     let (place, value) = (mepc::read(), mtval::read());
     let what = match cause.code() {
         5 | 7 if stack::guard().contains(&value) => "stack overflow",
+        5 | 7 if stack::trap_guard().contains(&value) => "overflow of the trap stack",
         0 => "misaligned jump",
         1 => "instruction access fault",
         2 => "illegal instruction",

@@ -46,6 +46,7 @@ fn a_kernel_failure_is_reported_and_qemu_fails() {
         ("drill=panic", "kernel panic at platforms/qemu/src/drill.rs"),
         ("drill=trap", "illegal instruction"),
         ("drill=overflow", "stack overflow"),
+        ("drill=trap-overflow", "overflow of the trap stack"),
     ] {
         let mut guest = Guest::boot(Devices {
             command_line,

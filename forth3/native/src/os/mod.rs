@@ -15,6 +15,7 @@ use forth3::Engine;
 use crate::runtime::{Patience, Tally};
 
 /// The engine of a system that needs nobody to vouch for it.
+#[allow(unused_variables, reason = "some targets have none")]
 pub(crate) fn engine(patience: Patience, tally: Option<Arc<Tally>>) -> Option<Engine> {
     cfg_select! {
         all(target_arch = "x86_64", unix) => Some(crate::runtime::engine::<crate::isa::Assembler>(

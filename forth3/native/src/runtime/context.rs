@@ -14,8 +14,7 @@
 
 #![expect(unsafe_code, reason = "this is where machine code is entered")]
 
-use alloc::boxed::Box;
-use core::{any::Any, ffi::c_void, ptr};
+use core::{ffi::c_void, ptr};
 
 use forth3::code::{
     CELL_WINDOW, FLOAT_WINDOW, Window,
@@ -135,7 +134,8 @@ struct Visit<'a, 'vm> {
     /// How deep the call stack may get.
     call_limit: usize,
     pause: Option<Pause>,
-    panic: Option<Box<dyn Any + Send>>,
+    #[cfg(panic = "unwind")]
+    panic: Option<alloc::boxed::Box<dyn core::any::Any + Send>>,
     /// Stands for the float stack while that is closed. Every check on it fails.
     no_floats: [f64; FLOAT_WINDOW.len],
 }
@@ -276,6 +276,7 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
         vm,
         library,
         pause: None,
+        #[cfg(panic = "unwind")]
         panic: None,
         no_floats: [0.0; _],
     };
