@@ -90,17 +90,11 @@ impl Found {
 
 impl core::fmt::Display for Found {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        let Self {
-            vendor,
-            status,
-            extensions,
-            caches,
-            clocks,
-        } = self;
         writeln!(
             f,
-            "entry: vendor {vendor:#x} mstatus {status:#x} mxstatus {extensions:#x} mhcr {caches:#x}"
+            "entry: vendor {:#x} mstatus {:#x} mxstatus {:#x} mhcr {:#x}",
+            self.vendor, self.status, self.extensions, self.caches
         )?;
-        write!(f, "entry:{clocks}")
+        write!(f, "entry:{}", self.clocks)
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Callee, Result};
+use super::{Callee, Cpu, Result};
 
 /// A place in a [`Buffer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,15 +14,8 @@ pub(crate) struct Buffer {
     labels: Vec<Option<usize>>,
     /// The instructions that wait to learn how far away their targets are.
     references: Vec<(usize, Callee)>,
-    /// The present word's conditional branches may have to go further than `Cpu::NEAR`.
+    /// The present word's conditional branches may have to go further than [`Cpu::NEAR`].
     pub(crate) is_far: bool,
-}
-
-/// The state of a buffer at some moment.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark {
-    bytes: usize,
-    references: usize,
 }
 
 impl Buffer {
@@ -59,32 +52,17 @@ impl Buffer {
         self.references.push((self.len(), target.into()));
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark {
-            bytes: self.bytes.len(),
-            references: self.references.len(),
-        }
-    }
-
-    pub(crate) fn len_since(&self, mark: Mark) -> usize {
-        self.len() - mark.bytes
-    }
-
-    pub(crate) fn rewind(&mut self, mark: Mark) {
+    /// Takes back all but the first `len` bytes.
+    pub(crate) fn rewind(&mut self, len: usize) {
         for label in &mut self.labels {
-            label.take_if(|&mut offset| offset >= mark.bytes);
+            label.take_if(|&mut offset| offset >= len);
         }
-        self.bytes.truncate(mark.bytes);
-        self.references.truncate(mark.references);
+        self.bytes.truncate(len);
+        self.references.retain(|&(at, _)| at < len);
     }
 
-    /// Copies the code to where it will run. `patch` gets the bytes from each reference on, and
-    /// the distance to its target. Fails if that does, or if a label was never bound.
-    pub(crate) fn link(
-        &self,
-        home: &mut [u8],
-        patch: fn(&mut [u8], i64) -> Option<()>,
-    ) -> Option<()> {
+    /// Copies the code to where it will run. Fails if a target is out of reach, or was never bound.
+    pub(crate) fn link<C: Cpu>(&self, home: &mut [u8]) -> Option<()> {
         let base = home.as_ptr().addr();
         home.get_mut(..self.len())?.copy_from_slice(&self.bytes);
         self.references.iter().try_for_each(|&(at, to)| {
@@ -93,7 +71,7 @@ impl Buffer {
                 Callee::Address(address) => address,
             };
             let distance = target.wrapping_sub(base + at) as i64;
-            patch(&mut home[at..], distance)
+            C::patch(&mut home[at..], distance)
         })
     }
 }

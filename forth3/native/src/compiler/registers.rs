@@ -121,17 +121,6 @@ pub(super) struct Demand {
     pub(super) wanted: Set,
 }
 
-impl BitOr for Demand {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self {
-            live: self.live | other.live,
-            wanted: self.wanted | other.wanted,
-        }
-    }
-}
-
 /// How an instruction moves a window, if it does.
 #[derive(Clone, Copy)]
 pub(super) enum Movement {
@@ -323,7 +312,10 @@ impl Plan {
         let step = &shape.steps[at];
         let next = step.falls_through().then_some(at + 1);
         let successors = next.into_iter().chain(shape.target(step.instr));
-        successors.fold(Demand::default(), |all, next| all | self.demands[next])
+        successors.fold(Demand::default(), |all, next| Demand {
+            live: all.live | self.demands[next].live,
+            wanted: all.wanted | self.demands[next].wanted,
+        })
     }
 
     /// Makes one backward pass, and says whether another could change anything.

@@ -1,7 +1,7 @@
 //! The instruction sets. Each has an assembler, which is a [`Cpu`](crate::compiler::Cpu), and
 //! gives `glue!` the routines between Rust and compiled words. None knows what system it is on.
 
-#![expect(unsafe_code, reason = "the glue is written in assembly")]
+#![allow(unsafe_code, reason = "the glue is written in assembly")]
 
 /// The offset of a field of the context.
 macro_rules! field_offset {

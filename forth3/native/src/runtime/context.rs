@@ -45,6 +45,7 @@ pub(crate) trait Isa: Cpu + 'static {
 
 /// The routines that compiled words call. They take their arguments in scratch registers.
 #[repr(C)]
+#[derive(Default)]
 pub(crate) struct Routines {
     /// Leaves an instruction to the interpreter.
     pub(crate) leave: *const (),
@@ -57,6 +58,7 @@ pub(crate) struct Routines {
 
 /// A window's base, and the range that machine code keeps it in.
 #[repr(C)]
+#[derive(Default)]
 pub(crate) struct Base<T> {
     pub(crate) at: *mut T,
     /// The stack's bottom item.
@@ -67,6 +69,7 @@ pub(crate) struct Base<T> {
 
 /// A stack's first free item, and the end of the room that machine code may use.
 #[repr(C)]
+#[derive(Default)]
 pub(crate) struct Top<T> {
     pub(crate) at: *mut T,
     pub(crate) end: *mut T,
@@ -74,6 +77,7 @@ pub(crate) struct Top<T> {
 
 /// The VM's state as machine code sees it. The back ends keep the busiest fields in registers.
 #[repr(C)]
+#[derive(Default)]
 pub(crate) struct Context {
     pub(crate) cells: Base<i32>,
     pub(crate) calls: Top<u32>,
@@ -155,12 +159,6 @@ impl Visit<'_, '_> {
 }
 
 impl<T> Base<T> {
-    const NONE: Self = Self {
-        at: ptr::null_mut(),
-        floor: ptr::null_mut(),
-        ceiling: ptr::null_mut(),
-    };
-
     #[inline]
     fn new(stack: &mut Storage<T>, window: Window) -> Option<Self> {
         let (base, start) = (usize::from(window.base), stack.items.as_mut_ptr());
@@ -174,11 +172,6 @@ impl<T> Base<T> {
 }
 
 impl<T> Top<T> {
-    const NONE: Self = Self {
-        at: ptr::null_mut(),
-        end: ptr::null_mut(),
-    };
-
     #[inline]
     fn new(stack: &mut Storage<T>, end: usize) -> Self {
         let start = stack.items.as_mut_ptr();
@@ -199,28 +192,6 @@ impl Context {
     /// The offset of one of the `limits`.
     pub(crate) const fn limit_offset(size: Size) -> i32 {
         (core::mem::offset_of!(Self, limits) + size as usize * size_of::<usize>()) as i32
-    }
-
-    fn new(library: &Library, routines: Routines) -> Self {
-        Self {
-            cells: Base::NONE,
-            calls: Top::NONE,
-            kept: Top::NONE,
-            limits: [0; _],
-            floats: Base::NONE,
-            words: library.words().as_ptr(),
-            word_count: library.words().len(),
-            routines,
-            memory: ptr::null_mut(),
-            memory_start: 0,
-            pc: 0,
-            text: ptr::null(),
-            text_len: 0,
-            fuel: 0,
-            host_stack: 0,
-            spare: 0,
-            visit: ptr::null_mut(),
-        }
     }
 
     /// Takes the VM's state, unless machine code cannot run in it.
@@ -280,7 +251,12 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
         panic: None,
         no_floats: [0.0; _],
     };
-    let mut context = Context::new(library, I::ROUTINES);
+    let mut context = Context {
+        words: library.words.as_ptr(),
+        word_count: library.words.len(),
+        routines: I::ROUTINES,
+        ..Context::default()
+    };
     context.load(&mut visit)?;
     context.visit = (&raw mut visit).cast();
     // SAFETY: the address is an entrance of `library`, which keeps its code mapped, and what the

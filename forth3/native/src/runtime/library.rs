@@ -80,7 +80,7 @@ pub(super) struct Library {
     /// The starts of the words that were compiled, or found unfit to be.
     tried: HashSet<u32, BuildHasherDefault<Fibonacci>>,
     /// By the lower half of their tokens.
-    words: Vec<Callable>,
+    pub(super) words: Vec<Callable>,
     assumptions: Option<Assumptions>,
 }
 
@@ -104,10 +104,6 @@ impl Library {
     pub(super) fn covers(&self, vm: &Vm, busy: &[u32]) -> bool {
         let mut units = busy.iter().filter_map(|&pc| vm.unit_at(pc));
         units.all(|unit| self.has_tried(unit.code.start))
-    }
-
-    pub(super) fn words(&self) -> &[Callable] {
-        &self.words
     }
 
     #[inline]
@@ -142,7 +138,7 @@ impl Library {
         if size + earlier.footprint() > vm.room() / 4 {
             return Err(NoMemory);
         }
-        let block = system.install(code.len(), |home| code.link(home, C::patch));
+        let block = system.install(code.len(), |home| code.link::<C>(home));
         let block = block.ok_or(NoMemory)?;
 
         let shared = library.get_or_insert_default();

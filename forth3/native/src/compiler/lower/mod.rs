@@ -63,7 +63,7 @@ pub(super) fn word<C: Cpu>(
     starts: [Label; 2],
 ) -> Result {
     let plan = Plan::new(shape, C::REGISTERS)?;
-    let (mark, entrances) = (batch.cpu.code().mark(), batch.entrances.len());
+    let (mark, entrances) = (batch.cpu.code().len(), batch.entrances.len());
     for is_far in [false, true] {
         if is_far {
             batch.cpu.code().rewind(mark);
@@ -84,7 +84,7 @@ pub(super) fn word<C: Cpu>(
             kept_room: 0,
         };
         lowering.word(starts)?;
-        if batch.cpu.code().len_since(mark) < C::NEAR {
+        if batch.cpu.code().len() - mark < C::NEAR {
             break;
         }
     }
