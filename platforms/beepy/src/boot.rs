@@ -5,14 +5,14 @@ use core::arch::asm;
 
 use holdall_kernel::{Kernel, Power};
 use holdall_riscv::serial::{Line, Uart};
-use holdall_riscv::{Board, heap, image_end};
+use holdall_riscv::{RiscvPlatform, heap, image_end};
 use riscv::register::{mstatus, mvendorid};
 
 use crate::soc::uart::Uart0;
 use crate::soc::{self, cache, ccu, spi, timer};
 use crate::{board, halt, wiring};
 
-const BEEPY: Board = Board {
+const BEEPY: RiscvPlatform = RiscvPlatform {
     power: |action| match action {
         Power::Off => board::request_power_off(),
         Power::Reboot => halt::reboot(),

@@ -7,7 +7,7 @@ use holdall_riscv::serial::Line;
 use holdall_riscv::{heap, image_end};
 
 use crate::device_tree::Description;
-use crate::machine::{BOARD, LAST_RITES, MACHINE};
+use crate::machine::{LAST_RITES, MACHINE, VIRT};
 use crate::uart::{self, Uart0};
 use crate::{drill, program, virtio};
 
@@ -36,7 +36,7 @@ fn main(_hart: usize, device_tree: usize) -> ! {
         (description, source)
     };
 
-    let kernel = Kernel::new(BOARD);
+    let kernel = Kernel::new(VIRT);
     #[cfg(feature = "differential")]
     kernel.add_words(&crate::differential::WORDS);
     let line = Line::new(Uart0::new(), uart::INTERRUPT);

@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use holdall_kernel::Power;
 use holdall_riscv::serial::Uart;
-use holdall_riscv::{Board, LastRites, Machine, cpu};
+use holdall_riscv::{LastRites, Machine, RiscvPlatform, cpu};
 
 use crate::uart::Uart0;
 use crate::virtio::gpu;
@@ -18,7 +18,7 @@ pub(crate) const MACHINE: Machine = Machine {
     timer_hertz: 10_000_000,
 };
 
-pub(crate) const BOARD: Board = Board { power, unix_time };
+pub(crate) const VIRT: RiscvPlatform = RiscvPlatform { power, unix_time };
 
 /// SiFive's "test finisher", through which the guest ends QEMU.
 const FINISHER: usize = 0x10_0000;

@@ -2,7 +2,7 @@
 //! critical sections, interrupts, time, a serial line, failure reports and the main loop.
 //!
 //! An image starts in `riscv-rt`, linked by this crate's `layout.x`. It calls `init`, gives the
-//! `heap` its memory, starts its drivers on a kernel made from its `Board`, and calls `run`.
+//! `heap` its memory, starts its drivers on a kernel with a `RiscvPlatform`, and calls `run`.
 //!
 //! On any target with an operating system this crate is empty.
 
@@ -50,14 +50,14 @@ pub struct Machine {
 
 /// A kernel's platform: this crate's clock, heap and engine, and what differs from board to board.
 #[derive(Clone, Copy, Debug)]
-pub struct Board {
+pub struct RiscvPlatform {
     /// See [`Platform::power`].
     pub power: fn(Power),
     /// See [`Platform::unix_time`].
     pub unix_time: fn() -> Option<u64>,
 }
 
-impl Platform for Board {
+impl Platform for RiscvPlatform {
     fn now(&self) -> Instant {
         clock::now()
     }

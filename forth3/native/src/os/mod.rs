@@ -1,7 +1,8 @@
-//! The systems. Each finds memory that code can run from, and knows no instruction set.
+//! The systems. Each finds memory that code can run from, whatever its instruction set.
 //!
 //! Any of them pairs with any instruction set. This crate's `cfg`s switch on only the pairs that
-//! have passed `forth3-differential` where they really run.
+//! have passed `forth3-differential` where they really run. `unix` synchronises no caches, as
+//! x86-64 needs none of that, so it must learn to before it takes a processor that does.
 
 #[cfg(all(target_arch = "riscv64", target_os = "none"))]
 pub(crate) mod bare;
