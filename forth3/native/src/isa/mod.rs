@@ -90,7 +90,9 @@ macro_rules! glue {
     };
 }
 
-#[cfg(target_arch = "riscv64")]
+#[cfg(test)]
+mod example;
+#[cfg(any(target_arch = "riscv64", test))]
 mod riscv64;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;

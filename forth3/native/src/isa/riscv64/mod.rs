@@ -2,6 +2,7 @@
 
 mod assembler;
 mod encode;
+#[cfg(target_arch = "riscv64")]
 mod glue;
 
 pub(crate) use assembler::Assembler;
