@@ -234,20 +234,24 @@ pub struct Instr {
 
 impl Instr {
     pub(crate) const fn new(kind: Kind) -> Self {
-        Self {
-            kind,
-            d: Slot(0),
-            a: Slot(0),
-            b: Slot(0),
-            imm: 0,
-        }
+        Self::with_imm(kind, 0)
     }
 
     pub(crate) const fn with_imm(kind: Kind, imm: i32) -> Self {
-        Self {
-            imm,
-            ..Self::new(kind)
-        }
+        let [d, a, b] = [Slot(0); 3];
+        Self { kind, d, a, b, imm }
+    }
+
+    pub(crate) const fn with_d(self, d: Slot) -> Self {
+        Self { d, ..self }
+    }
+
+    pub(crate) const fn with_a(self, a: Slot) -> Self {
+        Self { a, ..self }
+    }
+
+    pub(crate) const fn with_b(self, b: Slot) -> Self {
+        Self { b, ..self }
     }
 
     /// How many slots a base moves by. It is held in `d`.
@@ -256,10 +260,7 @@ impl Instr {
     }
 
     pub(crate) fn shifting(self, shift: i32) -> Self {
-        Self {
-            d: Slot(shift as u8),
-            ..self
-        }
+        self.with_d(Slot(shift as u8))
     }
 
     /// The number that [`Kind::BranchImm`] compares with. It is held in `d` and `b`.

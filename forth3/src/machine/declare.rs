@@ -51,25 +51,19 @@ impl Behaviour {
         }
     }
 
-    pub(crate) const fn immediate(self) -> Self {
-        Self {
-            immediate: true,
-            ..self
-        }
+    pub(crate) const fn immediate(mut self) -> Self {
+        self.immediate = true;
+        self
     }
 
-    pub(crate) const fn compile_only(self) -> Self {
-        Self {
-            compile_only: true,
-            ..self
-        }
+    pub(crate) const fn compile_only(mut self) -> Self {
+        self.compile_only = true;
+        self
     }
 
-    pub(crate) const fn internal(self) -> Self {
-        Self {
-            internal: true,
-            ..self
-        }
+    pub(crate) const fn internal(mut self) -> Self {
+        self.internal = true;
+        self
     }
 
     pub(crate) fn routine(&self) -> Option<Routine> {

@@ -57,10 +57,7 @@ impl Span {
     }
 
     pub(crate) fn of_cells(address: i32, len: i32) -> Self {
-        Self {
-            start: address as u32,
-            len: len as u32,
-        }
+        Self::new(address as u32, len as usize)
     }
 
     pub(crate) fn end(self) -> u32 {
@@ -73,17 +70,9 @@ impl Span {
 
     /// The first `len` bytes, or as many as there are, and the rest.
     pub(crate) fn split(self, len: u32) -> (Self, Self) {
-        let first = Self {
-            start: self.start,
-            len: len.min(self.len),
-        };
-        (
-            first,
-            Self {
-                start: first.end(),
-                len: self.len - first.len,
-            },
-        )
+        let first = Self::new(self.start, len.min(self.len) as usize);
+        let rest = Self::new(first.end(), (self.len - first.len) as usize);
+        (first, rest)
     }
 
     /// Its offsets in an area that starts at address `base`.

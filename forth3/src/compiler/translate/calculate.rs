@@ -16,7 +16,7 @@ impl Translator<'_> {
             .map(|(slot, _)| slot);
         let d = shadow.free_slot([Slot(shadow.top)].into_iter().chain(inputs));
         shadow.push(Value::at(d));
-        self.emit(Instr { d, ..instr })
+        self.emit(instr.with_d(d))
     }
 
     /// An instruction that takes one or two items in slots and gives one.
@@ -27,14 +27,7 @@ impl Translator<'_> {
         let a = self.operand(from, Slot(top - inputs))?;
         let b = self.operand(from, Slot(top - 1))?;
         self.shadow(from).top -= inputs;
-        self.produce(
-            to,
-            Instr {
-                a,
-                b,
-                ..Instr::new(kind)
-            },
-        )
+        self.produce(to, Instr::new(kind).with_a(a).with_b(b))
     }
 
     pub(super) fn binary(&mut self, op: Alu) -> Result {
@@ -59,11 +52,7 @@ impl Translator<'_> {
                 self.cells.top -= 2;
                 self.produce(
                     Bank::Cells,
-                    Instr {
-                        a,
-                        b,
-                        ..Instr::new(Kind::Binary(op))
-                    },
+                    Instr::new(Kind::Binary(op)).with_a(a).with_b(b),
                 )?;
                 self.add(if op == Alu::Add {
                     m.wrapping_add(n)
@@ -115,7 +104,7 @@ impl Translator<'_> {
     fn replace_top(&mut self, a: Slot, op: Alu, n: i32) -> Result {
         self.cells.pop();
         let instr = Instr::with_imm(Kind::BinaryImm(op), n);
-        self.produce(Bank::Cells, Instr { a, ..instr })
+        self.produce(Bank::Cells, instr.with_a(a))
     }
 
     /// The condition of the last instruction, if it is a comparison that only the top item uses.
@@ -141,22 +130,19 @@ impl Translator<'_> {
         }
         self.cells.top -= 2;
         self.cells.push(Value::at(d));
-        self.emit(Instr {
-            d,
-            a,
-            b,
-            ..Instr::new(Kind::Divide(division))
-        })
+        self.emit(
+            Instr::new(Kind::Divide(division))
+                .with_d(d)
+                .with_a(a)
+                .with_b(b),
+        )
     }
 
     pub(super) fn fetch(&mut self, width: Width) -> Result {
         self.reach(Bank::Cells, 1)?;
         let instr = match self.cells.pop() {
             Value::Const(address) => Instr::with_imm(Kind::FetchAt(width), address),
-            Value::In(a, offset) => Instr {
-                a,
-                ..Instr::with_imm(Kind::Fetch(width), offset)
-            },
+            Value::In(a, offset) => Instr::with_imm(Kind::Fetch(width), offset).with_a(a),
         };
         self.produce(Bank::Cells, instr)
     }
@@ -165,15 +151,10 @@ impl Translator<'_> {
         self.reach(Bank::Cells, 2)?;
         let b = self.operand(Bank::Cells, self.cells.home(1))?;
         let instr = match self.cells.pop() {
-            Value::Const(address) => Instr {
-                b,
-                ..Instr::with_imm(Kind::StoreAt(width), address)
-            },
-            Value::In(a, offset) => Instr {
-                a,
-                b,
-                ..Instr::with_imm(Kind::Store(width), offset)
-            },
+            Value::Const(address) => Instr::with_imm(Kind::StoreAt(width), address).with_b(b),
+            Value::In(a, offset) => Instr::with_imm(Kind::Store(width), offset)
+                .with_a(a)
+                .with_b(b),
         };
         self.cells.pop();
         self.emit(instr)
@@ -188,10 +169,7 @@ impl Translator<'_> {
             Value::Const(_) => (self.operand(Bank::Cells, self.cells.home(0))?, 0),
         };
         self.cells.pop();
-        Ok(Instr {
-            a,
-            ..Instr::with_imm(kind, offset)
-        })
+        Ok(Instr::with_imm(kind, offset).with_a(a))
     }
 
     pub(super) fn float_fetch(&mut self) -> Result {
@@ -203,6 +181,6 @@ impl Translator<'_> {
         let instr = self.float_access(Kind::FloatStore, 1)?;
         let b = self.operand(Bank::Floats, self.floats.home(0))?;
         self.floats.pop();
-        self.emit(Instr { b, ..instr })
+        self.emit(instr.with_b(b))
     }
 }

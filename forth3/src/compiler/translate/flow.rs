@@ -179,16 +179,12 @@ impl Translator<'_> {
         let b = self.operand(Bank::Cells, self.cells.home(0))?;
         self.cells.top -= operands;
         let branch = |cond, label: Label| match small {
-            Some(small) => Instr {
-                a,
-                ..Instr::with_imm(Kind::BranchImm(cond), label.0 as i32)
-            }
-            .with_small(small),
-            None => Instr {
-                a,
-                b,
-                ..Instr::with_imm(Kind::Branch(cond), label.0 as i32)
-            },
+            Some(small) => Instr::with_imm(Kind::BranchImm(cond), label.0 as i32)
+                .with_a(a)
+                .with_small(small),
+            None => Instr::with_imm(Kind::Branch(cond), label.0 as i32)
+                .with_a(a)
+                .with_b(b),
         };
 
         let fall_through = self.layout(0);
@@ -215,16 +211,11 @@ impl Translator<'_> {
         let fused = self.fresh_comparison().copied();
         let (cond, a, b) = match (fused, self.cells.pop()) {
             (Some(cond), _) if let Some(Emitted { instr, .. }) = self.out.pop() => {
-                let is_imm = matches!(instr.kind, Kind::BinaryImm(_));
-                (
-                    cond,
-                    Value::at(instr.a),
-                    if is_imm {
-                        Value::Const(instr.imm)
-                    } else {
-                        Value::at(instr.b)
-                    },
-                )
+                let b = match instr.kind {
+                    Kind::BinaryImm(_) => Value::Const(instr.imm),
+                    _ => Value::at(instr.b),
+                };
+                (cond, Value::at(instr.a), b)
             }
             (_, Value::In(slot, n)) => (Cond::Ne, Value::at(slot), Value::Const(n.wrapping_neg())),
             (_, flag) => (Cond::Ne, flag, Value::Const(0)),
@@ -259,21 +250,14 @@ impl Translator<'_> {
             Value::Const(n @ 2..=255) if in_slots => (Kind::LoopBy, Slot(n as u8)),
             _ => {
                 let step = self.operand(Bank::Cells, self.cells.home(0))?;
-                (
-                    if in_slots {
-                        Kind::PlusLoop
-                    } else {
-                        Kind::KeptPlusLoop
-                    },
-                    step,
-                )
+                match in_slots {
+                    true => (Kind::PlusLoop, step),
+                    false => (Kind::KeptPlusLoop, step),
+                }
             }
         };
         self.cells.pop();
-        let mut instr = Instr {
-            d,
-            ..Instr::with_imm(kind, head.0 as i32)
-        };
+        let mut instr = Instr::with_imm(kind, head.0 as i32).with_d(d);
         if in_slots {
             (instr.a, instr.b) = (self.cells.return_home(0), self.cells.return_home(1));
         }

@@ -30,16 +30,17 @@ impl Translator<'_> {
         if needed > shadow.floor || opens {
             shadow.floor = shadow.floor.max(needed);
             let floor = shadow.floor;
-            self.check_depth(
-                if bank == Bank::Cells {
-                    Kind::Need
-                } else {
-                    Kind::FloatNeed
-                },
-                floor,
-            )?;
+            match bank {
+                Bank::Cells => self.check_depth(Kind::Need, floor)?,
+                Bank::Floats => self.check_depth(Kind::FloatNeed, floor)?,
+            }
         }
         Ok(())
+    }
+
+    fn earliest_to_change(&self) -> usize {
+        let in_sight = self.out.len().saturating_sub(HINDSIGHT);
+        in_sight.max(self.block_start)
     }
 
     /// Checks as early as no program could tell, so that one check can serve many operations.
@@ -49,9 +50,7 @@ impl Translator<'_> {
             site: self.site,
             floor: 0,
         };
-        let earliest = self
-            .block_start
-            .max(self.out.len().saturating_sub(HINDSIGHT));
+        let earliest = self.earliest_to_change();
         match self.out[earliest..]
             .iter()
             .rposition(|emitted| !emitted.instr.kind.is_pure())
@@ -101,11 +100,7 @@ impl Translator<'_> {
             (Bank::Floats, Value::Const(offset)) => (Kind::FloatConst, Slot(0), offset),
             (Bank::Floats, Value::In(a, _)) => (Kind::FloatMove, a, 0),
         };
-        self.emit(Instr {
-            d,
-            a,
-            ..Instr::with_imm(kind, imm)
-        })
+        self.emit(Instr::with_imm(kind, imm).with_d(d).with_a(a))
     }
 
     /// A slot that holds exactly the value of the item whose home is `home`.
@@ -211,9 +206,7 @@ impl Translator<'_> {
 
     /// Tries to make the instruction that computed `from` put its result in `to` instead.
     fn retarget(&mut self, bank: Bank, from: Slot, to: Slot) -> bool {
-        let earliest = self
-            .block_start
-            .max(self.out.len().saturating_sub(HINDSIGHT));
+        let earliest = self.earliest_to_change();
         let recent = &mut self.out[earliest..];
         let matters = |emitted: &Emitted| {
             emitted
@@ -297,10 +290,7 @@ impl Translator<'_> {
     pub(super) fn keep_returns(&mut self) -> Result {
         for n in 0..self.cells.returns {
             let a = self.operand(Bank::Cells, Slot(FIRST_RETURN_SLOT + n))?;
-            self.emit(Instr {
-                a,
-                ..Instr::new(Kind::Keep)
-            })?;
+            self.emit(Instr::new(Kind::Keep).with_a(a))?;
         }
         self.kept += u32::from(core::mem::take(&mut self.cells.returns));
         Ok(())
@@ -335,10 +325,7 @@ impl Translator<'_> {
         if let Some(depth) = self.kept_depth(depth) {
             let a = self.operand(Bank::Cells, self.cells.home(0))?;
             self.cells.pop();
-            return self.emit(Instr {
-                a,
-                ..Instr::with_imm(Kind::KeptSet, depth)
-            });
+            return self.emit(Instr::with_imm(Kind::KeptSet, depth).with_a(a));
         }
         let home = self.cells.return_home(depth as u8);
         self.cells[home] = self.cells.pop();

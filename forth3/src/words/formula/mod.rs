@@ -186,9 +186,7 @@ impl Stack {
 fn forth_literal(number: f64) -> String {
     if number.is_infinite() {
         format!("{}e 0e f/", number.signum())
-    } else if number == 0.0 || (1e-4..1e15).contains(&number.abs()) {
-        format!("{number}e")
     } else {
-        format!("{number:e}")
+        format!("{}", super::float::Shortest(number))
     }
 }
