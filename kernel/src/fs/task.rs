@@ -110,7 +110,7 @@ async fn open(
     } else {
         files.open(&path, access).await?
     };
-    Ok(FileId(task.hold_admitted(Rc::new(HeldFile {
+    Ok(FileId(task.bag.insert(Rc::new(HeldFile {
         path,
         includer,
         open: RefCell::new(Some((Rc::new(file), charge))),

@@ -14,7 +14,7 @@ pub(crate) use executor::{Class, Yield};
 pub use irq::IrqQueue;
 pub use kernel::{Kernel, Next};
 pub use platform::{HeapUsage, Platform, Power};
-pub(crate) use probe::{NoRoom, make_sure_of, probe};
+pub(crate) use probe::{NoRoom, make_sure_of, probe, try_copy, try_vec};
 pub(crate) use reserve::{Claimant, SMALL};
 pub use reserve::{Region, Reserve};
 pub(crate) use time::{Duration, Instant, Sleep, TimedOut};

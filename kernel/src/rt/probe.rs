@@ -8,12 +8,22 @@ const HEADROOM: usize = 40 * 1024;
 
 pub(crate) struct NoRoom;
 
+/// An empty vector with room for exactly `len` items.
+pub(crate) fn try_vec<T>(len: usize) -> Result<Vec<T>, NoRoom> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).map_err(|_| NoRoom)?;
+    Ok(items)
+}
+
+pub(crate) fn try_copy<T: Copy>(items: &[T]) -> Result<Vec<T>, NoRoom> {
+    let mut copy = try_vec(items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
+}
+
 /// Checks that one block of `bytes` is free now. That proves no more.
 pub(crate) fn probe(bytes: usize) -> Result<(), NoRoom> {
-    let mut block = Vec::<u8>::new();
-    let found = block.try_reserve_exact(bytes);
-    black_box(&block);
-    found.map_err(|_| NoRoom)
+    black_box(try_vec::<u8>(bytes)).map(drop)
 }
 
 /// Probes for work that cannot be refused halfway: `bytes`, and the small things that go with them.

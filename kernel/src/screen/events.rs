@@ -28,13 +28,6 @@ struct Events {
 impl TaskLocal for Events {}
 
 impl Events {
-    fn of(task: &mut Task) -> &mut Self {
-        if task.local::<Self>().is_none() {
-            task.set_local(Self::default());
-        }
-        task.local_mut().expect("it has just been set")
-    }
-
     fn press(&mut self, press: KeyEvent) {
         if self.held.len() == MOST_HELD {
             self.held.remove(0);
@@ -59,7 +52,10 @@ pub(super) async fn is_ready(vm: &mut Vm) -> Result<(), Error> {
 
 pub(super) async fn event(vm: &mut Vm) -> Result<(), Error> {
     find_event(vm.host_mut(), Patience::Endless).await;
-    let event = Events::of(vm.host_mut()).ready.take();
+    let event = vm
+        .host_mut()
+        .local_mut::<Events>()
+        .and_then(|it| it.ready.take());
     let event = event.ok_or(ThrowCode::UNEXPECTED_END)?;
     vm.push(key_code(event))?;
     push_flag(vm, event.action == KeyAction::Press)
@@ -76,7 +72,7 @@ async fn find_event(task: &mut Task, patience: Patience) -> bool {
     let (kernel, tty) = (task.kernel().clone(), task.tty().clone());
     let place = Screen::place_of(&kernel, &tty);
     let console = place.as_ref().map(|(screen, at)| &screen.consoles[*at]);
-    let events = Events::of(task);
+    let events = task.local_or(|_| Events::default());
     while events.ready.is_none() {
         let aside = match console {
             Some(console) => console.take_aside(),

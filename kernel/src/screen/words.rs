@@ -55,17 +55,16 @@ fn set_status(vm: &mut Vm) -> Result<(), Error> {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * LONGEST_NOTE)]);
     let printable = text.chars().filter(|c| !c.is_control());
     let text: Rc<str> = String::from_iter(printable.take(LONGEST_NOTE)).into();
-    let task = vm.host_mut();
-    if task.local::<Note>().is_none() {
+    let note = vm.host_mut().local_or(|task| {
         let tty = task.tty();
         let is_remote = tty.mode() == Mode::Terminal && !tty.is_on_screen();
-        task.set_local(Note {
+        Note {
             text: "".into(),
             screen: task.kernel().service(),
             terminal: is_remote.then(|| tty.background()),
-        });
-    }
-    if let Some(note) = task.local_mut::<Note>().filter(|note| note.text != text) {
+        }
+    });
+    if note.text != text {
         note.set_title(&text);
         if let Some(screen) = &note.screen {
             screen.show_note(&text);

@@ -37,13 +37,9 @@ impl Outbuf {
 
     /// Keeps what `task` prints from now on, for as long as `port` is open.
     pub(super) fn keep_for(task: &mut Task, port: &Rc<OpenPort>) {
-        if task.local::<Self>().is_none() {
-            task.set_local(Self::new(task.kernel().clone()));
-        }
-        if let Some(outbuf) = task.local_mut::<Self>() {
-            outbuf.forget_closed_ports();
-            outbuf.ports.push((Rc::downgrade(port), outbuf.text.len()));
-        }
+        let outbuf = task.local_or(|task| Self::new(task.kernel().clone()));
+        outbuf.forget_closed_ports();
+        outbuf.ports.push((Rc::downgrade(port), outbuf.text.len()));
     }
 
     /// Sends what was printed since `port` was opened or any port was last served.

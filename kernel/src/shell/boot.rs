@@ -102,7 +102,7 @@ pub(crate) async fn allow_rescue(task: &Task) {
     let (delay, remedy) = if booted.shell.get() == Some(task.id()) {
         (TIME_TO_INTERRUPT, "press Ctrl-C".into())
     } else if task.record.kind == Kind::Child {
-        let since_boot = Duration::from_nanos(kernel.now().as_nanos() - booted.at.as_nanos());
+        let since_boot = kernel.now() - booted.at;
         let remedy = format!("type: {} kill", task.id());
         (TIME_TO_TYPE.saturating_sub(since_boot), remedy)
     } else {

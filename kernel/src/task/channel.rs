@@ -18,7 +18,7 @@ use core::{
 use forth3::Error;
 
 use super::{Charge, Fault, Object, Task, TaskId};
-use crate::rt::{Kernel, Ticket, Waiters, yield_now};
+use crate::rt::{Kernel, Ticket, Waiters, try_copy, yield_now};
 
 pub(crate) enum Message {
     Cell(i32),
@@ -40,9 +40,7 @@ impl Message {
             bytes: Vec::new(),
             _charge: charge,
         });
-        let reserved = parcel.bytes.try_reserve_exact(text.len());
-        reserved.map_err(|_| Fault::OutOfMemory)?;
-        parcel.bytes.extend_from_slice(text);
+        parcel.bytes = try_copy(text).map_err(|_| Fault::OutOfMemory)?;
         Ok(Self::Bytes(parcel))
     }
 }

@@ -106,7 +106,7 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
     vm.host().record.vm_bytes.set(vm.memory_used());
     let overdrawn = vm.fuel_overdrawn();
     let task = vm.host_mut();
-    let extra = STOP_COST + overdrawn + u64::from(task.take_spent());
+    let extra = STOP_COST + overdrawn + u64::from(task.fuel.take_spent());
     let covered = extra.min(fuel.0);
     fuel.0 -= covered;
     task.fuel.burnt = task.fuel.burnt.wrapping_add(given - fuel.0);

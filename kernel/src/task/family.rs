@@ -1,20 +1,20 @@
 //! How children start and end.
 
-use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, format, rc::Rc};
 use core::{
     future::poll_fn,
     pin::{Pin, pin},
     task::Poll,
 };
 
-use forth3::{Error, Report, ThrowCode, Xt};
+use forth3::{Error, Report, Xt};
 
 use super::{
     BYTES_PER_FUEL, End, Fault, Kind, Record, Streams, Task, Vm,
     driver::{drive, drive_in_foreground, limit_memory, watch},
     explain, memory,
 };
-use crate::rt::{Claimant, Class, Duration, Kernel, Yield};
+use crate::rt::{Claimant, Class, Duration, Kernel, NoRoom, Yield, try_copy};
 
 /// The fuel that a fork costs, besides copying memory.
 const FORK_COST: usize = 100;
@@ -97,21 +97,16 @@ pub(crate) fn start_child(
 
 async fn live(vm: &mut Vm) {
     let exit = match drive(vm).await {
-        End::Finished | End::Bye => final_stack(vm),
+        End::Finished | End::Bye => match try_copy(vm.stack()) {
+            Ok(stack) => Ok(stack.into_boxed_slice()),
+            Err(NoRoom) => Err(Fault::OutOfMemory.code()),
+        },
         End::Threw(report) => {
             Box::pin(report_fault(vm.host(), &report)).await;
             Err(report.code())
         }
     };
     vm.host().record.end(vm.host().kernel(), || exit);
-}
-
-fn final_stack(vm: &Vm) -> Result<Box<[i32]>, ThrowCode> {
-    let mut cells = Vec::new();
-    let reserved = cells.try_reserve_exact(vm.stack().len());
-    reserved.map_err(|_| Fault::OutOfMemory.code())?;
-    cells.extend_from_slice(vm.stack());
-    Ok(cells.into_boxed_slice())
 }
 
 async fn report_fault(task: &Task, report: &Report) {

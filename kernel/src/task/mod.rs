@@ -231,11 +231,7 @@ impl Task {
     /// Puts an object in its bag of holding, and returns the handle.
     pub fn hold<T: Object>(&mut self, object: Rc<T>) -> Result<i32, Error> {
         self.admit_to_heap(size_of::<T>())?;
-        Ok(self.hold_admitted(object))
-    }
-
-    pub(crate) fn hold_admitted(&mut self, object: Rc<dyn Held>) -> i32 {
-        self.bag.insert(object)
+        Ok(self.bag.insert(object))
     }
 
     /// The object behind a handle. A stale, forged or wrong-typed one is an error.
@@ -265,6 +261,14 @@ impl Task {
     pub fn local_mut<T: TaskLocal>(&mut self) -> Option<&mut T> {
         let mut locals = self.locals.iter_mut();
         locals.find_map(|local| <dyn Any>::downcast_mut(&mut **local))
+    }
+
+    /// Its state of this type, which `make` gives if it has none yet.
+    pub(crate) fn local_or<T: TaskLocal>(&mut self, make: impl FnOnce(&Self) -> T) -> &mut T {
+        if self.local::<T>().is_none() {
+            self.locals.push(Box::new(make(self)));
+        }
+        self.local_mut().expect("it has just been set")
     }
 
     /// Sets its state of this type.
@@ -301,16 +305,6 @@ impl Task {
     pub fn spend(&mut self, fuel: usize) {
         let fuel = u32::try_from(fuel).unwrap_or(u32::MAX);
         self.fuel.spent = self.fuel.spent.saturating_add(fuel);
-    }
-
-    /// Gives what has been spent since the last call.
-    pub(crate) fn take_spent(&mut self) -> u32 {
-        self.fuel.take_spent()
-    }
-
-    /// All the fuel that it had burnt when its VM last stopped.
-    pub(crate) fn fuel_burnt(&self) -> u64 {
-        self.fuel.burnt
     }
 
     /// The size to which its VM may grow, as things stand.

@@ -99,7 +99,7 @@ pub(crate) fn with_allowance(vm: &mut Vm, word: Word) -> Result<(), Error> {
         return suspend(vm, State::Running, Wait::Turn(Yield::default(), word));
     }
     let result = word(vm);
-    if let spent @ 1.. = vm.host_mut().take_spent() {
+    if let spent @ 1.. = vm.host_mut().fuel.take_spent() {
         let affordable = vm
             .fuel_left()
             .saturating_sub(WORD_ALLOWANCE / 2)

@@ -1,37 +1,27 @@
 //! Seeded abuse of the serial line. `just fuzz-serial` runs it for longer.
 
 mod frames;
+#[path = "../tasks/heap.rs"]
+mod heap;
 #[path = "../serial_host/mod.rs"]
 mod serial_host;
 mod transfers;
 
 use std::{
-    alloc::System,
     env,
     panic::catch_unwind,
     time::{Duration, Instant},
 };
 
 use fastrand::Rng;
-use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
-
-#[global_allocator]
-static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// More than every queue, shell and file of one round can hold.
 const MEMORY_BOUND: usize = 4 << 20;
 const LEAST_ROUNDS: u64 = 8;
 
-fn heap_used() -> usize {
-    let stats = HEAP.stats();
-    stats
-        .bytes_allocated
-        .saturating_sub(stats.bytes_deallocated)
-}
-
 #[track_caller]
 fn check_memory() {
-    assert!(heap_used() < MEMORY_BOUND, "{} bytes in use", heap_used());
+    assert!(heap::used() < MEMORY_BOUND, "{} bytes in use", heap::used());
 }
 
 fn setting(name: &str) -> u64 {
@@ -69,7 +59,6 @@ fn damage(random: &mut Rng, bytes: &mut Vec<u8>) {
     }
 }
 
-/// One test, because the two targets share the heap's figures.
 #[test]
 fn no_input_harms_the_line_or_the_disk() {
     fuzz("frames", frames::round);

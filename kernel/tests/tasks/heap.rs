@@ -1,6 +1,6 @@
 //! The test platform's heap. Each thread has its own count and its own end, as each runs a machine.
 
-#![allow(unsafe_code)]
+#![allow(unsafe_code, dead_code, reason = "each test binary uses its own part")]
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -25,6 +25,10 @@ pub(crate) fn machine(total: usize) -> Machine {
         used: used(),
         total: TOTAL.get(),
     })
+}
+
+pub(crate) fn allocated() -> isize {
+    USED.get()
 }
 
 pub(crate) fn used() -> usize {

@@ -3,6 +3,8 @@
 mod channels;
 mod clock;
 mod fairness;
+#[cfg(feature = "fat")]
+mod files;
 mod handles;
 mod heap;
 mod interleavings;

@@ -148,7 +148,11 @@ fn faults(root: &File, files: &[File]) -> Vec<String> {
                 faults.push(format!("{} uses {name}", file.path));
             }
         }
-        let is_earlier = |name: &str| home_of("struct", name).is_some_and(|home| home < rank(file));
+        let is_own = |name: &str| {
+            let mut layer = files.iter().filter(|other| rank(other) == rank(file));
+            layer.any(|other| other.has(&["struct", name]) || other.has(&["enum", name]))
+        };
+        let is_earlier = |name: &str| home_of("struct", name).is_some() && !is_own(name);
         for method in file.extensions(is_earlier) {
             let home = home_of("fn", method).unwrap();
             let callers = files
@@ -170,12 +174,16 @@ fn read(source: &Path, path: &Path) -> Vec<File> {
 }
 
 #[test]
-fn no_layer_uses_a_later_one() {
+fn no_layer_uses_a_later_one_and_the_manual_draws_them() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    for source in ["forth3/src", "forth3/native/src", "kernel/src"].map(|path| top.join(path)) {
-        let mut files = read(&source, &source);
+    let manual = fs::read_to_string(top.join("docs/architecture.md")).unwrap();
+    for source in ["forth3/src", "forth3/native/src", "kernel/src"] {
+        let mut files = read(&top.join(source), &top.join(source));
         let root = files.remove(files.iter().position(|f| f.path == "lib.rs").unwrap());
-        assert_eq!(faults(&root, &files), [""; 0], "in {}", source.display());
+        assert_eq!(faults(&root, &files), [""; 0], "in {source}");
+        let rows = manual.lines().skip_while(|&line| line != source).skip(1);
+        let drawn = rows.map_while(|row| row.strip_prefix("  ")?.split(' ').next());
+        assert_eq!(Vec::from_iter(drawn), layers(&root));
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     fs::{BLOCK_SIZE, Error, MAX_TRANSFER, Result},
-    rt::Yield,
+    rt::{Yield, try_copy},
 };
 
 pub(super) type Block = [u8; BLOCK_SIZE];
@@ -56,9 +56,7 @@ impl Blocks {
             return Ok(());
         }
         self.region.read(index, block).await?;
-        let mut copy = Vec::new();
-        if copy.try_reserve_exact(BLOCK_SIZE).is_ok() {
-            copy.extend_from_slice(block);
+        if let Ok(copy) = try_copy(block) {
             self.copies.put(index, copy);
         }
         Ok(())

@@ -34,8 +34,7 @@ impl Footprint for Index {
 }
 
 fn zeros<T: Clone + Default>(len: usize) -> Option<Vec<T>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(len).ok()?;
+    let mut items = crate::rt::try_vec(len).ok()?;
     items.resize(len, T::default());
     Some(items)
 }

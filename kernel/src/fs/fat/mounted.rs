@@ -222,8 +222,7 @@ impl Mounted {
     pub(super) async fn read(&mut self, file: Handle, offset: u64, len: usize) -> Result<Vec<u8>> {
         let extent = self.node(self.id_of(file)?)?.extent;
         let len = (len as u64).min(u64::from(extent.size).saturating_sub(offset)) as usize;
-        let mut data = Vec::new();
-        data.try_reserve_exact(len).map_err(|_| Error::NoMemory)?;
+        let mut data = crate::rt::try_vec(len)?;
         data.resize(len, 0);
         extent
             .read(offset as u32, &mut data, &mut self.folders.chains)

@@ -243,9 +243,7 @@ impl Choice {
         }
         let charge = vm.host().charge(count * CHOICE_BYTES)?;
         vm.host_mut().spend(count * CHOICE_COST);
-        let mut turns = Vec::new();
-        let reserved = turns.try_reserve_exact(count);
-        reserved.map_err(|_| Fault::OutOfMemory)?;
+        let mut turns = crate::rt::try_vec(count).map_err(|_| Fault::OutOfMemory)?;
         for _ in 0..count {
             let handle = vm.pop()?;
             turns.push((handle, Turn::new(vm.host().object(handle)?, Side::Receive)));

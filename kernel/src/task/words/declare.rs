@@ -81,7 +81,7 @@ impl Words {
     #[inline(always)]
     pub fn run_plain(vm: &mut Vm, word: fn(&mut Vm) -> Result<(), Error>) -> Result<(), Error> {
         let result = word(vm);
-        if let spent @ 1.. = vm.host_mut().take_spent() {
+        if let spent @ 1.. = vm.host_mut().fuel.take_spent() {
             vm.burn(spent);
         }
         result

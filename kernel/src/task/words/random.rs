@@ -26,10 +26,6 @@ impl Generator {
         let (date, id) = (kernel.unix_time().unwrap_or(0), task.id().to_cell());
         Self::with_seed(kernel.now().as_nanos() ^ date << 32 ^ (id as u64) << 44)
     }
-
-    fn below(&self, limit: u32) -> u32 {
-        self.0.borrow_mut().u32(..limit)
-    }
 }
 
 impl TaskLocal for Generator {
@@ -44,16 +40,8 @@ fn random(vm: &mut Vm) -> Result<(), Error> {
         let message = "random needs a limit above 0";
         return Err(Error::new(ThrowCode::INVALID_ARGUMENT, message));
     };
-    let task = vm.host_mut();
-    let number = match task.local::<Generator>() {
-        Some(generator) => generator.below(limit),
-        None => {
-            let generator = Generator::from_the_clock(task);
-            let number = generator.below(limit);
-            task.set_local(generator);
-            number
-        }
-    };
+    let generator = vm.host_mut().local_or(Generator::from_the_clock);
+    let number = generator.0.get_mut().u32(..limit);
     vm.push(number.cast_signed())
 }
 

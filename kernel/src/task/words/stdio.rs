@@ -6,7 +6,7 @@ use core::fmt;
 use forth3::Error;
 use maitake_sync::Mutex;
 
-use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork_with};
+use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork};
 use crate::{
     io::{Mode, TtyDevice, tty},
     task::{Charge, Fault, Object, State, Vm},
@@ -51,8 +51,8 @@ fn start(vm: &mut Vm) -> Result<(), Error> {
     let (console, device) = tty::pair(Mode::Plain, vm.host().tty().size());
     device.ignore_breaks();
     device.output().preallocate();
-    fork_with(vm, vm.host().streams.piped(console, device.clone()))?;
-    let handle = vm.host_mut().hold_admitted(Rc::new(Stdio {
+    fork(vm, vm.host().streams.piped(console, device.clone()))?;
+    let handle = vm.host_mut().bag.insert(Rc::new(Stdio {
         device,
         reading: Mutex::new(()),
         writing: Mutex::new(()),

@@ -13,15 +13,15 @@ use crate::{
 crate::words! {
     pub(crate) static WORDS: "tasks" {
         "spawn" "( xt -- )" "Run xt in a child, which has a copy of this task's memory." => spawn,
-        "task::fork" "( x1..xn n xt -- task )" "Like spawn, with arguments and a handle." => fork,
+        "task::fork" "( x1..xn n xt -- task )" "Like spawn, with arguments and a handle." => |vm| fork(vm, vm.host().streams.inherited()),
         "task::join" "( task -- x1..xn n ior )" "Wait for a child, take its final stack, and release the handle." => |vm| with_allowance(vm, join),
-        "task::yield" "( -- )" "Let every other task that can run have a turn." => give_way,
+        "task::yield" "( -- )" "Let every other task that can run have a turn." => |vm| task::suspend(vm, State::Running, Wait::everyone()),
         "task::timeout" "( i*x xt ms -- j*x ior )" "Like catch, with a deadline on both waiting and computing." => timeout,
-        "task::id" "( -- id )" "This task's number in ps." => id,
+        "task::id" "( -- id )" "This task's number in ps." => |vm| vm.push(vm.host().id().to_cell()),
         "task::>id" "( task -- id )" "A child's number in ps." => id_of,
         "task::done?" "( task -- flag )" "Would task::join return at once?" => is_done,
-        "task::killed" "( -- ior )" "What task::join gives for a child that was killed." => killed,
-        "task::timed_out" "( -- ior )" "What task::timeout gives when the time is up." => timed_out,
+        "task::killed" "( -- ior )" "What task::join gives for a child that was killed." => |vm| vm.push(Fault::Killed.code().0),
+        "task::timed_out" "( -- ior )" "What task::timeout gives when the time is up." => |vm| vm.push(Fault::TimedOut.code().0),
     } async {
         "task::kill" "( task -- )" "Stop a child and its descendants. It can still be joined." => kill_handle,
         "task::kill_all" "( -- )" "Stop all of this task's descendants." => kill_all,
@@ -36,22 +36,13 @@ fn spawn(vm: &mut Vm) -> Result<(), Error> {
     task::start_child(vm, xt, 0, streams).map(drop)
 }
 
-fn fork(vm: &mut Vm) -> Result<(), Error> {
-    let streams = vm.host().streams.inherited();
-    fork_with(vm, streams)
-}
-
 /// ( x1..xn n xt -- task )
-pub(super) fn fork_with(vm: &mut Vm, streams: Rc<Streams>) -> Result<(), Error> {
+pub(super) fn fork(vm: &mut Vm, streams: Rc<Streams>) -> Result<(), Error> {
     let xt = vm.pop_xt()?;
     let arguments = pop_count(vm)?;
     let child = task::start_child(vm, xt, arguments, streams)?;
-    let handle = vm.host_mut().hold_admitted(child);
+    let handle = vm.host_mut().bag.insert(child);
     vm.push(handle)
-}
-
-fn id(vm: &mut Vm) -> Result<(), Error> {
-    vm.push(vm.host().id().to_cell())
 }
 
 fn id_of(vm: &mut Vm) -> Result<(), Error> {
@@ -62,18 +53,6 @@ fn id_of(vm: &mut Vm) -> Result<(), Error> {
 fn is_done(vm: &mut Vm) -> Result<(), Error> {
     let child = pop_object::<Record>(vm)?;
     push_flag(vm, child.exit().is_some())
-}
-
-fn killed(vm: &mut Vm) -> Result<(), Error> {
-    vm.push(Fault::Killed.code().0)
-}
-
-fn timed_out(vm: &mut Vm) -> Result<(), Error> {
-    vm.push(Fault::TimedOut.code().0)
-}
-
-fn give_way(vm: &mut Vm) -> Result<(), Error> {
-    task::suspend(vm, State::Running, Wait::everyone())
 }
 
 fn join(vm: &mut Vm) -> Result<(), Error> {
@@ -103,7 +82,7 @@ fn timeout(vm: &mut Vm) -> Result<(), Error> {
 
 /// It never waits. It is async so that the count is up to date.
 async fn fuel(vm: &mut Vm) -> Result<(), Error> {
-    vm.push_double(vm.host().fuel_burnt().cast_signed())
+    vm.push_double(vm.host().fuel.burnt.cast_signed())
 }
 
 async fn kill_handle(vm: &mut Vm) -> Result<(), Error> {

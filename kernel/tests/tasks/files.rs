@@ -1,19 +1,14 @@
 //! Each request for memory that a file operation makes is refused in turn, and caches keep to
 //! their share.
-//!
-//! This counts the whole process's heap, so it is the only test in its file.
 
-use std::{alloc::System, cell::Cell, collections::BTreeSet};
+use std::{cell::Cell, collections::BTreeSet};
 
+use crate::heap::allocated;
 use holdall_kernel::{
     HeapUsage,
     fs::{self, BlockDevice, DeviceError, Fat, Medium, RamDisk},
     testing::Machine,
 };
-use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
-
-#[global_allocator]
-static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const TOTAL: usize = 8 << 20;
 /// No task or object may take the last eighth of the heap, and no child the
@@ -49,11 +44,6 @@ impl BlockDevice for Watched {
     async fn flush(&mut self) -> Result<(), DeviceError> {
         self.0.flush().await
     }
-}
-
-fn allocated() -> isize {
-    let stats = HEAP.stats();
-    stats.bytes_allocated as isize - stats.bytes_deallocated as isize
 }
 
 fn usage() -> HeapUsage {
@@ -94,11 +84,6 @@ fn machine_with(card: RamDisk) -> Machine {
 }
 
 #[test]
-fn files_use_memory_with_care() {
-    a_refusal_is_an_error_and_the_machine_carries_on();
-    caches_keep_to_their_share_and_are_given_up();
-}
-
 fn caches_keep_to_their_share_and_are_given_up() {
     const WORDS: &str = r#"
         : name ( n -- addr len ) dup 100 / >r  0 <# #s 120 0 do 'x' hold loop '/' hold 2drop r> 0 #s #> ;
@@ -126,6 +111,7 @@ fn caches_keep_to_their_share_and_are_given_up() {
     assert!(allocated() - before < 4096, "{}", allocated() - before);
 }
 
+#[test]
 fn a_refusal_is_an_error_and_the_machine_carries_on() {
     let machine = machine_with(RamDisk::formatted(16 << 20));
     let shell = machine.shell();
@@ -151,7 +137,6 @@ fn a_refusal_is_an_error_and_the_machine_carries_on() {
         assert_eq!(Vec::from_iter(outcomes), ["-8 ok.", "0 ok."], "{job}");
     }
     assert!((32 << 10..MOST_AT_ONCE).contains(&most_used), "{most_used}");
-    println!("{most_used} bytes at most");
     let listing = shell.run("rm d/out rm d/copy rm d rm s.fs rm blocks.fb ls . df");
     assert_eq!(listing, "0 of 15M used, 15M free\nok.\n");
 }
