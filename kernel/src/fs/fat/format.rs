@@ -108,17 +108,10 @@ impl From<hadris_fs::Error<DeviceError>> for Error {
         }
         match error.kind() {
             ErrorKind::NotRecognized | ErrorKind::Unsupported => Self::NotFat,
-            ErrorKind::NotFound => Self::NotFound,
-            ErrorKind::AlreadyExists => Self::Exists,
-            ErrorKind::NotADirectory => Self::NotFolder,
-            ErrorKind::IsADirectory => Self::IsFolder,
-            ErrorKind::DirectoryNotEmpty => Self::NotEmpty,
             ErrorKind::NoSpace => Self::Full,
             ErrorKind::ReadOnly => Self::ReadOnly,
             ErrorKind::InvalidInput => Self::BadName,
             ErrorKind::NameTooLong => Self::NameTooLong,
-            ErrorKind::FileTooLarge => Self::TooLarge,
-            ErrorKind::Busy => Self::InUse,
             _ => Self::Damaged,
         }
     }
