@@ -7,7 +7,7 @@ mod serial;
 
 use std::{
     fs,
-    io::{BufReader, Write},
+    io::Write,
     path::PathBuf,
     process::{Child, Command, Stdio},
 };
@@ -82,21 +82,11 @@ impl Folder {
         }
     }
 
-    fn headless(&self, arguments: &[&str]) -> Run {
-        self.run(&[&["--headless"], arguments].concat(), "")
+    fn piped(&self, arguments: &[&str], input: &str) -> Run {
+        self.run(&[&["--headless"], arguments].concat(), input)
     }
 
-    /// The pixels of the screenshot that a run takes, a byte each.
-    fn screen_after(&self, arguments: &[&str]) -> Vec<u8> {
-        let run = self.headless(&[&["--screenshot", "shot.png"], arguments].concat());
-        assert_eq!(run.status, 0, "{run:?}");
-        let file = fs::File::open(self.path("shot.png")).unwrap();
-        let mut decoder = png::Decoder::new(BufReader::new(file));
-        decoder.set_transformations(png::Transformations::EXPAND);
-        let mut reader = decoder.read_info().unwrap();
-        assert_eq!(reader.info().size(), (400, 240));
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-        reader.next_frame(&mut pixels).unwrap();
-        pixels
+    fn headless(&self, arguments: &[&str]) -> Run {
+        self.piped(arguments, "")
     }
 }

@@ -1,17 +1,39 @@
 //! `--keys` and `--screenshot`, with the real program and a real disk image.
 
-use std::fmt::Write;
+use std::{fmt::Write, fs::File, io::BufReader};
 
 use holdall_kernel::console::{Frame, FrameWriter};
 
 use crate::Folder;
 
+const SHOT: [&str; 2] = ["--screenshot", "shot.png"];
+const CARD: [&str; 2] = ["--disk", "card.img"];
+
+/// Its pixels, a byte each.
+#[derive(PartialEq)]
 struct Screenshot(Vec<u8>);
 
 impl Screenshot {
+    fn read(folder: &Folder) -> Self {
+        let file = File::open(folder.path(SHOT[1])).unwrap();
+        let mut decoder = png::Decoder::new(BufReader::new(file));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        assert_eq!(reader.info().size(), (400, 240));
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        Self(pixels)
+    }
+
+    /// The screen after a run that must go well, with nothing on standard error.
+    fn of(folder: &Folder, arguments: &[&str]) -> Self {
+        folder.headless(&[&SHOT, arguments].concat()).success();
+        Self::read(folder)
+    }
+
     /// Each run in one folder starts from the card that the last one left.
     fn after(folder: &Folder, keys: &str) -> Self {
-        Self(folder.screen_after(&["--disk", "card.img", "--keys", keys]))
+        Self::of(folder, &[CARD, ["--keys", keys]].concat())
     }
 
     fn is_black(&self, x: usize, y: usize) -> bool {
@@ -34,6 +56,17 @@ impl Screenshot {
 }
 
 #[test]
+fn a_screenshot_shows_what_was_typed_or_printed() {
+    let folder = Folder::with(&[]);
+    let typed = |keys| Screenshot::of(&folder, &["--keys", keys]);
+    assert!(typed("2 3 + .\n") == typed("2 3 + .\n"));
+    assert!(typed("2 3 + .\n") != typed("2 4 + .\n"));
+    let printed = |code| Screenshot::of(&folder, &["-e", code]);
+    assert!(printed("2 3 + .") == printed("5 ."));
+    assert!(printed("5 .") != printed("6 ."));
+}
+
+#[test]
 fn the_run_ends_when_the_keys_have_been_dealt_with() {
     let screen = Screenshot::after(
         &Folder::with(&[]),
@@ -46,7 +79,9 @@ fn the_run_ends_when_the_keys_have_been_dealt_with() {
 fn an_error_in_boot_fs_is_drawn_before_the_shell_starts() {
     let folder = Folder::with(&[]);
     Screenshot::after(&folder, "edit boot.fs\nnonsense\x13\x11");
-    let screen = Screenshot::after(&folder, "1 .\n");
+    let run = folder.headless(&[SHOT, CARD, ["--keys", "1 .\n"]].concat());
+    run.assert_failure(0, "/boot.fs:1");
+    let screen = Screenshot::read(&folder);
     let rows = ["Running", "/boot.fs:1", "Holdall", "1 ok."].map(|text| screen.row_of(text));
     assert!(rows[0].is_some() && rows.is_sorted(), "{rows:?}");
 }

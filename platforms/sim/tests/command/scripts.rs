@@ -12,7 +12,7 @@ fn headless(arguments: &[&str]) -> Run {
 }
 
 fn piped(arguments: &[&str], input: &str) -> Run {
-    Folder::with(&[]).run(&[&["--headless"], arguments].concat(), input)
+    Folder::with(&[]).piped(arguments, input)
 }
 
 #[test]
@@ -124,8 +124,7 @@ const CHATTER: &str = ": chatter begin [char] ~ emit again ;  ' chatter spawn\n"
 fn a_run_ends_with_its_last_line_although_a_child_keeps_printing() {
     let source = format!("{CHATTER}300 ms 6 7 * .\n");
     for (flags, input) in [(&[][..], &*source), (&["--keys", &source], "")] {
-        let run = Folder::with(&[]).run(&[&["--headless"], flags].concat(), input);
-        assert_eq!(run.success().replace('~', ""), "42 ");
+        assert_eq!(piped(flags, input).success().replace('~', ""), "42 ");
     }
 }
 
@@ -151,17 +150,6 @@ fn busy_words_are_compiled_unless_the_interpreter_is_chosen() {
     let run = |flags: &[&str]| headless(&[flags, &["-e", code]].concat()).success();
     assert_eq!(run(&["--engine", "interpreter"]), "0 ");
     assert_eq!(run(&[]) == "-1 ", forth3_native::engine().is_some());
-}
-
-#[test]
-fn a_screenshot_shows_what_was_typed_or_printed() {
-    let folder = Folder::with(&[]);
-    let typed = |keys| folder.screen_after(&["--keys", keys]);
-    assert!(typed("2 3 + .\n") == typed("2 3 + .\n"));
-    assert!(typed("2 3 + .\n") != typed("2 4 + .\n"));
-    let printed = |code| folder.screen_after(&["-e", code]);
-    assert!(printed("2 3 + .") == printed("5 ."));
-    assert!(printed("5 .") != printed("6 ."));
 }
 
 #[test]
