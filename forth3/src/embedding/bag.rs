@@ -100,6 +100,7 @@ impl<V: Clone> Node<V> {
 /// assert_eq!(*inherited.get(sword)?, "sword");
 /// # Ok::<(), forth3::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Bag<V> {
     root: Option<Arc<Node<V>>>,
     /// Kept out of the tree, since most handles are released before the next is made.
@@ -205,16 +206,6 @@ impl<V: Clone> Bag<V> {
 pub(crate) fn not_a_handle(handle: i32) -> Error {
     let message = format_args!("{handle} is not a handle in the bag");
     Error::formatted(ThrowCode::INVALID_HANDLE, message)
-}
-
-impl<V: Clone> Clone for Bag<V> {
-    fn clone(&self) -> Self {
-        Self {
-            root: self.root.clone(),
-            newest: self.newest.clone(),
-            next_handle: Arc::clone(&self.next_handle),
-        }
-    }
 }
 
 impl<V> Default for Bag<V> {

@@ -1,7 +1,5 @@
 //! Turns a closure's signature into a stack effect.
 
-use core::marker::PhantomData;
-
 use super::{Forth, seal::Seal};
 use crate::{Error, FromStack, ToStack};
 
@@ -48,22 +46,3 @@ macro_rules! closures {
 }
 
 super::values::for_each_arity!(closures);
-
-/// A closure whose shape has been forgotten.
-pub(super) trait Runnable<T>: Send + Sync {
-    fn run(&self, forth: &mut Forth<T>) -> Result<(), Error>;
-}
-
-pub(super) struct Typed<Closure, Shape>(Closure, PhantomData<fn() -> Shape>);
-
-impl<Closure, Shape> Typed<Closure, Shape> {
-    pub(super) fn new(closure: Closure) -> Self {
-        Self(closure, PhantomData)
-    }
-}
-
-impl<T, Closure: HostClosure<T, Shape>, Shape> Runnable<T> for Typed<Closure, Shape> {
-    fn run(&self, forth: &mut Forth<T>) -> Result<(), Error> {
-        self.0.run_on(forth, Seal)
-    }
-}

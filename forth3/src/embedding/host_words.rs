@@ -3,10 +3,7 @@
 use alloc::sync::Arc;
 use core::fmt;
 
-use super::{
-    Forth, Phase, Setup,
-    closures::{HostClosure, Runnable, Typed},
-};
+use super::{Forth, HostClosure, Phase, Setup, seal::Seal};
 use crate::{
     AsyncId, Error, ThrowCode, WordDoc,
     dictionary::{Dictionary, NAME_LIMIT, Name, Role},
@@ -14,6 +11,8 @@ use crate::{
 };
 
 type HostFn<T> = fn(&mut Forth<T>) -> Result<(), Error>;
+/// A [`HostClosure`] whose shape has been forgotten.
+type Shapeless<T> = dyn Fn(&mut Forth<T>) -> Result<(), Error> + Send + Sync;
 
 /// A host word with its help, for a static table.
 pub struct Builtin<T> {
@@ -49,7 +48,13 @@ impl<T> fmt::Debug for Builtin<T> {
 
 pub(super) enum HostWord<T> {
     Plain(HostFn<T>),
-    Typed(Arc<dyn Runnable<T>>),
+    Typed(Arc<Shapeless<T>>),
+}
+
+impl<T> HostWord<T> {
+    fn typed<Shape: 'static>(closure: impl HostClosure<T, Shape>) -> Self {
+        Self::Typed(Arc::new(move |forth| closure.run_on(forth, Seal)))
+    }
 }
 
 impl<T> Clone for HostWord<T> {
@@ -89,7 +94,7 @@ impl<T> Forth<T> {
         name: &str,
         closure: impl HostClosure<T, Shape>,
     ) -> Result<(), Error> {
-        self.add_named(name, HostWord::Typed(Arc::new(Typed::new(closure))))
+        self.add_named(name, HostWord::typed(closure))
     }
 
     /// As [`Forth::register`], with a stack effect and a line of text for `help`.
@@ -111,7 +116,7 @@ impl<T> Forth<T> {
         closure: impl HostClosure<T, Shape>,
     ) -> Result<(), Error> {
         self.check_new_name(doc.name)?;
-        let word = HostWord::Typed(Arc::new(Typed::new(closure)));
+        let word = HostWord::typed(closure);
         triomphe::Arc::make_mut(&mut self.setup).add(&mut self.machine, Name::Declared(doc), word)
     }
 
@@ -207,7 +212,7 @@ impl<T> Forth<T> {
         let word = self.setup.words.get(index as usize);
         match word.ok_or_else(Dictionary::invalid_xt)?.clone() {
             HostWord::Plain(run) => run(self),
-            HostWord::Typed(closure) => closure.run(self),
+            HostWord::Typed(closure) => closure(self),
         }
     }
 }

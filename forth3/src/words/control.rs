@@ -53,7 +53,7 @@ fn close<T>(
     }
 }
 
-fn none_open(wanted: &str) -> Error {
+pub(super) fn none_open(wanted: &str) -> Error {
     let message = format_args!("there is no open `{wanted}`");
     Error::formatted(ThrowCode::CONTROL_MISMATCH, message)
 }

@@ -2,7 +2,7 @@
 
 use super::{control, defining};
 use crate::{
-    Error, ThrowCode, WordSet,
+    WordSet,
     dictionary::{
         Op::{self, Binary, Drop, Literal, RDrop, RPick, Roll},
         Role,
@@ -104,10 +104,7 @@ fn begin_quotation(machine: &mut Machine) -> Result {
 fn end_quotation(machine: &mut Machine) -> Result {
     let word = machine.definition()?.named;
     if !machine.dictionary.name(word).is_empty() {
-        return Err(Error::new(
-            ThrowCode::CONTROL_MISMATCH,
-            "there is no open `[:`",
-        ));
+        return Err(control::none_open("[:"));
     }
     machine.close_definition()?;
     machine.set_compiling(!machine.definitions.is_empty());

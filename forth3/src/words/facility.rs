@@ -1,8 +1,8 @@
 //! The Facility words: the terminal, time and structures.
 
-use super::{ekey, environment::PRESENT};
+use super::{control::none_open, ekey, environment::PRESENT};
 use crate::{
-    Error, ThrowCode, WordSet,
+    WordSet,
     dictionary::{
         Op::{Binary, Literal},
         Role,
@@ -135,10 +135,7 @@ fn end_structure(machine: &mut Machine) -> Result {
             machine.edit_dictionary()?[word].role = Role::Constant(size);
             Ok(())
         }
-        _ => Err(Error::new(
-            ThrowCode::CONTROL_MISMATCH,
-            "there is no open `begin-structure`",
-        )),
+        _ => Err(none_open("begin-structure")),
     }
 }
 

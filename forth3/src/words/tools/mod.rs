@@ -88,10 +88,7 @@ fn open_structures(machine: &mut Machine) -> Result<&mut [Opened]> {
     let index = machine.pop()? as u32 as usize;
     let depth = machine.definition()?.control.len();
     machine.burn(index.min(depth) / 4);
-    match depth
-        .checked_sub(index)
-        .and_then(|above| above.checked_sub(1))
-    {
+    match depth.checked_sub(index.saturating_add(1)) {
         Some(first) => Ok(&mut machine.definition()?.control[first..]),
         None => Err(Error::new(
             ThrowCode::CONTROL_MISMATCH,
