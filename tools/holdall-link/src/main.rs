@@ -18,7 +18,10 @@ use clap::Parser;
 use cli::{Args, Command};
 use link::{Link, LinkDown};
 use signal::Interrupted;
-use std::{io, process::ExitCode};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
 /// The exit status when the target cannot be reached, as opposed to a job that failed on it.
 const LINK_DOWN: u8 = 3;
@@ -61,4 +64,9 @@ fn work(link: &Link, args: Args) -> Result<ExitCode> {
         Command::Get { remote, local } => transfer::get(link, &remote, local)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn pass_on(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
+    stream.write_all(bytes)?;
+    stream.flush()
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     link::{Link, LinkDown},
+    pass_on,
     service::{self, Forgotten, Service},
     signal::{self, Interrupted},
     transfer,
@@ -10,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use holdall_wire::service::{Answer, CHUNK, Call, Input, MAX_SOURCE};
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Read},
     path::Path,
     process::ExitCode,
     sync::mpsc::{self, Receiver, TryRecvError},
@@ -80,11 +81,6 @@ fn attend(service: &mut Service) -> Result<ExitCode> {
             None => {}
         }
     }
-}
-
-fn pass_on(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
-    stream.write_all(bytes)?;
-    stream.flush()
 }
 
 /// Reads standard input no further ahead than one piece. The channel closes at its end.

@@ -12,22 +12,15 @@ use holdall_wire::{
     service::{Answer, CHUNK, Call, Digest, Reply, Request},
 };
 use indicatif::ProgressBar;
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 /// The silence after which a request, or its reply, is taken to be lost.
 const RETRY: Duration = Duration::from_secs(1);
 
 /// The target no longer knows of our job.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the target restarted")]
 pub(crate) struct Forgotten;
-
-impl fmt::Display for Forgotten {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the target restarted")
-    }
-}
-
-impl std::error::Error for Forgotten {}
 
 pub(crate) struct Service {
     stream: Stream,

@@ -2,7 +2,7 @@
 
 use crate::{
     link::{Link, LinkDown, Stream},
-    log, signal,
+    log, pass_on, signal,
 };
 use anyhow::{Result, bail};
 use crossterm::terminal;
@@ -97,7 +97,5 @@ fn pipe(shell: &Stream) -> Result<()> {
 
 fn show_output(shell: &Stream) -> Result<()> {
     signal::check()?;
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(&shell.receive(signal::LATENCY)?)?;
-    Ok(stdout.flush()?)
+    Ok(pass_on(&shell.receive(signal::LATENCY)?, io::stdout())?)
 }

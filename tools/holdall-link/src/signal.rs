@@ -1,7 +1,6 @@
 //! Ctrl-C and its kin. We note them and stop at a good moment, to leave the target tidy.
 
 use std::{
-    fmt,
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
@@ -14,16 +13,9 @@ pub(crate) const LATENCY: Duration = Duration::from_millis(100);
 
 static RAISED: AtomicBool = AtomicBool::new(false);
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
 pub(crate) struct Interrupted;
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted")
-    }
-}
-
-impl std::error::Error for Interrupted {}
 
 /// Catches the first signal. A second one ends the process on the spot.
 pub(crate) fn listen() -> Result<(), ctrlc::Error> {

@@ -2,15 +2,14 @@
 
 use crate::{
     link::Link,
-    log,
+    log, pass_on,
     service::{self, Forgotten, Service},
 };
 use anyhow::{Context, Result, ensure};
 use holdall_wire::service::{Answer, Call, Digest};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -42,8 +41,7 @@ pub(crate) fn get(link: &Link, remote: &str, local: Option<PathBuf>) -> Result<(
         .with_context(|| format!("cannot get {remote}"))?;
     if local == Path::new("-") {
         bar.finish_and_clear();
-        io::stdout().write_all(&content)?;
-        io::stdout().flush()?;
+        pass_on(&content, io::stdout())?;
     } else {
         fs::write(&local, &content).with_context(|| format!("cannot write {}", local.display()))?;
         report(&bar, "got", remote, &content);

@@ -17,7 +17,6 @@ use holdall_wire::{
     frame::{Frame, Segment, Splitter},
 };
 use std::{
-    fmt,
     io::{self, Read, Write},
     mem,
     sync::{Arc, Condvar, Mutex, MutexGuard, Once},
@@ -32,16 +31,9 @@ const HESITATION: Duration = Duration::from_secs(2);
 const MAX_SEGMENT: usize = 64 * 1024;
 
 /// We have given up on the target, for this reason.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
 pub(crate) struct LinkDown(pub(crate) String);
-
-impl fmt::Display for LinkDown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for LinkDown {}
 
 enum Phase {
     Down,
@@ -100,7 +92,7 @@ impl Link {
             state.phase = Phase::Closing;
             self.0.changed.notify_all();
             drop(state);
-            let _over = self.wait(HESITATION, |_| false);
+            let _over = self.watch(HESITATION);
         }
     }
 

@@ -26,6 +26,14 @@ struct Finished {
     errors: String,
 }
 
+impl Finished {
+    #[track_caller]
+    fn failed(&self, status: i32, complaint: &str) {
+        assert_eq!(self.status, Some(status));
+        assert!(self.errors.contains(complaint), "{}", self.errors);
+    }
+}
+
 /// Killed when dropped.
 struct Running(Child);
 
@@ -40,6 +48,17 @@ impl Bench {
     fn new(target: Target) -> Self {
         let folder = TempDir::new().unwrap();
         Self { target, folder }
+    }
+
+    fn start() -> Self {
+        Self::with(|_| {})
+    }
+
+    /// Behind a line that `spoil` makes worse than a perfect one.
+    fn with(spoil: fn(&mut Quirks)) -> Self {
+        let mut quirks = Quirks::default();
+        spoil(&mut quirks);
+        Self::new(Target::with(quirks))
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -129,7 +148,7 @@ fn long_sum(lines: usize) -> (String, usize) {
 
 #[test]
 fn a_piped_shell_keeps_its_state_and_ends_with_its_input() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     bench.succeed(&["shell", "11"], ": square dup * ;\n");
     let second = bench.succeed(&["shell", "11"], "200 sleep::ms 7 square .");
     assert_eq!(second.output, "49 ok.\n");
@@ -141,10 +160,7 @@ const CHATTER: &str = ": chatter begin [char] ~ emit again ;  ' chatter spawn\n"
 
 /// A line that a task which prints without a pause keeps full.
 fn narrow_line() -> Bench {
-    Bench::new(Target::with(Quirks {
-        drain: Some(100),
-        ..Quirks::default()
-    }))
+    Bench::with(|line| line.drain = Some(100))
 }
 
 #[test]
@@ -183,10 +199,7 @@ fn a_piped_shell_ends_although_its_reader_is_slower_than_a_background_task() {
 
 #[test]
 fn a_slow_target_loses_nothing_of_a_large_source() {
-    let bench = Bench::new(Target::with(Quirks {
-        pace: Some(200),
-        ..Quirks::default()
-    }));
+    let bench = Bench::with(|line| line.pace = Some(200));
     // More than the shell's queue holds, while the shell is not reading.
     let (source, sum) = long_sum(1200);
     let piped = bench.succeed(
@@ -203,14 +216,11 @@ fn a_slow_target_loses_nothing_of_a_large_source() {
 
 #[test]
 fn run_keeps_output_errors_and_status_apart() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     bench.write("bad.fs", ".\" before\"\r\n1 0 /\r\n.\" after\"");
-    let failed = bench.link(&["run", "bad.fs"], "");
-    assert_eq!(
-        (failed.status, failed.output.trim_end()),
-        (Some(1), "before")
-    );
-    assert!(failed.errors.contains("bad.fs:2"), "{}", failed.errors);
+    let bad = bench.link(&["run", "bad.fs"], "");
+    bad.failed(1, "bad.fs:2");
+    assert_eq!(bad.output.trim_end(), "before");
 
     bench.write("echo.fs", "pad 80 accept pad swap type bye 1 0 /");
     assert_eq!(
@@ -233,7 +243,7 @@ fn run_keeps_output_errors_and_status_apart() {
 #[cfg(unix)]
 #[test]
 fn a_signal_stops_a_running_program() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     bench.write("spin.fs", ": spin begin again ; .\" going\" cr spin");
     let mut link = Running(bench.command(&["run", "spin.fs"]).spawn().unwrap());
     read_until(link.0.stdout.as_mut().unwrap(), "going");
@@ -251,7 +261,7 @@ fn a_signal_stops_a_running_program() {
 
 #[test]
 fn files_of_any_size_go_both_ways() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     for length in [100_000, 1792, 1, 0] {
         assert!(
             bench
@@ -271,7 +281,7 @@ fn files_of_any_size_go_both_ways() {
 
 #[test]
 fn a_failed_transfer_says_why_and_changes_nothing() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     bench.write("kept", "precious");
     for (arguments, complaint) in [
         (["get", "missing", "kept"], "cannot get missing: "),
@@ -280,9 +290,7 @@ fn a_failed_transfer_says_why_and_changes_nothing() {
         (["put", "kept", "../out"], "cannot put ../out: "),
         (["put", "kept", "\x1b[2J"], r"cannot put \u{1b}[2J: "),
     ] {
-        let failed = bench.link(&arguments, "");
-        assert_eq!(failed.status, Some(1));
-        assert!(failed.errors.contains(complaint), "{}", failed.errors);
+        bench.link(&arguments, "").failed(1, complaint);
     }
     assert_eq!(
         fs::read(bench.folder.path().join("kept")).unwrap(),
@@ -292,34 +300,18 @@ fn a_failed_transfer_says_why_and_changes_nothing() {
 
 #[test]
 fn a_transfer_outlasts_noise() {
-    let noisy = Target::with(Quirks {
-        noise: Some(15_000),
-        ..Quirks::default()
-    });
-    Bench::new(noisy).round_trip(20_000);
+    Bench::with(|line| line.noise = Some(15_000)).round_trip(20_000);
 }
 
 #[test]
 fn a_transfer_outlasts_a_broken_connection() {
-    let flaky = Target::with(Quirks {
-        cut_after: Some(10_000),
-        ..Quirks::default()
-    });
-    assert!(
-        Bench::new(flaky)
-            .round_trip(30_000)
-            .contains("reconnecting")
-    );
+    let flaky = Bench::with(|line| line.cut_after = Some(10_000));
+    assert!(flaky.round_trip(30_000).contains("reconnecting"));
 }
 
 #[test]
 fn a_restart_begins_a_transfer_again_but_never_a_program() {
-    let restarting = || {
-        Bench::new(Target::with(Quirks {
-            restart_after: Some(10_000),
-            ..Quirks::default()
-        }))
-    };
+    let restarting = || Bench::with(|line| line.restart_after = Some(10_000));
     assert!(restarting().round_trip(30_000).contains("starting over"));
     let run = restarting().link(&["run", "-"], &long_sum(500).0);
     assert_eq!((run.status, run.output.as_str()), (Some(3), ""));
@@ -333,7 +325,7 @@ fn a_serial_device_carries_every_byte_value() {
 
 #[test]
 fn a_bridge_loses_nothing_while_its_client_is_not_reading() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     let (_link, [mut echo, mut shell]) = bench.bridge(&["bridge", "0:0", "12:0"]);
     let mut content = vec![0; 300_000];
     fastrand::Rng::with_seed(1).fill(&mut content);
@@ -349,7 +341,7 @@ fn a_bridge_loses_nothing_while_its_client_is_not_reading() {
 
 #[test]
 fn a_bridge_waits_for_a_program_to_open_its_port() {
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     let program = "200 sleep::ms  5 3 sermux::open_port constant port
         : shout begin pad 1 port sermux::read drop
           pad c@ 32 xor pad c!  pad 1 port sermux::write again ;  shout";
@@ -363,7 +355,7 @@ fn a_bridge_waits_for_a_program_to_open_its_port() {
 #[test]
 fn a_terminal_gets_echo_ctrl_c_and_a_way_out() {
     use serialport::SerialPort;
-    let bench = Bench::new(Target::start());
+    let bench = Bench::start();
     let (mut screen, near) = serialport::TTYPort::pair().unwrap();
     screen.set_timeout(Duration::from_secs(60)).unwrap();
     let terminal = || {
@@ -397,37 +389,30 @@ fn a_terminal_gets_echo_ctrl_c_and_a_way_out() {
 #[cfg(unix)]
 #[test]
 fn a_program_without_end_is_refused() {
-    let refused = Bench::new(Target::start()).link(&["run", "/dev/zero"], "");
+    let refused = Bench::start().link(&["run", "/dev/zero"], "");
     assert_eq!(refused.errors, "holdall-link: /dev/zero is over 16 MiB\n");
 }
 
 #[test]
 fn an_address_without_a_port_is_bad_usage() {
-    let mut target = Target::start();
-    target.arguments[1] = "127.0.0.1".into();
-    let refused = Bench::new(target).link(&[], "");
-    assert_eq!(refused.status, Some(2));
-    assert!(refused.errors.contains("such as"), "{}", refused.errors);
+    let mut bench = Bench::start();
+    bench.target.arguments[1] = "127.0.0.1".into();
+    bench.link(&[], "").failed(2, "such as");
 }
 
 #[test]
 fn a_target_that_never_answers_is_status_3() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut target = Target::start();
-    target.arguments[1] = silent.local_addr().unwrap().to_string();
-    let run = Bench::new(target).link(&["--timeout", "1", "run", "-"], "1 .");
-    assert_eq!(run.status, Some(3));
-    assert!(run.errors.contains("no answer"), "{}", run.errors);
+    let mut bench = Bench::start();
+    bench.target.arguments[1] = silent.local_addr().unwrap().to_string();
+    let run = bench.link(&["--timeout", "1", "run", "-"], "1 .");
+    run.failed(3, "no answer");
 }
 
 #[test]
 fn a_target_that_stops_answering_is_status_3() {
-    let bench = Bench::new(Target::with(Quirks {
-        freeze_after: Some(5000),
-        ..Quirks::default()
-    }));
+    let bench = Bench::with(|line| line.freeze_after = Some(5000));
     bench.write("file", [0; 20_000]);
     let put = bench.link(&["--timeout", "3", "put", "file"], "");
-    assert_eq!(put.status, Some(3));
-    assert!(put.errors.contains("stopped answering"), "{}", put.errors);
+    put.failed(3, "stopped answering");
 }

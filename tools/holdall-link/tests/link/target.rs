@@ -4,7 +4,7 @@ use std::{
     cell::RefCell,
     collections::VecDeque,
     io::{ErrorKind, Read, Write},
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     rc::Rc,
     sync::mpsc::{self, Receiver, Sender, TryRecvError},
     task::{Context, Poll, Waker},
@@ -23,7 +23,7 @@ const RING: usize = 4096;
 const STEP: Duration = Duration::from_millis(1);
 
 /// How bad the line is.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct Quirks {
     /// The kernel gets round to only this many received bytes each millisecond.
     pub(crate) pace: Option<usize>,
@@ -87,16 +87,12 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub(crate) fn start() -> Self {
-        Self::with(Quirks::default())
-    }
-
     pub(crate) fn with(quirks: Quirks) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let arguments = ["--tcp".into(), listener.local_addr().unwrap().to_string()];
         Self::spawn(arguments, quirks, move || {
-            let (stream, _): (TcpStream, _) = listener.accept().ok()?;
+            let (stream, _) = listener.accept().ok()?;
             stream.set_nodelay(true).unwrap();
             stream.set_nonblocking(true).unwrap();
             Some(Box::new(stream))
