@@ -72,17 +72,20 @@ fn assert_body(message: &impl Message, body: &[u8]) {
     assert_eq!(message.encode(), expected, "{body:?}");
 }
 
+fn query() -> control::Request {
+    control::Request::Query(Query {
+        session: Session(77),
+        token: Token(300),
+        port: Port(10),
+        paused: vec![Port(5)],
+    })
+}
+
 #[test]
 fn control_messages_keep_their_bytes() {
     use control::Request::{Goodbye, Interrupt, Terminal};
     let (port, token) = (Port(10), Token(300));
-    let query = Query {
-        session: Session(77),
-        token,
-        port,
-        paused: vec![Port(5)],
-    };
-    assert_body(&control::Request::Query(query), &[0, 77, 0xac, 2, 10, 1, 5]);
+    assert_body(&query(), &[0, 77, 0xac, 2, 10, 1, 5]);
     assert_body(&Interrupt(port), &[1, 10]);
     let size = Some(Size {
         columns: 80,
@@ -179,14 +182,8 @@ fn garbage_costs_only_itself() {
 
 #[test]
 fn any_flipped_bit_spoils_only_its_own_message() {
-    let query = control::Request::Query(Query {
-        session: Session(77),
-        token: Token(300),
-        port: Port(10),
-        paused: vec![Port(5)],
-    });
-    for bit in 8..query.encode().len() * 8 {
-        let mut stream = query.encode();
+    for bit in 8..query().encode().len() * 8 {
+        let mut stream = query().encode();
         stream[bit / 8] ^= 1 << (bit % 8);
         stream.extend(control::Request::Goodbye.encode());
         let read: Vec<control::Request> = Reader::default().feed(&stream).flatten().collect();

@@ -58,35 +58,29 @@ impl Client {
     fn reply(&mut self) -> String {
         (&mut self.0).lines().next().unwrap().unwrap()
     }
+
+    fn ask(&mut self, line: &str) -> String {
+        self.send(line).reply()
+    }
 }
 
 #[test]
 fn each_client_has_the_prelude_and_words_of_its_own() {
     let server = Server::start(&[]);
     let (mut first, mut second) = (server.connect(), server.connect());
-    assert_eq!(first.send(": mine").send("7 . ; mine").reply(), "7 ok.");
-    assert!(
-        second
-            .send("mine")
-            .reply()
-            .starts_with("unknown word: mine")
-    );
-    assert_eq!(server.connect().send("0 countdown").reply(), "go! ok.");
+    assert_eq!(first.send(": mine").ask("7 . ; mine"), "7 ok.");
+    assert!(second.ask("mine").starts_with("unknown word: mine"));
+    assert_eq!(server.connect().ask("0 countdown"), "go! ok.");
 }
 
 #[test]
 fn a_client_that_waits_holds_up_no_one_and_its_output_comes_first() {
     let server = Server::start(&[]);
     let (mut listener, mut speaker) = (server.connect(), server.connect());
-    assert_eq!(listener.send(".( waiting) cr hear type").reply(), "waiting");
-    assert_eq!(speaker.send("1 ms s\" hello \" say").reply(), "ok.");
+    assert_eq!(listener.ask(".( waiting) cr hear type"), "waiting");
+    assert_eq!(speaker.ask("1 ms s\" hello \" say"), "ok.");
     assert_eq!(listener.reply(), "hello ok.");
-    assert!(
-        speaker
-            .send(r#"s\" \e[2J" say"#)
-            .reply()
-            .contains("plain text")
-    );
+    assert!(speaker.ask(r#"s\" \e[2J" say"#).contains("plain text"));
 }
 
 #[test]
@@ -94,12 +88,12 @@ fn a_line_is_limited_in_work_and_in_time() {
     let server = Server::start(&["--timeout", "1"]);
     let mut client = server.connect();
     let nap = ": nap begin 9999 ['] ms catch drop again ; nap";
-    assert_eq!(client.send(nap).reply(), "timed out");
-    assert_eq!(client.send("' nap drop depth .").reply(), "0 ok.");
+    assert_eq!(client.ask(nap), "timed out");
+    assert_eq!(client.ask("' nap drop depth ."), "0 ok.");
 
     let server = Server::start(&[]);
     assert_eq!(
-        server.connect().send(": spin begin again ; spin").reply(),
+        server.connect().ask(": spin begin again ; spin"),
         "out of fuel"
     );
 }
@@ -109,13 +103,12 @@ fn bye_or_an_endless_line_ends_only_that_connection() {
     let server = Server::start(&[]);
     let mut leaver = server.connect();
     assert_eq!(leaver.send("bye").0.read(&mut [0]).unwrap(), 0);
-    assert_eq!(server.connect().send(&" ".repeat(4094)).reply(), "ok.");
+    assert_eq!(server.connect().ask(&" ".repeat(4094)), "ok.");
     assert!(
         server
             .connect()
-            .send(&" ".repeat(4095))
-            .reply()
+            .ask(&" ".repeat(4095))
             .contains("at most 4096")
     );
-    assert_eq!(server.connect().send("1 .").reply(), "1 ok.");
+    assert_eq!(server.connect().ask("1 ."), "1 ok.");
 }

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 struct Depth(usize, usize);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Signature {
     takes: Depth,
     leaves: Depth,
@@ -53,10 +53,7 @@ pub(crate) fn program(seed: u64) -> Vec<String> {
         text: String::new(),
         depth: Depth::default(),
         words: Vec::new(),
-        current: Signature {
-            takes: Depth::default(),
-            leaves: Depth::default(),
-        },
+        current: Signature::default(),
         locals: 0,
         makes_calls: false,
     };
@@ -86,6 +83,11 @@ impl Generator {
         write!(self.text, "{text} ").expect("a string grows");
     }
 
+    fn say_one_of(&mut self, phrases: &[&str]) {
+        let phrase = self.choose(phrases);
+        self.say(phrase);
+    }
+
     fn number(&mut self) {
         let n = match self.rng.u32(0..4) {
             0 => self.rng.i32(..),
@@ -97,8 +99,7 @@ impl Generator {
     }
 
     fn float(&mut self) {
-        let float = self.choose(FLOATS);
-        self.say(float);
+        self.say_one_of(FLOATS);
         self.depth.1 += 1;
     }
 
@@ -177,10 +178,7 @@ impl Generator {
     fn block(&mut self, scope: Scope, length: u32) {
         for _ in 0..self.rng.u32(..=length) {
             match self.rng.u32(0..20) {
-                _ if self.one_in(self.safety) => {
-                    let hazard = self.choose(HAZARDS);
-                    self.say(hazard);
-                }
+                _ if self.one_in(self.safety) => self.say_one_of(HAZARDS),
                 0..2 => self.number(),
                 2 if self.uses_floats => self.float(),
                 3..5 => self.by_constant(),
@@ -229,8 +227,7 @@ impl Generator {
         if self.one_in(4) {
             self.say("swap");
         }
-        let op = self.choose(&OPERATORS);
-        self.say(op);
+        self.say_one_of(&OPERATORS);
     }
 
     /// Uses a local or a loop's index.
@@ -276,8 +273,7 @@ impl Generator {
                     self.number();
                 }
                 self.take(Depth(2, 0));
-                let test = self.choose(TESTS);
-                self.say(test);
+                self.say_one_of(TESTS);
             }
         }
     }

@@ -17,7 +17,7 @@ use contender::Contender;
 pub use contender::MakeEngine;
 use forth3::Forth;
 use forth3_native::Patience;
-use observe::Observation;
+use observe::{Observation, effects, with_fuel, with_report};
 
 /// Compares the interpreter with itself, and with some engines.
 pub struct Comparison {
@@ -67,47 +67,25 @@ impl Comparison {
     fn check_engines(&self, lines: &[String], seed: u64) -> Result<Vec<Observation>, String> {
         let run = |slices, engine| observe::run(&self.optimised, lines, slices, engine);
         let (whole, sliced) = (run(None, None), run(Some(seed), None));
-        agree(
-            "slicing the fuel",
-            lines,
-            [&whole, &sliced],
-            Observation::with_report,
-        )?;
+        agree("slicing the fuel", lines, [&whole, &sliced], with_report)?;
         for engine in &self.engines {
-            let native = run(None, Some(engine.start()));
-            agree(
-                "compiling",
-                lines,
-                [&whole, &native],
-                Observation::with_fuel,
-            )?;
-            let native = run(Some(seed), Some(engine.start()));
-            agree(
-                "compiling, in slices,",
-                lines,
-                [&sliced, &native],
-                Observation::with_fuel,
-            )?;
+            for (change, slices, interpreted) in [
+                ("compiling", None, &whole),
+                ("compiling, in slices,", Some(seed), &sliced),
+            ] {
+                let native = run(slices, Some(engine.start()));
+                agree(change, lines, [interpreted, &native], with_fuel)?;
+            }
         }
         Ok(whole)
     }
 
     fn check_optimiser(&self, lines: &[String], optimised: &[Observation]) -> Result<(), String> {
         let plain = observe::run(&self.plain, lines, None, None);
-        agree(
-            "optimising",
-            lines,
-            [&plain, optimised],
-            Observation::effects,
-        )?;
+        agree("optimising", lines, [&plain, optimised], effects)?;
         self.engines.first().map_or(Ok(()), |engine| {
             let native = observe::run(&self.plain, lines, None, Some(engine.start()));
-            agree(
-                "compiling plain code",
-                lines,
-                [&plain, &native],
-                Observation::with_fuel,
-            )
+            agree("compiling plain code", lines, [&plain, &native], with_fuel)
         })
     }
 }

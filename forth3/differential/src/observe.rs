@@ -28,23 +28,21 @@ pub(crate) struct Observation {
     fuel: u64,
 }
 
-impl Observation {
-    pub(crate) fn effects(&self) -> String {
-        let code = self.error.as_ref().map(|report| report.error().code());
-        format!(
-            "{:?} {:?} {} {code:?}",
-            self.output, self.cells, self.floats
-        )
-    }
+pub(crate) fn effects(seen: &Observation) -> String {
+    let code = seen.error.as_ref().map(|report| report.error().code());
+    format!(
+        "{:?} {:?} {} {code:?}",
+        seen.output, seen.cells, seen.floats
+    )
+}
 
-    pub(crate) fn with_report(&self) -> String {
-        let report = self.error.as_ref().map(Report::to_string);
-        format!("{} {report:?}", self.effects())
-    }
+pub(crate) fn with_report(seen: &Observation) -> String {
+    let report = seen.error.as_ref().map(Report::to_string);
+    format!("{} {report:?}", effects(seen))
+}
 
-    pub(crate) fn with_fuel(&self) -> String {
-        format!("{} for {} fuel", self.with_report(), self.fuel)
-    }
+pub(crate) fn with_fuel(seen: &Observation) -> String {
+    format!("{} for {} fuel", with_report(seen), seen.fuel)
 }
 
 fn add_one(forth: &mut Forth<()>) -> Result<(), Error> {
@@ -98,9 +96,8 @@ fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>) -> Observation {
         let before = fuel.0;
         let stop = forth.run(&mut fuel);
         burnt += before - fuel.0;
-        let printed = forth.output().as_bytes().len();
         output.extend_from_slice(forth.output().as_bytes());
-        forth.output().consume(printed);
+        forth.output().clear();
         match stop {
             Stop::OutOfFuel | Stop::OutputFull => {}
             Stop::Async(_) => {

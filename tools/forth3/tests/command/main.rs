@@ -1,6 +1,7 @@
 //! Runs the built command as a user does: from a shell script, and in a terminal.
 
 mod files;
+mod formulas;
 mod pty;
 mod repl;
 mod scripts;

@@ -168,23 +168,25 @@ fn output_that_cannot_be_written_is_an_error() {
     Run::from(output.unwrap()).failed(1, "", "standard output: no space left");
 }
 
+/// Presses Ctrl-C once code has started, with its input still open.
+fn interrupted(code: &str) -> Run {
+    let mut child = started(code);
+    let _still_open = child.stdin.take();
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
 #[test]
 fn ctrl_c_stops_computing_and_waiting_past_any_catch() {
     for word in ["begin again", "key", "pad 9 accept"] {
         let code = format!(": a {word} ; : b '.' emit begin ['] a catch drop again ; b");
-        let mut child = started(&code);
-        let _still_open = child.stdin.take();
-        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-        Run::from(child.wait_with_output().unwrap()).failed(130, "", "interrupted");
+        interrupted(&code).failed(130, "", "interrupted");
     }
 }
 
 #[test]
 fn ctrl_c_says_where_the_program_was_waiting() {
-    let mut child = started("'.' emit key");
-    let _still_open = child.stdin.take();
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    Run::from(child.wait_with_output().unwrap()).failed(130, "", "-e:1:10: interrupted");
+    interrupted("'.' emit key").failed(130, "", "-e:1:10: interrupted");
 }
 
 /// Machine code is charged to the quota, which is the only way that a program can tell.

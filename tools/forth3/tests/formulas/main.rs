@@ -1,15 +1,23 @@
 //! Formulas agree between a reference evaluator, the library, Forth, and a WebAssembly engine.
 
-mod command;
 mod engines;
 mod fuzz;
 mod reference;
 #[path = "../../src/formula/wasm.rs"]
 mod wasm;
 
-use engines::Engines;
+use std::process::Command;
+
+use engines::{Engines, run_module};
 use fastrand::Rng;
 use reference::Piece;
+
+/// Checks every engine against the reference, and gives the value.
+fn agreed_value(engines: &Engines, pieces: &[Piece], rng: &mut Rng) -> f64 {
+    let value = reference::evaluate(pieces).unwrap();
+    engines.assert_give(&reference::spell(pieces, rng), value);
+    value
+}
 
 #[test]
 fn random_formulas_agree() {
@@ -17,9 +25,7 @@ fn random_formulas_agree() {
     let mut finite = 0;
     for _ in 0..1000 {
         let pieces = reference::random(&mut rng);
-        let value = reference::evaluate(&pieces).unwrap();
-        engines.assert_give(&reference::spell(&pieces, &mut rng), value);
-        finite += usize::from(value.is_finite());
+        finite += usize::from(agreed_value(&engines, &pieces, &mut rng).is_finite());
     }
     assert!(
         finite > 500,
@@ -40,10 +46,27 @@ fn each_function_agrees_on_awkward_numbers() {
         for left in values.iter().chain([&Vec::new()]) {
             for right in &values {
                 let pieces = [left, &[Piece::Function(glyph)][..], right].concat();
-                let value = reference::evaluate(&pieces).unwrap();
-                engines.assert_give(&reference::spell(&pieces, &mut rng), value);
+                agreed_value(&engines, &pieces, &mut rng);
             }
         }
+    }
+}
+
+#[test]
+fn the_commands_module_imports_only_what_it_needs() {
+    let cases: [(_, _, &[&str]); 5] = [
+        ("5|⌈√(×2)+99", 0.0, &[]),
+        ("2⋆3", 8.0, &["math.pow"]),
+        ("4√81", 3.0, &["math.pow"]),
+        ("⋆0", 1.0, &["math.exp"]),
+        ("5|2⋆3×⋆0", 3.0, &["math.pow", "math.exp"]),
+    ];
+    for (formula, value, imports) in cases {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_forth3"));
+        command.args(["--formula", formula, "--emit", "wasm"]);
+        let (returned, imported) = run_module(&command.output().unwrap().stdout);
+        assert_eq!(returned, value);
+        assert_eq!(imported, imports);
     }
 }
 
@@ -53,7 +76,6 @@ fn the_modulus_in_webassembly_is_exact_for_any_floats() {
     for _ in 0..500 {
         let [w, x] = [(); 2].map(|()| Piece::Number(reference::any_float(&mut rng)));
         let pieces = [w, Piece::Function('|'), x];
-        let value = reference::evaluate(&pieces).unwrap();
-        engines.assert_give(&reference::spell(&pieces, &mut rng), value);
+        agreed_value(&engines, &pieces, &mut rng);
     }
 }
