@@ -101,5 +101,7 @@ fn a_panic_in_a_built_in_reaches_the_host() {
         let run = || forth.eval("' arm catch  ' fail catch");
         let panic = panic::catch_unwind(panic::AssertUnwindSafe(run)).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&42));
+        assert_eq!(result(&mut forth, "2 3 +"), 5);
+        assert_eq!(discard(&mut forth), 0);
     }
 }

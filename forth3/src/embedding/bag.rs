@@ -87,7 +87,7 @@ impl<V: Clone> Node<V> {
 /// one count, which serves as a generation: a handle that is stale, or another clone's, is refused
 /// until 2³¹ more have been given out.
 ///
-/// Every [`Forth`](crate::Forth) has a bag of its own, for the `Arc`s that cross its stack. Keep
+/// Every [`Forth`](crate::Forth) has a bag, for the `Arc`s that cross its stack. Keep
 /// one in the host context for objects that are not `Send` and `Sync`.
 ///
 /// ```

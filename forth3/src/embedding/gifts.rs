@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::{Forth, handles::Objects};
-use crate::{Bag, machine::Machine};
+use crate::machine::Machine;
 
 /// A handle that a word has pushed is taken to be among this many cells at the top.
 const REACH: usize = 256;
@@ -15,6 +15,8 @@ pub(super) struct Gifts {
     handles: Vec<(i32, bool)>,
     /// Those from here on have just been made, and may be the host's own.
     sure: usize,
+    /// How many were left when those that have been released were last forgotten.
+    kept: usize,
     /// The last job keeps its handles, but for those that the host leaves on the stack.
     has_succeeded: bool,
 }
@@ -34,10 +36,10 @@ pub(super) enum Moment {
 
 impl Gifts {
     /// Notes a new handle. If there is no memory for that, it lasts until it is released.
-    pub(super) fn note<V>(&mut self, handle: i32, bag: &Bag<V>, held: u32) {
-        if self.sure == self.handles.len() && self.sure > 2 * held as usize + 16 {
-            self.handles.retain(|&(handle, _)| bag.contains(handle));
-            self.sure = self.handles.len();
+    pub(super) fn note(&mut self, handle: i32, is_held: impl Fn(i32) -> bool) {
+        if self.sure == self.handles.len() && self.sure > 2 * self.kept + 16 {
+            self.handles.retain(|&(handle, _)| is_held(handle));
+            (self.sure, self.kept) = (self.handles.len(), self.handles.len());
         }
         // The count wraps after 2³¹ handles.
         if self.handles.last().is_some_and(|&(last, _)| last > handle) {
@@ -69,12 +71,17 @@ impl<T> Forth<T> {
     #[inline]
     pub(super) fn settle_gifts(&mut self, moment: Moment) {
         if let Some(objects) = &mut self.objects {
-            (objects.settle)(objects, &self.machine, moment);
+            let (bag, host) = (&self.setup.host_bag, &mut self.host);
+            let mut from_host = |handle| drop(bag.map(|(.., release)| release(host, handle)));
+            (objects.settle)(objects, &self.machine, moment, &mut from_host);
         }
     }
 }
 
-pub(super) fn settle(objects: &mut Objects, machine: &Machine, moment: Moment) {
+/// Releases a handle from the host's bag, if the VM uses that.
+pub(super) type Release<'a> = &'a mut dyn FnMut(i32);
+
+pub(super) fn settle(objects: &mut Objects, machine: &Machine, moment: Moment, from_host: Release) {
     let (gifts, stack) = (&mut objects.gifts, machine.data.as_slice().iter().copied());
     match moment {
         Moment::Claimed(cell) => {
@@ -90,13 +97,13 @@ pub(super) fn settle(objects: &mut Objects, machine: &Machine, moment: Moment) {
         Moment::Running => gifts.sift(gifts.sure, stack.rev().take(REACH), true),
         Moment::Checking => gifts.has_succeeded = false,
         Moment::Succeeded => gifts.has_succeeded = true,
-        Moment::Failed => take_back(objects, machine),
+        Moment::Failed => take_back(objects, machine, from_host),
     }
 }
 
 /// Releases the handles of a job that has failed, but for those that it has stored: in a variable
 /// or elsewhere in its memory, or in a constant or a definition.
-fn take_back(objects: &mut Objects, machine: &Machine) {
+fn take_back(objects: &mut Objects, machine: &Machine, from_host: Release) {
     let mut gifts = core::mem::take(&mut objects.gifts);
     let stored = machine
         .memory
@@ -107,6 +114,8 @@ fn take_back(objects: &mut Objects, machine: &Machine) {
     gifts.sift(0, stored.chain(compiled), false);
     for (handle, _) in gifts.handles {
         // The program may have released it already.
-        objects.release(handle).ok();
+        objects
+            .release(handle)
+            .unwrap_or_else(|_| from_host(handle));
     }
 }

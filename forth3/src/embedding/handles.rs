@@ -23,7 +23,7 @@ pub(super) type HostBag<T> = (
 pub(super) struct Objects {
     pub(super) gifts: Gifts,
     /// A pointer, so that firmware which makes no handles does not link the function.
-    pub(super) settle: fn(&mut Self, &Machine, Moment),
+    pub(super) settle: fn(&mut Self, &Machine, Moment, gifts::Release),
     pub(super) bag: Bag<Shared>,
     count: u32,
 }
@@ -78,9 +78,6 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn hold<O: Any + Send + Sync>(&mut self, object: Arc<O>) -> Result<i32, Error> {
-        if let Some((hold, ..)) = self.setup.host_bag {
-            return hold(self.host_mut(), object);
-        }
         let limit = self.setup.handles;
         let objects = match &mut self.objects {
             Some(objects) => objects,
@@ -94,6 +91,13 @@ impl<T> Forth<T> {
                 none.insert(objects.boxed()?)
             }
         };
+        if let Some((hold, find, _)) = self.setup.host_bag {
+            let handle = hold(&mut self.host, object)?;
+            objects
+                .gifts
+                .note(handle, |old| find(&self.host, old).is_ok());
+            return Ok(handle);
+        }
         if objects.count >= limit {
             let message = format_args!("a program may hold at most {limit} handles");
             return Err(Error::formatted(ThrowCode::OUT_OF_MEMORY, message));
@@ -101,7 +105,7 @@ impl<T> Forth<T> {
         objects.count += 1;
         let objects = &mut **objects;
         let handle = objects.bag.insert(object);
-        objects.gifts.note(handle, &objects.bag, objects.count);
+        objects.gifts.note(handle, |old| objects.bag.contains(old));
         Ok(handle)
     }
 

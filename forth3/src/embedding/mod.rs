@@ -309,6 +309,10 @@ impl<T> Forth<T> {
 impl<T> Forth<T> {
     /// Runs until the job ends, the fuel runs out, or something needs the host.
     pub fn run(&mut self, fuel: &mut Fuel) -> Stop {
+        if self.machine.engine_footprint > 0 && self.machine.engine.is_none() {
+            // A panic has taken the engine with it.
+            self.set_engine(None);
+        }
         let given = fuel.0.min(1 << 62);
         let owed = self.fuel_at_stop.saturating_sub(self.machine.fuel);
         self.machine.fuel = given as i64 - owed.max(0);

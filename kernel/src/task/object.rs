@@ -33,7 +33,7 @@ pub(super) fn share_bag(vm: &mut Vm) {
     vm.use_host_bag((
         |task, object| task.hold(Rc::new(Shared(object))),
         |task, handle| Ok(Arc::clone(&task.object::<Shared>(handle)?.0)),
-        |task, handle| task.bag.remove(handle).map(drop),
+        |task, handle| task.release::<Shared>(handle).map(drop),
     ));
 }
 

@@ -32,6 +32,7 @@ const USES: &[(&str, &str, &str)] = &[
 holdall_kernel::words! {
     static BOXES: "boxes" {
         "box" "( n -- box )" "" => |vm| vm.pop().and_then(|n| vm.hold(Arc::new(n))).and_then(|it| vm.push(it)),
+        "discard" "( box -- )" "" => |vm| vm.pop().and_then(|it| vm.release(it)),
         "unbox" "( box -- n )" "" => |vm| vm.pop().and_then(|it| vm.object::<i32>(it)).and_then(|n| vm.push(*n)),
     }
 }
@@ -42,6 +43,8 @@ fn what_the_vm_holds_is_in_the_tasks_bag() {
     machine.kernel().add_words(&BOXES);
     let shell = machine.shell();
     ok(&shell, "1 chan::new constant c  7 box constant b");
+    error(&shell, "8 box 1 0 /");
+    assert!(error(&shell, "c discard").contains("not a channel"));
     assert_eq!(ok(&shell, "bag").lines().count(), 2);
     assert_eq!(
         ok(&shell, "b 1 ' unbox task::fork task::join throw drop ."),
