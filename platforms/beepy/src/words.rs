@@ -62,10 +62,6 @@ fn failed(error: bus::Error) -> Error {
     Error::new(DEVICE_FAILED, error.to_string())
 }
 
-fn push_flag(vm: &mut Vm, flag: bool) -> Result<(), Error> {
-    vm.push(-i32::from(flag))
-}
-
 fn battery(vm: &Vm) -> Result<Battery, Error> {
     let reading = board(vm)?.battery.get();
     reading.ok_or(Error::new(
@@ -90,7 +86,7 @@ async fn trust_gauge(vm: &mut Vm) -> Result<(), Error> {
 }
 
 fn button(vm: &mut Vm) -> Result<(), Error> {
-    push_flag(vm, !wiring::SIDE_BUTTON.is_high())
+    vm.push_value(!wiring::SIDE_BUTTON.is_high())
 }
 
 fn blue_led(vm: &mut Vm) -> Result<(), Error> {
@@ -143,7 +139,7 @@ fn read_pin(vm: &mut Vm) -> Result<(), Error> {
             "set the pin up first, with gpio::input for one".into(),
         ));
     }
-    push_flag(vm, pin.is_high())
+    vm.push_value(pin.is_high())
 }
 
 fn make_input(vm: &mut Vm, pull: Pull) -> Result<(), Error> {
@@ -245,7 +241,7 @@ async fn answers(vm: &Vm, device: u8) -> Result<bool, Error> {
 async fn probe(vm: &mut Vm) -> Result<(), Error> {
     let device = pop_device(vm)?;
     let found = answers(vm, device).await?;
-    push_flag(vm, found)
+    vm.push_value(found)
 }
 
 async fn scan(vm: &mut Vm) -> Result<(), Error> {

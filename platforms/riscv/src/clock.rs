@@ -29,7 +29,7 @@ pub(crate) unsafe fn init(base: usize, hertz: u64) {
 }
 
 /// The time since boot.
-pub fn now() -> Instant {
+pub(crate) fn now() -> Instant {
     let hertz = HERTZ.load(Ordering::Relaxed);
     let ticks = time::read64() - BOOT_TICKS.load(Ordering::Relaxed);
     Instant::from_nanos(ticks / hertz * NANOS_PER_SECOND + ticks % hertz * NANOS_PER_SECOND / hertz)

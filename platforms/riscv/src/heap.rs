@@ -10,7 +10,7 @@ use holdall_heap::Heap;
 use holdall_kernel::{HeapUsage, Reserve};
 
 /// What the platform gives its kernel.
-pub static RESERVE: Reserve = Reserve::new();
+pub(crate) static RESERVE: Reserve = Reserve::new();
 
 #[global_allocator]
 static HEAP: Locked = Locked(Mutex::new(RefCell::new(Heap::new(&RESERVE))));

@@ -73,27 +73,3 @@ pub async fn poll_until(
     }
     Ok(())
 }
-
-/// Runs `action` when the result is dropped: the way to stop a transfer whose future goes away.
-pub fn on_drop<F: FnOnce()>(action: F) -> OnDrop<F> {
-    OnDrop(Some(action))
-}
-
-/// See [`on_drop`].
-#[must_use = "the action runs as soon as this is dropped"]
-pub struct OnDrop<F: FnOnce()>(Option<F>);
-
-impl<F: FnOnce()> OnDrop<F> {
-    /// Drops the action without running it.
-    pub fn cancel(mut self) {
-        self.0 = None;
-    }
-}
-
-impl<F: FnOnce()> Drop for OnDrop<F> {
-    fn drop(&mut self) {
-        if let Some(action) = self.0.take() {
-            action();
-        }
-    }
-}

@@ -1,39 +1,29 @@
 //! The I2C bus, which the keyboard shares with the user's programs.
 
 use alloc::rc::Rc;
-use core::fmt;
 
 use embedded_hal_async::i2c::{self, ErrorKind, ErrorType, I2c, NoAcknowledgeSource, Operation};
 use maitake_sync::Mutex;
 
 /// Why a transfer failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// No device acknowledged its address, so none has seen any of the data.
+    #[error("no answer on I2C")]
     NoAnswer,
     /// The device did not acknowledge a byte.
+    #[error("I2C byte refused")]
     Refused,
     /// Something else drove the data line.
+    #[error("I2C arbitration lost")]
     Arbitration,
     /// The controller saw a START or STOP out of place.
+    #[error("I2C bus error")]
     Bus,
     /// The transfer did not finish. A device may be holding a line low.
+    #[error("I2C timeout")]
     Timeout,
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NoAnswer => "no answer on I2C",
-            Self::Refused => "I2C byte refused",
-            Self::Arbitration => "I2C arbitration lost",
-            Self::Bus => "I2C bus error",
-            Self::Timeout => "I2C timeout",
-        })
-    }
-}
-
-impl core::error::Error for Error {}
 
 impl i2c::Error for Error {
     fn kind(&self) -> ErrorKind {

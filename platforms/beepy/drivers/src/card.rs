@@ -1,6 +1,5 @@
 //! The SD card protocol, over any host controller.
 
-use core::fmt;
 use core::time::Duration;
 
 use holdall_kernel::Kernel;
@@ -14,39 +13,30 @@ const POWER_UP_LIMIT: Duration = Duration::from_secs(1);
 const POWER_UP_POLL: Duration = Duration::from_millis(5);
 
 /// Why the card could not be used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The slot is empty.
+    #[error("none in the slot")]
     NoCard,
     /// The card that was connected has been out of the slot.
+    #[error("removed while in use")]
     Swapped,
     /// The card did not answer in time.
+    #[error("timed out")]
     Timeout,
     /// A checksum was wrong.
+    #[error("checksum error")]
     Corrupted,
     /// The card reported an error. This is its status register.
+    #[error("error status {0:#010x}")]
     Rejected(u32),
     /// The card speaks a protocol that this driver does not.
+    #[error("not SD, SDHC or SDXC")]
     Unsupported,
     /// The host controller hangs.
+    #[error("the controller does not respond")]
     Controller,
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoCard => f.write_str("none in the slot"),
-            Self::Swapped => f.write_str("removed while in use"),
-            Self::Timeout => f.write_str("timed out"),
-            Self::Corrupted => f.write_str("checksum error"),
-            Self::Rejected(status) => write!(f, "error status {status:#010x}"),
-            Self::Unsupported => f.write_str("not SD, SDHC or SDXC"),
-            Self::Controller => f.write_str("the controller does not respond"),
-        }
-    }
-}
-
-impl core::error::Error for Error {}
 
 /// The kind of reply that a command gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,29 +169,15 @@ impl<H: Host + 'static> BlockDevice for Slot<H> {
     }
 
     async fn read(&mut self, first: u64, data: &mut [u8]) -> Result<(), DeviceError> {
-        let command = if data.len() > BLOCK_SIZE {
-            Command::READ_MANY
-        } else {
-            Command::READ_ONE
-        };
-        let command = command.with(self.place(first));
-        let outcome = self
-            .transfer(async |host| host.read(command, data).await)
-            .await;
-        self.report(outcome)
+        let command = self.for_blocks(first, data, Command::READ_ONE, Command::READ_MANY);
+        self.transfer(async |host| host.read(command, data).await)
+            .await
     }
 
     async fn write(&mut self, first: u64, data: &[u8]) -> Result<(), DeviceError> {
-        let command = if data.len() > BLOCK_SIZE {
-            Command::WRITE_MANY
-        } else {
-            Command::WRITE_ONE
-        };
-        let command = command.with(self.place(first));
-        let outcome = self
-            .transfer(async |host| host.write(command, data).await)
-            .await;
-        self.report(outcome)
+        let command = self.for_blocks(first, data, Command::WRITE_ONE, Command::WRITE_MANY);
+        self.transfer(async |host| host.write(command, data).await)
+            .await
     }
 
     fn was_removed(&self) -> bool {
@@ -228,14 +204,15 @@ impl<H: Host> Slot<H> {
         }
     }
 
-    /// The argument that addresses a block.
-    fn place(&self, block: u64) -> u32 {
+    /// The command, of the two, that moves `data` from block `first` on.
+    fn for_blocks(&self, first: u64, data: &[u8], one: Command, many: Command) -> Command {
+        let command = if data.len() > BLOCK_SIZE { many } else { one };
         let unit = if self.identity.high_capacity {
             1
         } else {
             BLOCK_SIZE as u64
         };
-        (block * unit) as u32
+        command.with((first * unit) as u32)
     }
 
     fn report<T>(&mut self, outcome: Result<T, Error>) -> Result<T, DeviceError> {
@@ -254,11 +231,11 @@ impl<H: Host> Slot<H> {
     async fn transfer(
         &mut self,
         mut move_data: impl AsyncFnMut(&mut H) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), DeviceError> {
         /// The bits of the card's status that report on a transfer. "Out of range" is left out,
         /// because cards may set it after reading their last block.
         const FAILED: u32 = 0x7c38_0000;
-        retry(async || {
+        let outcome = retry(async || {
             let address = match self.selected.take() {
                 _ if self.host.removals() != self.removals => return Err(Error::Swapped),
                 Some(address) => address,
@@ -278,7 +255,8 @@ impl<H: Host> Slot<H> {
             self.selected = Some(address);
             Ok(())
         })
-        .await
+        .await;
+        self.report(outcome)
     }
 }
 

@@ -9,8 +9,9 @@ use d1_pac::Interrupt;
 use holdall_beepy_drivers::card::{Command, Error, Host, Reply};
 use holdall_kernel::Kernel;
 use holdall_kernel::fs::{BLOCK_SIZE, MAX_TRANSFER};
-use holdall_riscv::wait::{Signal, on_drop, poll_until};
+use holdall_riscv::wait::{Signal, poll_until};
 use holdall_riscv::{clock, cpu, plic};
+use scopeguard::{ScopeGuard, guard};
 
 use super::cache::{self, Lines};
 use super::ccu::{self, Block};
@@ -151,7 +152,7 @@ impl Smhc0 {
         self.build_chain(length);
         self.pages[..pages].iter_mut().for_each(cache::evict);
 
-        let abort = on_drop(stop);
+        let abort = guard((), |()| stop());
         store(smhc.smhc_blksiz(), BLOCK_SIZE as u32);
         store(smhc.smhc_bytcnt(), length as u32);
         smhc.smhc_ctrl()
@@ -172,7 +173,8 @@ impl Smhc0 {
         .await?;
         reset_dma()?;
         self.wait_while_busy().await?;
-        abort.cancel();
+        // Disarms the guard, as there is nothing left to stop.
+        ScopeGuard::into_inner(abort);
         if reading {
             self.pages[..pages].iter_mut().for_each(cache::discard);
         }

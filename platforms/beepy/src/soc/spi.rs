@@ -2,15 +2,15 @@
 //! chip select that is active high. DMA channel 0 feeds it.
 
 use alloc::boxed::Box;
-use core::fmt;
 use core::time::Duration;
 
 use d1_pac::Interrupt;
 use embedded_hal_async::spi::{self, ErrorKind, ErrorType, Operation, SpiDevice};
 use holdall_kernel::Kernel;
 use holdall_kernel::time::TimedOut;
-use holdall_riscv::wait::{Signal, on_drop};
+use holdall_riscv::wait::Signal;
 use holdall_riscv::{clock, plic};
+use scopeguard::{ScopeGuard, guard};
 
 use super::ccu::{self, Block};
 use super::gpio::{Bank, Function, Pin, Pull};
@@ -27,20 +27,13 @@ const CHANNEL: usize = 0;
 
 static FINISHED: Signal = Signal::new();
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum Error {
+    #[error("SPI transfer timed out")]
     Timeout,
     /// No data line leads back.
+    #[error("this SPI bus only sends")]
     CannotRead,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Timeout => "SPI transfer timed out",
-            Self::CannotRead => "this SPI bus only sends",
-        })
-    }
 }
 
 impl spi::Error for Error {
@@ -95,7 +88,7 @@ impl Spi1 {
             return Ok(());
         }
         let limit = PATIENCE + BYTE_TIME * bytes.len() as u32;
-        let abort = on_drop(reset);
+        let abort = guard((), |()| reset());
         let sent = match &mut self.0 {
             Feed::Dma { descriptor, kernel } => {
                 start_dma(descriptor, bytes);
@@ -115,7 +108,8 @@ impl Spi1 {
             .DMAC
             .dmac_en(CHANNEL)
             .write(|w| w.dma_en().clear_bit());
-        abort.cancel();
+        // Disarms the guard, as there is nothing left to stop.
+        ScopeGuard::into_inner(abort);
         Ok(())
     }
 }
@@ -127,7 +121,7 @@ impl ErrorType for Spi1 {
 impl SpiDevice for Spi1 {
     async fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), Error> {
         SELECT.set(true);
-        let _deselect = on_drop(|| {
+        let _deselect = guard((), |()| {
             SELECT.set(false);
             clock::spin(SELECT_LOW_TIME);
         });

@@ -12,8 +12,9 @@ use d1_pac::Interrupt;
 use embedded_hal_async::i2c::{ErrorType, I2c, Operation};
 use holdall_beepy_drivers::bus::Error;
 use holdall_kernel::Kernel;
-use holdall_riscv::wait::{Signal, on_drop, poll_until};
+use holdall_riscv::wait::{Signal, poll_until};
 use holdall_riscv::{clock, plic};
+use scopeguard::{ScopeGuard, guard};
 
 use super::ccu::{self, Block};
 use super::gpio::{Bank, Function, Pin, Pull};
@@ -42,7 +43,7 @@ impl Twi0 {
 
     async fn run(&mut self, address: u8, messages: Vec<Message>) -> Result<Vec<Message>, Error> {
         let bytes: usize = messages.iter().map(|message| 1 + message.bytes.len()).sum();
-        let abort = on_drop(|| {
+        let abort = guard((), |()| {
             critical_section::with(|cs| {
                 TRANSFER.take(cs);
                 reset();
@@ -80,7 +81,8 @@ impl Twi0 {
         poll_until(&self.kernel, PATIENCE, stopped)
             .await
             .or(Err(Error::Timeout))?;
-        abort.cancel();
+        // Disarms the guard, as there is nothing left to stop.
+        ScopeGuard::into_inner(abort);
         transfer.outcome.transpose().map(|_| transfer.messages)
     }
 }

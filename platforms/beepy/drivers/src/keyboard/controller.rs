@@ -185,16 +185,15 @@ impl<B: I2c> Controller<B> {
         Ok((raw <= FULL_SCALE).then_some(Battery { millivolts }))
     }
 
-    /// Asks for the power to be cut, about a minute from now. Returns whether the firmware can.
-    pub async fn request_power_off(&mut self) -> Result<bool, B::Error> {
+    /// Asks for the power to be cut, about a minute from now, if the firmware can.
+    pub async fn request_power_off(&mut self) -> Result<(), B::Error> {
         /// The flag that is meant to allow it. Any other does too, in the firmware seen so far.
         const AUTO_OFF: u8 = 1 << 3;
         if self.firmware.is_none_or(Firmware::is_v1) {
-            return Ok(false);
+            return Ok(());
         }
         self.write(Register::Config2, AUTO_OFF).await?;
-        self.write(Register::DriverLoaded, 0).await?;
-        Ok(true)
+        self.write(Register::DriverLoaded, 0).await
     }
 
     /// Reads in two transactions, so that the second can be tried again without losing the reply.
