@@ -33,6 +33,33 @@ pub fn output_of(command: &mut Command) -> Vec<u8> {
     output.stdout
 }
 
+/// The `holdall-link` that `HOLDALL_LINK` names, to be run in `folder` for the line at `address`.
+pub fn link(address: &str, folder: &TempDir, arguments: &[&str]) -> Command {
+    let mut link = Command::new(env::var_os("HOLDALL_LINK").expect("the recipe names it"));
+    link.args(["--tcp", address, "--timeout", "180"]);
+    link.args(arguments).current_dir(folder);
+    link
+}
+
+/// A running program, which is killed when this is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    /// Starts it, and does not wait for it.
+    #[track_caller]
+    pub fn spawn(command: &mut Command) -> Self {
+        Self(command.spawn().expect("the program is installed"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // It may have ended by itself.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 /// Tries `attempt` until it gives something.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
@@ -113,7 +140,7 @@ impl<'a> Devices<'a> {
 
 /// A running QEMU, which ends when this is dropped.
 pub struct Guest {
-    process: Child,
+    process: Process,
     output: Receiver<Vec<u8>>,
     unread: Vec<u8>,
     monitor: Option<BufReader<UnixStream>>,
@@ -153,11 +180,10 @@ impl Guest {
                     .split(' '),
             );
         }
-        let spawned = qemu.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut process = spawned.expect("QEMU is installed");
+        let mut process = Process::spawn(qemu.stdin(Stdio::piped()).stdout(Stdio::piped()));
 
         let (pieces, output) = mpsc::channel();
-        let mut stdout = process.stdout.take().unwrap();
+        let mut stdout = process.0.stdout.take().unwrap();
         thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = stdout.read(&mut buffer)
@@ -176,7 +202,7 @@ impl Guest {
 
     /// Types on the UART.
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
-        let stdin = self.process.stdin.as_mut().unwrap();
+        let stdin = self.process.0.stdin.as_mut().unwrap();
         stdin.write_all(bytes.as_ref()).unwrap();
     }
 
@@ -237,12 +263,12 @@ impl Guest {
 
     /// Waits for QEMU to end.
     pub fn exit_status(&mut self) -> ExitStatus {
-        eventually("QEMU to exit", || self.process.try_wait().unwrap())
+        eventually("QEMU to exit", || self.process.0.try_wait().unwrap())
     }
 
     /// QEMU's process id.
     pub fn id(&self) -> u32 {
-        self.process.id()
+        self.process.0.id()
     }
 
     fn command(&mut self, name: &str, arguments: Value) -> Value {
@@ -261,13 +287,6 @@ impl stress::Shell for Guest {
     fn exchange(&mut self, typed: &str, awaited: &str) -> String {
         self.send(typed);
         self.expect(awaited)
-    }
-}
-
-impl Drop for Guest {
-    fn drop(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
     }
 }
 

@@ -1,14 +1,9 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
-use std::{
-    env,
-    fmt::Write,
-    fs,
-    process::{Command, Stdio},
-};
+use std::{fmt::Write, fs, process::Command};
 
 use holdall_kernel::console::{Frame, FrameWriter};
-use holdall_qemu_tests::{Card, Devices, Guest, eventually, output_of, stress};
+use holdall_qemu_tests::{Card, Devices, Guest, Process, eventually, link, output_of, stress};
 use tempfile::TempDir;
 
 #[test]
@@ -170,13 +165,7 @@ fn holdall_link_gets_a_shell_traces_and_files() {
         ..Devices::with_card(&card)
     });
     let address = guest.uart_address();
-    let link = |arguments: &[&str]| {
-        let program = env::var_os("HOLDALL_LINK").expect("`just test-qemu` names holdall-link");
-        let mut link = Command::new(program);
-        link.args(["--tcp", &address, "--timeout", "180"]);
-        link.args(arguments).current_dir(&folder);
-        link
-    };
+    let link = |arguments: &[&str]| link(&address, &folder, arguments);
     let file = |name: &str, content: &[u8]| {
         let path = folder.path().join(name);
         fs::write(&path, content).unwrap();
@@ -203,14 +192,12 @@ fn holdall_link_gets_a_shell_traces_and_files() {
         (Some(1), &b"42"[..])
     );
 
-    let log = Stdio::from(fs::File::create(folder.path().join("log")).unwrap());
-    let mut trace = link(&["trace"]).stdout(log).spawn().unwrap();
+    let log = fs::File::create(folder.path().join("log")).unwrap();
+    let _trace = Process::spawn(link(&["trace"]).stdout(log));
     eventually("a trace", || {
         let log = fs::read_to_string(folder.path().join("log")).unwrap();
         log.contains("tracing Holdall").then_some(())
     });
-    trace.kill().unwrap();
-    trace.wait().unwrap();
 }
 
 #[test]

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 /// Something that goes wrong outside the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-#[non_exhaustive]
 pub enum Fault {
     /// The keyboard does not acknowledge its address.
     I2cNack,

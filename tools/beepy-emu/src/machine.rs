@@ -23,7 +23,6 @@ const EPITAPH: u64 = 0xDEAD;
 
 /// How the image got into DRAM, which decides the state that it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
 pub enum Boot {
     /// By xfel: 1008 MHz, DMA clocked, data cache off.
     Fel,
@@ -38,7 +37,6 @@ impl Boot {
 }
 
 /// The parts that a [`Machine`] is built from.
-#[non_exhaustive]
 pub struct Config {
     /// How the image is loaded, at power-on and after each reset.
     pub boot: Boot,
@@ -69,7 +67,6 @@ impl Default for Config {
 
 /// Bytes that cannot be booted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum BadImage {
     /// There are none.
     #[error("the image is empty")]
@@ -84,7 +81,6 @@ pub enum BadImage {
 
 /// Counts since power-on. Times are virtual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counters {
     /// The time now.
     pub time: Duration,
@@ -135,7 +131,7 @@ impl Machine {
         let firmware = config.firmware.unwrap_or(Firmware::V3);
         let board = Board {
             serial: Serial::default(),
-            panel: Panel::new(),
+            panel: Panel::default(),
             keyboard: Keyboard::new(firmware, config.battery_millivolts),
             has_keyboard: config.firmware.is_some(),
             eeprom: config.eeprom.then(Eeprom::blank),
@@ -169,13 +165,13 @@ impl Machine {
     fn run_until(&mut self, end: Time) -> Result<(), Stop> {
         self.attend_to_devices()?;
         while self.soc.now < end {
-            let deadline = end.min(self.soc.next_event());
+            let deadline = end.min(self.soc.next_event);
             if !self.hart.is_asleep(&self.soc) {
                 self.hart
                     .run(&mut self.soc, deadline)
                     .map_err(|misuse| self.place(misuse))?;
             } else if self.hart.is_halted() && !self.soc.will_reset_or_lose_power() {
-                return Err(Stop::Halted { pc: self.hart.pc() });
+                return Err(Stop::Halted { pc: self.hart.pc });
             } else {
                 self.has_failed |= self.hart.scratch() == EPITAPH;
                 if self.soc.now - self.awake_since > LONGEST_CHORE {
@@ -185,7 +181,7 @@ impl Machine {
                 self.soc.now = self.soc.now.max(deadline);
                 self.awake_since = self.soc.now;
             }
-            if self.soc.now >= self.soc.next_event() {
+            if self.soc.now >= self.soc.next_event {
                 self.attend_to_devices()?;
             }
         }
@@ -207,7 +203,7 @@ impl Machine {
         Stop::Misuse {
             check,
             message,
-            pc: self.hart.pc(),
+            pc: self.hart.pc,
             time: self.soc.now.into(),
         }
     }
@@ -294,12 +290,12 @@ impl Machine {
 
     /// What the panel shows.
     pub fn screen(&self) -> &Screen {
-        self.soc.board.panel.screen()
+        &self.soc.board.panel.screen
     }
 
     /// The red, green and blue of the Beepy's LED.
     pub fn led(&self) -> [u8; 3] {
-        self.soc.board.keyboard.led()
+        self.soc.board.keyboard.led
     }
 
     /// The brightness of the keyboard's backlight.
@@ -318,11 +314,11 @@ impl Machine {
         Counters {
             time: self.soc.now.into(),
             idle: self.idle.into(),
-            instructions: self.hart.instructions(),
+            instructions: self.hart.instructions,
             resets: self.resets,
             watchdog_resets: self.watchdog_resets,
-            panel_lines: board.panel.lines_written(),
-            picture_changed: board.panel.changed_at().into(),
+            panel_lines: board.panel.lines_written,
+            picture_changed: board.panel.changed_at.into(),
             keyboard_interrupt: board.keyboard.last_interrupt().map(Into::into),
             serial_overruns: board.serial.overruns,
         }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 /// Why the machine cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Stop {
     /// The keyboard controller cut the power.
     #[error("the keyboard controller cut the power")]
@@ -17,7 +16,6 @@ pub enum Stop {
     },
     /// The program did something that fails, often silently, on a real board.
     #[error("{message} (pc {pc:#x}, {time:.3?} after power-on)")]
-    #[non_exhaustive]
     Misuse {
         /// The check that fired.
         check: Check,
@@ -32,7 +30,6 @@ pub enum Stop {
 
 /// The kinds of misuse that the models look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Check {
     /// An address, register or mode that the emulator has no model of.
     Unmodelled,

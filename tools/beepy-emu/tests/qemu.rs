@@ -6,12 +6,13 @@
 mod assembler;
 
 use std::os::unix::fs::FileExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use assembler::*;
 use beepy_emu::{Config, Machine, Stop};
 use fastrand::Rng;
+use holdall_qemu_tests::Process;
 
 const MEBIBYTE: u32 = 1 << 20;
 const POOLS: u32 = BASE as u32 + 0x4000;
@@ -154,10 +155,7 @@ fn harness(cases: u32) -> Program {
     }
     p.emit(MRET);
 
-    while p.here() < handler {
-        p.emit(0);
-    }
-    p.csrw(MSCRATCH, link).li(link, STATE);
+    p.pad_to(handler).csrw(MSCRATCH, link).li(link, STATE);
     for n in 0..32 {
         p.sd(Register(n), link, 8 * n)
             .s_type(0x27, 3, link, Register(n), 256 + 8 * n);
@@ -214,7 +212,7 @@ fn image(cases: &[Case], rng: &mut Rng) -> Vec<u8> {
 
 /// QEMU with nothing but a core and RAM from address 0, which is a file.
 struct Qemu {
-    process: Child,
+    process: Process,
     ram: tempfile::NamedTempFile,
 }
 
@@ -227,24 +225,12 @@ impl Qemu {
             "memory-backend-file,id=ram,size=1152M,share=on,mem-path={}",
             ram.path().display()
         );
-        let process = Command::new("qemu-system-riscv64")
-            .args([
-                "-M",
-                "none,memory-backend=ram",
-                "-m",
-                "1152M",
-                "-object",
-                &backend,
-            ])
-            .args([
-                "-cpu",
-                "rv64,h=false,zba=false,zbb=false,zbc=false,zbs=false",
-            ])
-            .args(["-nodefaults", "-display", "none"])
-            .args(["-device", &format!("loader,addr={BASE},cpu-num=0")])
-            .stdin(Stdio::null())
-            .spawn()
-            .expect("qemu-system-riscv64 is installed");
+        let mut qemu = Command::new("qemu-system-riscv64");
+        qemu.args("-M none,memory-backend=ram -m 1152M -nodefaults -display none".split(' '));
+        qemu.args("-cpu rv64,h=false,zba=false,zbb=false,zbc=false,zbs=false".split(' '));
+        qemu.args(["-object", &backend]);
+        qemu.args(["-device", &format!("loader,addr={BASE},cpu-num=0")]);
+        let process = Process::spawn(qemu.stdin(Stdio::null()));
         Self { process, ram }
     }
 
@@ -260,20 +246,13 @@ impl Qemu {
     fn wait(&mut self) {
         let started = Instant::now();
         while self.memory(STATE + FINISHED, 8) == [0; 8] {
-            assert_eq!(self.process.try_wait().unwrap(), None, "QEMU exited");
+            assert_eq!(self.process.0.try_wait().unwrap(), None, "QEMU exited");
             assert!(
                 started.elapsed() < Duration::from_secs(300),
                 "QEMU never finished"
             );
             std::thread::sleep(Duration::from_millis(20));
         }
-    }
-}
-
-impl Drop for Qemu {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 
@@ -318,7 +297,7 @@ fn compare(cases: Vec<Case>, least_legal: usize) {
 
     let legal = ours
         .chunks(FIELDS.len())
-        .filter(|record| record[4] != SLOT.into())
+        .filter(|record| record[4] != u64::from(SLOT))
         .count();
     assert!(
         100 * legal >= least_legal * cases.len(),
@@ -414,26 +393,9 @@ fn floating_point() {
         if word & 0x7F != 0x53 {
             return case(word, Pool::Integers);
         }
+        let any = word >> 27;
         let operations = [
-            0,
-            0,
-            1,
-            1,
-            2,
-            2,
-            3,
-            3,
-            4,
-            5,
-            8,
-            11,
-            20,
-            24,
-            24,
-            26,
-            28,
-            30,
-            word >> 27,
+            0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 8, 11, 20, 24, 24, 26, 28, 30, any,
         ];
         let operation = operations[rng.usize(..operations.len())];
         let rs2 = match operation {
@@ -459,14 +421,12 @@ fn float_control_registers_and_traps() {
     let make = |rng: &mut Rng| {
         let access = any_of(rng, &[0x73]) & 0x000F_FFFF | rng.u32(1..=3) << 20;
         let (ecall, ebreak) = (0x73, 0x0010_0073);
-        case(
-            match rng.u8(..20) {
-                0 => ecall,
-                1 => ebreak,
-                _ => access,
-            },
-            Pool::Integers,
-        )
+        let word = match rng.u8(..20) {
+            0 => ecall,
+            1 => ebreak,
+            _ => access,
+        };
+        case(word, Pool::Integers)
     };
     let mut cases = generate(2_000, make);
     // With funct3 0, these would be the return instructions of other modes.

@@ -4,11 +4,11 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     time::Duration,
 };
 
-use holdall_qemu_tests::Guest;
+use holdall_qemu_tests::{Guest, Process};
 use tempfile::TempDir;
 
 /// The host's end of a serial line.
@@ -30,7 +30,7 @@ impl Target for Guest {
 }
 
 pub(crate) struct Simulator {
-    process: Child,
+    _process: Process,
     line: TcpStream,
     _folder: TempDir,
 }
@@ -41,28 +41,18 @@ impl Simulator {
         for file in files {
             std::fs::copy(file, folder.path().join(file.file_name().unwrap())).unwrap();
         }
-        let mut process = Command::new(binary)
-            .args([
-                "--headless",
-                "--memory",
-                "64M",
-                "--serial",
-                "127.0.0.1:0",
-                "--dir",
-            ])
-            .arg(folder.path())
-            .stdin(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut notices = BufReader::new(process.stderr.as_mut().unwrap()).lines();
+        let mut command = Command::new(binary);
+        command.args("--headless --memory 64M --serial 127.0.0.1:0 --dir".split(' '));
+        command.arg(folder.path());
+        let mut process = Process::spawn(command.stdin(Stdio::null()).stderr(Stdio::piped()));
+        let mut notices = BufReader::new(process.0.stderr.as_mut().unwrap()).lines();
         let notice = notices.next().unwrap().unwrap();
         let line = TcpStream::connect(notice.rsplit(' ').next().unwrap()).expect(&notice);
         line.set_nodelay(true).unwrap();
         line.set_read_timeout(Some(Duration::from_secs(60)))
             .unwrap();
         Self {
-            process,
+            _process: process,
             line,
             _folder: folder,
         }
@@ -79,12 +69,5 @@ impl Target for Simulator {
         let count = self.line.read(&mut buffer).unwrap();
         assert!(count > 0, "the simulator has gone");
         buffer[..count].to_vec()
-    }
-}
-
-impl Drop for Simulator {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
     }
 }

@@ -25,7 +25,6 @@ const GENERAL_ERROR: u32 = 1 << 19;
 
 /// The generations of card, which are addressed differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
 pub enum CardKind {
     /// High capacity: addressed by block.
     Sdhc,

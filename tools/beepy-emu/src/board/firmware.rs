@@ -34,7 +34,6 @@ pub(super) mod register {
 
 /// The firmware on the keyboard controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
 pub enum Firmware {
     /// Version 1.1, on early units: ASCII codes, with the state first.
     V1,

@@ -2,7 +2,6 @@
 
 /// A key on the Beepy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Key {
     /// A letter key, by its capital in ASCII.
     Letter(u8),

@@ -18,17 +18,19 @@ const CLEAR: u8 = 0x04;
 const LINE_WITH_TRAILER: usize = 1 + size_of::<Line>() + 2;
 
 /// The level of chip select.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Select {
+    #[default]
     Low,
     High,
     /// Timed by the SPI controller, whose margins are not known.
     HighByController,
 }
 
+#[derive(Default)]
 pub(crate) struct Panel {
-    screen: Screen,
-    changed_at: Time,
+    pub(crate) screen: Screen,
+    pub(crate) changed_at: Time,
     select: Select,
     selected_at: Time,
     deselected_at: Option<Time>,
@@ -36,40 +38,12 @@ pub(crate) struct Panel {
     last_clock: Option<Time>,
     command: Option<u8>,
     line: Vec<u8>,
-    lines_written: u64,
+    pub(crate) lines_written: u64,
     extcomin: bool,
     extcomin_moved_at: Time,
 }
 
 impl Panel {
-    pub(crate) fn new() -> Self {
-        Self {
-            screen: Screen::noise(),
-            changed_at: Time::ZERO,
-            select: Select::Low,
-            selected_at: Time::ZERO,
-            deselected_at: None,
-            last_clock: None,
-            command: None,
-            line: Vec::new(),
-            lines_written: 0,
-            extcomin: false,
-            extcomin_moved_at: Time::ZERO,
-        }
-    }
-
-    pub(crate) fn screen(&self) -> &Screen {
-        &self.screen
-    }
-
-    pub(crate) fn changed_at(&self) -> Time {
-        self.changed_at
-    }
-
-    pub(crate) fn lines_written(&self) -> u64 {
-        self.lines_written
-    }
-
     pub(crate) fn is_selected(&self) -> bool {
         self.select != Select::Low
     }

@@ -11,18 +11,20 @@ pub struct Screen {
     pub(super) lines: Box<[Line; Self::HEIGHT]>,
 }
 
+impl Default for Screen {
+    /// The noise that the panel's memory holds at power-on.
+    fn default() -> Self {
+        let mut lines = Box::new([[0; _]; _]);
+        fastrand::Rng::with_seed(0).fill(lines.as_flattened_mut());
+        Self { lines }
+    }
+}
+
 impl Screen {
     /// Pixels across.
     pub const WIDTH: usize = 400;
     /// Pixels down.
     pub const HEIGHT: usize = 240;
-
-    /// What the panel's memory holds at power-on.
-    pub(super) fn noise() -> Self {
-        let mut lines = Box::new([[0; _]; _]);
-        fastrand::Rng::with_seed(0).fill(lines.as_flattened_mut());
-        Self { lines }
-    }
 
     /// Whether the pixel `x` from the left and `y` from the top is black.
     ///

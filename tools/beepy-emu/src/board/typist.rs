@@ -13,7 +13,6 @@ const SWIPE: i8 = 8;
 
 /// One thing that a finger does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Gesture {
     /// Puts a key down.
     Press(Key),

@@ -58,14 +58,14 @@ impl From<Misuse> for Abort {
 type Executed<T = ()> = Result<T, Abort>;
 
 pub(crate) struct Hart {
-    pc: u64,
+    pub(crate) pc: u64,
     /// Long enough for any `u8`, which spares the fast loop its bounds checks.
     x: [u64; 256],
     f: [u64; 32],
     csrs: Csrs,
     reservation: Option<u64>,
     asleep: bool,
-    instructions: u64,
+    pub(crate) instructions: u64,
     blocks: Blocks,
 }
 
@@ -83,14 +83,6 @@ impl Hart {
             instructions: 0,
             blocks: Blocks::new(),
         }
-    }
-
-    pub(crate) fn pc(&self) -> u64 {
-        self.pc
-    }
-
-    pub(crate) fn instructions(&self) -> u64 {
-        self.instructions
     }
 
     /// Whether the core is in `wfi` with nothing to wake it now.

@@ -73,7 +73,7 @@ impl Unit {
 pub(super) struct Ccu {
     words: [u32; 0x400],
     pll_locks_at: Time,
-    cycle_time: Time,
+    pub(super) cycle_time: Time,
 }
 
 impl Ccu {
@@ -150,10 +150,6 @@ impl Ccu {
             misuse!(Clock, "the core is clocked at {rate}, above {FASTEST_CORE}");
         }
         Ok(rate)
-    }
-
-    pub(super) fn cycle_time(&self) -> Time {
-        self.cycle_time
     }
 
     pub(super) fn holds_in_reset(&self, unit: Unit) -> bool {

@@ -112,7 +112,8 @@ pub(crate) struct Soc {
     pub(crate) board: Board,
     chip: Chip,
     scratch: [u32; 8],
-    next_event: Time,
+    /// When [`Self::advance`] is next needed.
+    pub(crate) next_event: Time,
     external_interrupt: bool,
 }
 
@@ -169,7 +170,7 @@ impl Soc {
     }
 
     pub(crate) fn cycle_time(&self) -> Time {
-        self.chip.ccu.cycle_time()
+        self.chip.ccu.cycle_time
     }
 
     pub(crate) fn time_csr(&self) -> u64 {
@@ -179,11 +180,6 @@ impl Soc {
     /// The value of `mip`.
     pub(crate) fn interrupts(&self) -> u64 {
         (self.chip.clint.interrupts(self.now) | flag(11, self.external_interrupt)).into()
-    }
-
-    /// When [`Self::advance`] is next needed.
-    pub(crate) fn next_event(&self) -> Time {
-        self.next_event
     }
 
     fn controllers(&mut self) -> (&mut Controllers, Context<'_>) {
@@ -312,7 +308,7 @@ impl Soc {
         chip.gpio.drive(gpio::CARD_DETECT, board.card.is_some());
         chip.gpio.drive(gpio::BATTERY_GOOD, true);
         chip.gpio
-            .switch(gpio::SIDE_BUTTON, board.keyboard.side_button_is_down());
+            .switch(gpio::SIDE_BUTTON, board.keyboard.side_button_is_down);
         board.panel.extcomin(chip.gpio.drives_high(EXTCOMIN), now)?;
 
         let (controllers, mut cx) = self.controllers();

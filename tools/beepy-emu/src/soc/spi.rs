@@ -24,6 +24,7 @@ const TX_EMPTY: u32 = 5;
 const RX_OVERFLOW: u32 = 8;
 const COMPLETE: u32 = 12;
 
+#[derive(Default)]
 pub(super) struct Spi {
     global: u32,
     transfer: u32,
@@ -47,15 +48,8 @@ impl Spi {
         Self {
             global: 0x80,
             transfer: 0x87,
-            enabled: 0,
-            status: 0,
             fifo_control: 0x0040_0001,
-            counters: [0; 3],
-            to_send: VecDeque::new(),
-            received: 0,
-            exchanging: false,
-            stalled: false,
-            sending: None,
+            ..Self::default()
         }
     }
 

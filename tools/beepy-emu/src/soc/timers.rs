@@ -62,7 +62,7 @@ impl Clint {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Counter {
     control: u32,
     interval: u32,
@@ -104,9 +104,7 @@ impl Timers {
     pub(super) fn new() -> Self {
         let counter = Counter {
             control: 4,
-            interval: 0,
-            count: 0,
-            due: None,
+            ..Counter::default()
         };
         Self {
             counters: [counter; 2],

@@ -175,7 +175,7 @@ impl Twi {
             Step::Start | Step::Stop => cx.now + rate.time_of(1),
             Step::Address if board.faults.strikes(Fault::I2cStall) => Time::NEVER,
             Step::Address => cx.now + rate.time_of(9),
-            Step::Send | Step::Receive => cx.now.max(board.keyboard.busy_until()) + rate.time_of(9),
+            Step::Send | Step::Receive => cx.now.max(board.keyboard.busy_until) + rate.time_of(9),
         };
         self.step = Some((step, end));
         Ok(())

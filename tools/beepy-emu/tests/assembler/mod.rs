@@ -37,6 +37,14 @@ impl Program {
         self
     }
 
+    /// Fills the way to `address` with illegal instructions.
+    pub(crate) fn pad_to(&mut self, address: u64) -> &mut Self {
+        while self.here() < address {
+            self.emit(0);
+        }
+        self
+    }
+
     pub(crate) fn i_type(
         &mut self,
         opcode: u32,

@@ -1,21 +1,13 @@
 //! When the `beepy-emu` command ends, and with what status.
 
-use std::io::{Seek, Write};
-use std::process::Command;
-
 use crate::beepy::built;
+use crate::common::emulate;
 
 /// The status, the output and the errors.
 fn piped(input: &str, flags: &[&str]) -> (i32, String, String) {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(input.as_bytes()).unwrap();
-    file.rewind().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_beepy-emu"));
-    command.arg(built("BEEPY_IMAGE")).arg("--headless");
-    let run = command.args(flags).stdin(file).output().unwrap();
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let status = run.status.code().unwrap();
-    (status, text(&run.stdout), text(&run.stderr))
+    let image = std::fs::read(built("BEEPY_IMAGE")).unwrap();
+    let (_, status, output, errors) = emulate(&image, input.as_bytes(), flags);
+    (status, output, errors)
 }
 
 #[test]

@@ -6,8 +6,8 @@ use clap::ValueEnum;
 use fastrand::Rng;
 
 use crate::beepy::{Beepy, millis};
+use crate::common::seeds;
 use crate::disk::Disk;
-use crate::seeds::seeds;
 
 const OTHER_KEYS: [Key; 14] = {
     use Key::*;

@@ -1,56 +1,31 @@
 //! The UART: `holdall-link` and the emulator as two commands, and a plain terminal.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
-use holdall_qemu_tests::output_of;
+use holdall_qemu_tests::{Process, link, output_of};
 
 use crate::beepy::{Beepy, built, millis};
 use crate::disk::Disk;
-
-struct Emulator(Child);
-
-impl Drop for Emulator {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 #[test]
 fn files_and_programs_cross_the_uart() {
     let disk = Disk::new();
     let mut command = Command::new(env!("CARGO_BIN_EXE_beepy-emu"));
-    command
-        .arg(built("BEEPY_IMAGE"))
-        .arg("--disk")
-        .arg(disk.0.path());
-    command
-        .args(["--headless", "--serial", "127.0.0.1:0"])
-        .stderr(Stdio::piped());
-    let mut emulator = Emulator(command.spawn().unwrap());
+    command.arg(built("BEEPY_IMAGE"));
+    command.args(["--headless", "--serial", "127.0.0.1:0", "--disk"]);
+    let mut emulator = Process::spawn(command.arg(disk.0.path()).stderr(Stdio::piped()));
     let mut messages = BufReader::new(emulator.0.stderr.take().unwrap());
     let mut announcement = String::new();
     messages.read_line(&mut announcement).unwrap();
     let address = announcement.split_whitespace().last().unwrap();
 
     let folder = tempfile::tempdir().unwrap();
-    let link = |args: &[&str]| {
-        let mut command = Command::new(built("HOLDALL_LINK"));
-        output_of(
-            command
-                .current_dir(&folder)
-                .args(["--tcp", address, "--timeout", "60"])
-                .args(args),
-        )
-    };
+    let link = |arguments: &[&str]| output_of(&mut link(address, &folder, arguments));
     let every_byte: Vec<u8> = (0..=255).cycle().take(12_000).collect();
     std::fs::write(folder.path().join("bytes.bin"), &every_byte).unwrap();
-    std::fs::write(
-        folder.path().join("sum.fs"),
-        ": sum 0 101 0 do i + loop ; sum .",
-    )
-    .unwrap();
+    let source = ": sum 0 101 0 do i + loop ; sum .";
+    std::fs::write(folder.path().join("sum.fs"), source).unwrap();
 
     assert_eq!(link(&["run", "sum.fs"]).trim_ascii(), b"5050");
     link(&["put", "bytes.bin"]);

@@ -4,10 +4,10 @@
 //! `BEEPY_IMAGE_NO_DCACHE` and `HOLDALL_LINK`.
 
 mod beepy;
+#[path = "../common/mod.rs"]
+mod common;
 mod disk;
 mod reader;
-#[path = "../seeds/mod.rs"]
-mod seeds;
 
 mod board;
 mod command;

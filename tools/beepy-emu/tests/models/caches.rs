@@ -1,6 +1,6 @@
 //! Code that a program writes for itself, and lines that it discards.
 
-use beepy_emu::{Boot, Check, Config};
+use beepy_emu::{Boot, Check};
 
 use crate::assembler::*;
 use crate::guest::*;
@@ -29,9 +29,7 @@ fn run_new_code(publish: impl Fn(&mut Program) -> &mut Program) -> Run {
 fn new_code_needs_fence_i() {
     assert_eq!(run_new_code(|p| p.emit(FENCE_I)).log(), [7]);
     run_new_code(|p| p).fails(Check::StaleCode, "0x41000000");
-    call(compile(&mut guest(), 7))
-        .run()
-        .fails(Check::StaleCode, "without fence.i");
+    call(compile(&mut guest(), 7)).fails(Check::StaleCode, "without fence.i");
 }
 
 #[test]
@@ -71,7 +69,6 @@ fn a_patch_to_the_running_block_is_seen() {
     program
         .write(next, 0x13)
         .emit(0x13)
-        .run()
         .fails(Check::StaleCode, "fence.i");
 }
 
@@ -92,15 +89,12 @@ fn discarding_a_dirty_line_loses_a_neighbours_store() {
 #[test]
 fn invalidating_through_mcor_loses_stores_when_a_loader_left_the_cache_on() {
     let run = |boot| {
-        let mut config = Config::default();
-        config.boot = boot;
-        Run::of(
-            guest()
-                .write(BUFFER, 5)
-                .set_csr(0x7C2, 0x7_0013)
-                .read(BUFFER)
-                .machine(config),
-        )
+        let mut program = guest();
+        program
+            .write(BUFFER, 5)
+            .set_csr(0x7C2, 0x7_0013)
+            .read(BUFFER);
+        Run::of(program.machine(|config| config.boot = boot))
     };
     assert_eq!(run(Boot::Fel).log(), [5]);
     run(Boot::Sd).fails(Check::DataCache, "0x41000000");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use beepy_emu::{Card, CardKind, Check, Config, Fault};
+use beepy_emu::{Card, CardKind, Check, Fault};
 
 use crate::assembler::*;
 use crate::guest::*;
@@ -79,19 +79,13 @@ fn smhc() -> Program {
 /// Runs with a card of 1 MiB whose blocks are filled with their numbers, and returns its bytes.
 fn with_card(program: &mut Program, kind: CardKind, fault: Option<Fault>) -> (Run, Vec<u8>) {
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(
-        &file,
-        (0..2048)
-            .flat_map(|n: u32| [n as u8; 512])
-            .collect::<Vec<_>>(),
-    )
-    .unwrap();
-    let mut config = Config::default();
-    config.card = Some(Card::open(&file, kind).unwrap());
-    let mut machine = program.machine(config);
-    fault
-        .into_iter()
-        .for_each(|fault| machine.set_fault(fault, 100));
+    let blocks = (0..2048).flat_map(|n: u32| [n as u8; 512]);
+    fs::write(&file, Vec::from_iter(blocks)).unwrap();
+    let card = Card::open(&file, kind).unwrap();
+    let mut machine = program.machine(|config| config.card = Some(card));
+    if let Some(fault) = fault {
+        machine.set_fault(fault, 100);
+    }
     (Run::of(machine), fs::read(&file).unwrap())
 }
 
@@ -121,23 +115,14 @@ fn the_card_answers_as_one_did_on_a_board() {
 
 #[test]
 fn an_empty_slot_times_out() {
-    assert_eq!(
-        smhc()
+    fn ask(program: &mut Program) -> &mut Program {
+        program
             .command(0x148, 0x1AA)
             .read(RAW_STATUS)
             .read(GPIO + 0x100)
-            .run()
-            .log(),
-        [0x104, 0]
-    );
-    assert_eq!(
-        run(smhc()
-            .command(0x148, 0x1AA)
-            .read(RAW_STATUS)
-            .read(GPIO + 0x100))
-        .log(),
-        [4, 0x40]
-    );
+    }
+    assert_eq!(ask(&mut smhc()).run().log(), [0x104, 0]);
+    assert_eq!(run(ask(&mut smhc())).log(), [4, 0x40]);
 }
 
 #[test]

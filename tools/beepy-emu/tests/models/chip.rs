@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use beepy_emu::{Boot, Check, Config};
+use beepy_emu::{Boot, Check};
 
 use crate::assembler::*;
 use crate::guest::*;
 
 const TIMER: u32 = 0x0205_0000;
-const WATCHDOG: u32 = 0x0205_00A0;
 
 #[test]
 fn a_block_must_be_clocked_and_out_of_reset() {
@@ -36,35 +35,23 @@ fn a_block_must_be_clocked_and_out_of_reset() {
 #[test]
 fn the_clint_has_no_mtime_and_takes_no_wide_access() {
     guest().write(CLINT + 0x4000, 0).run().finished();
-    guest()
-        .read(CLINT + 0xBFF8)
-        .run()
-        .fails(Check::Mtime, "time CSR");
+    guest().read(CLINT + 0xBFF8).fails(Check::Mtime, "time CSR");
     guest()
         .li(A, CLINT + 0x4000)
         .sd(ZERO, A, 0)
-        .run()
         .fails(Check::AccessWidth, "64 bits");
     guest()
         .li(A, CLINT + 0x4000)
         .ld(B, A, 0)
-        .run()
         .fails(Check::AccessWidth, "CLINT");
 }
 
 #[test]
 fn what_is_not_modelled_is_not_guessed() {
-    guest()
-        .read(0)
-        .run()
-        .fails(Check::Unmodelled, "accessed 0x0,");
-    guest()
-        .read(CCU + 0xFFC)
-        .run()
-        .fails(Check::Unmodelled, "0xffc");
+    guest().read(0).fails(Check::Unmodelled, "accessed 0x0,");
+    guest().read(CCU + 0xFFC).fails(Check::Unmodelled, "0xffc");
     guest()
         .i_type(0x67, 0, ZERO, ZERO, 0)
-        .run()
         .fails(Check::Unmodelled, "jumped");
 }
 
@@ -85,9 +72,7 @@ fn spin_after_sd_boot(prepare: impl Fn(&mut Program) -> &mut Program) -> Run {
     let mut program = guest();
     let again = prepare(&mut program).li(C, 1_008_000).here();
     program.addi(C, C, !0).branch(1, C, ZERO, again);
-    let mut config = Config::default();
-    config.boot = Boot::Sd;
-    Run::of(program.machine(config))
+    Run::of(program.machine(|config| config.boot = Boot::Sd))
 }
 
 #[test]
@@ -120,7 +105,6 @@ fn pins_read_their_latch_their_pull_or_the_board() {
     assert_eq!(program.read(port_d + 0x10).run().log(), [0b011]);
     guest()
         .write(port_d + 4, 0x1FFF_FFFF)
-        .run()
         .fails(Check::PinFunction, "PD15");
 }
 
@@ -165,7 +149,6 @@ fn a_masked_source_is_not_claimed_and_cannot_be_completed() {
     timer_interrupt()
         .write(enable, 0)
         .write(claim, 75)
-        .run()
         .fails(Check::Sequence, "never fires again");
 }
 
@@ -178,14 +161,13 @@ fn the_watchdog_resets_a_machine_that_does_not_feed_it() {
     let mut machine = program
         .sleep(400_000)
         .write(WATCHDOG + 0x10, 0x14AF)
-        .machine(Config::default());
+        .machine(|_| ());
     for (millis, resets) in [(899, 0), (2, 1), (900, 2)] {
         machine.run(Duration::from_millis(millis)).unwrap();
         assert_eq!(machine.counters().resets, resets);
     }
     guest()
         .write(WATCHDOG + 0x08, 1)
-        .run()
         .fails(Check::Sequence, "lacks the key");
 }
 
@@ -199,10 +181,8 @@ fn a_soft_reset_needs_the_watchdog_disabled() {
             .write(WATCHDOG + 0x08, 0x16AA_0001);
         program
     };
-    let mut machine = reset_in_mode(0xB0).machine(Config::default());
+    let mut machine = reset_in_mode(0xB0).machine(|_| ());
     machine.run(Duration::from_millis(1)).unwrap();
     assert_eq!(machine.counters().resets, 1);
-    reset_in_mode(0xB1)
-        .run()
-        .fails(Check::Sequence, "only while the watchdog is disabled");
+    reset_in_mode(0xB1).fails(Check::Sequence, "only while the watchdog is disabled");
 }

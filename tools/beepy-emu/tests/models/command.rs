@@ -1,35 +1,11 @@
 //! The `beepy-emu` command.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::BufReader;
-use std::process::Command;
-
-use tempfile::TempDir;
 
 use crate::assembler::*;
+use crate::common::emulate;
 use crate::guest::*;
-use crate::uart::UART;
-
-/// Runs in a folder of its own, and returns that, the status, the output and the errors.
-fn emulate(image: &[u8], input: &[u8], flags: &[&str]) -> (TempDir, i32, String, String) {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("image"), image).unwrap();
-    fs::write(folder.path().join("input"), input).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_beepy-emu"))
-        .current_dir(&folder)
-        .args(["image", "--headless"])
-        .args(flags)
-        .stdin(File::open(folder.path().join("input")).unwrap())
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (
-        folder,
-        output.status.code().unwrap(),
-        text(output.stdout),
-        text(output.stderr),
-    )
-}
 
 /// Echoes the UART and toggles EXTCOMIN, for ever.
 fn echo() -> Vec<u8> {
@@ -58,19 +34,11 @@ fn the_uart_is_standard_input_and_output() {
 
 #[test]
 fn a_run_with_keys_ends_with_a_screenshot() {
-    let (folder, status, ..) = emulate(
-        &echo(),
-        b"",
-        &["--keys", "-1 .\n", "--screenshot", "out.png"],
-    );
+    let flags = ["--keys", "-1 .\n", "--screenshot", "out.png"];
+    let (folder, status, ..) = emulate(&echo(), b"", &flags);
     let file = BufReader::new(File::open(folder.path().join("out.png")).unwrap());
-    assert_eq!(
-        (
-            status,
-            png::Decoder::new(file).read_info().unwrap().info().size()
-        ),
-        (0, (400, 240))
-    );
+    let picture = png::Decoder::new(file).read_info().unwrap();
+    assert_eq!((status, picture.info().size()), (0, (400, 240)));
 }
 
 #[test]
@@ -85,7 +53,6 @@ fn a_misuse_is_status_1_with_its_place() {
 
 #[test]
 fn a_reset_by_a_hungry_watchdog_is_status_1() {
-    const WATCHDOG: u32 = 0x0205_00A0;
     let mut program = guest();
     let image = program
         .write(WATCHDOG + 0x14, 0x16AA_0001)

@@ -6,8 +6,8 @@ use beepy_emu::{Card, CardKind, Config, Machine};
 use fastrand::Rng;
 
 use crate::assembler::*;
+use crate::common::seeds;
 use crate::guest::*;
-use crate::seeds::seeds;
 
 /// Runs of registers: the first, and how many.
 const REGISTERS: [(u32, u32); 18] = [
@@ -97,8 +97,10 @@ fn random_images_stop_or_run_but_never_crash_the_emulator() {
         let mut rng = Rng::with_seed(seed);
         for image in [pokes(&mut rng), noise(&mut rng)] {
             let run = || {
-                let mut config = Config::default();
-                config.card = Some(Card::open(&file, CardKind::Sdhc).unwrap());
+                let config = Config {
+                    card: Some(Card::open(&file, CardKind::Sdhc).unwrap()),
+                    ..Config::default()
+                };
                 let mut machine = Machine::new(image.clone(), config).unwrap();
                 (machine.run(Duration::from_millis(2)), machine.counters())
             };

@@ -8,6 +8,8 @@ use crate::assembler::*;
 
 pub(crate) const GPIO: u32 = 0x0200_0000;
 pub(crate) const CCU: u32 = 0x0200_1000;
+pub(crate) const WATCHDOG: u32 = 0x0205_00A0;
+pub(crate) const UART: u32 = 0x0250_0000;
 pub(crate) const PLIC: u32 = 0x1000_0000;
 pub(crate) const CLINT: u32 = 0x1400_0000;
 /// Spare DRAM.
@@ -98,12 +100,20 @@ impl Program {
         self.li(A, address).i_type(0x0B, 0, ZERO, A, operation)
     }
 
-    pub(crate) fn machine(&mut self, config: Config) -> Machine {
+    pub(crate) fn machine(&mut self, configure: impl FnOnce(&mut Config)) -> Machine {
+        let mut config = Config::default();
+        configure(&mut config);
         Machine::new(self.emit(WFI).bytes(), config).unwrap()
     }
 
     pub(crate) fn run(&mut self) -> Run {
-        Run::of(self.machine(Config::default()))
+        Run::of(self.machine(|_| ()))
+    }
+
+    /// Runs it, and checks as [`Run::fails`] does.
+    #[track_caller]
+    pub(crate) fn fails(&mut self, expected: Check, words: &str) {
+        self.run().fails(expected, words);
     }
 }
 
@@ -139,15 +149,9 @@ impl Run {
         }
     }
 
-    pub(crate) fn word(&self, address: u32) -> u32 {
-        u32::from_le_bytes(
-            *self
-                .machine
-                .memory(address.into(), 4)
-                .unwrap()
-                .as_array()
-                .unwrap(),
-        )
+    fn word(&self, address: u32) -> u32 {
+        let bytes = self.machine.memory(address.into(), 4).unwrap();
+        u32::from_le_bytes(bytes.try_into().unwrap())
     }
 
     /// What a finished program read.

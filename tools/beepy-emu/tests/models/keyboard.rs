@@ -1,6 +1,6 @@
 //! TWI0 and the keyboard controller.
 
-use beepy_emu::{Check, Config, Fault, Firmware, Gesture, Key, Machine, Stop};
+use beepy_emu::{Check, Fault, Firmware, Gesture, Key, Machine, Stop};
 
 use crate::assembler::*;
 use crate::guest::*;
@@ -58,12 +58,11 @@ fn twi() -> Program {
     program
 }
 
-fn with(firmware: Firmware, program: &mut Program, gestures: Vec<Gesture>) -> Machine {
-    let mut config = Config::default();
-    config.firmware = Some(firmware);
-    let mut machine = program.machine(config);
+/// A machine on which `text` is about to be typed.
+fn with(firmware: Firmware, program: &mut Program, text: &str) -> Machine {
+    let mut machine = program.machine(|config| config.firmware = Some(firmware));
     machine.perform([Gesture::Wait(std::time::Duration::from_millis(5))]);
-    machine.perform(gestures);
+    machine.perform(Gesture::typing(text).unwrap());
     machine
 }
 
@@ -72,7 +71,7 @@ fn events(firmware: Firmware, config: u32, text: &str) -> Vec<u32> {
     let mut program = twi();
     program.set(0x02, config).set(0x14, 0).idle(1);
     (0..8).fold(&mut program, |p, _| p.get(0x09, 2));
-    let log = Run::of(with(firmware, &mut program, Gesture::typing(text).unwrap())).log();
+    let log = Run::of(with(firmware, &mut program, text)).log();
     log.chunks(2)
         .take_while(|event| event != &[0, 0])
         .flatten()
@@ -84,7 +83,7 @@ fn events(firmware: Firmware, config: u32, text: &str) -> Vec<u32> {
 fn the_families_differ_in_version_codes_and_byte_order() {
     for (firmware, version) in [(Firmware::V1, 0x11), (Firmware::V3, 0x38)] {
         assert_eq!(
-            Run::of(with(firmware, twi().get(0x01, 1), vec![])).log(),
+            Run::of(with(firmware, twi().get(0x01, 1), "")).log(),
             [version]
         );
     }
@@ -128,11 +127,8 @@ fn every_printable_character_has_keys_of_its_own() {
 
 #[test]
 fn the_fifo_holds_31_events_and_flags_overflow() {
-    let machine = with(
-        Firmware::V3,
-        twi().idle(2).get(0x04, 1).get(0x03, 1),
-        Gesture::typing(&"a".repeat(16)).unwrap(),
-    );
+    let text = "a".repeat(16);
+    let machine = with(Firmware::V3, twi().idle(2).get(0x04, 1).get(0x03, 1), &text);
     assert_eq!(Run::of(machine).log(), [31, 0b1001]);
 }
 
@@ -145,7 +141,7 @@ fn each_event_pulses_pb7_unless_the_interrupt_is_lost() {
             .idle(1)
             .read(GPIO + 0x234)
             .get(0x04, 1);
-        let mut machine = with(Firmware::V3, &mut program, Gesture::typing("a").unwrap());
+        let mut machine = with(Firmware::V3, &mut program, "a");
         machine.set_fault(Fault::LostInterrupt, percent);
         assert_eq!(Run::of(machine).log(), [pending, 2]);
     }
@@ -163,11 +159,7 @@ fn the_trackpad_the_battery_and_the_led() {
         .set(0x21, 9)
         .set(0x20, 1)
         .set(0x23, 7);
-    let run = Run::of(with(
-        Firmware::V3,
-        &mut program,
-        Gesture::typing("←←↓").unwrap(),
-    ));
+    let run = Run::of(with(Firmware::V3, &mut program, "←←↓"));
     assert_eq!(run.machine.led(), [9, 128, 0]);
     assert_eq!(run.log(), [0xF0, 0, 8, 0x73, 0x09]);
 }
@@ -176,11 +168,9 @@ fn the_trackpad_the_battery_and_the_led() {
 fn a_read_must_have_its_registers_length() {
     twi()
         .get(0x09, 1)
-        .run()
         .fails(Check::KeyboardLength, "0x09 was read with too few");
     twi()
         .get(0x01, 2)
-        .run()
         .fails(Check::KeyboardLength, "0x01 was read with too many");
     let mut program = twi();
     program
@@ -189,32 +179,27 @@ fn a_read_must_have_its_registers_length() {
         .address(true)
         .step(4)
         .stop()
-        .run()
         .fails(Check::KeyboardLength, "NACK");
     twi()
         .address(false)
         .put(0x85)
         .stop()
-        .run()
         .fails(Check::KeyboardLength, "no value");
 }
 
 #[test]
 fn a_register_must_exist_in_this_firmware_and_be_safe_to_read() {
     twi().get(0x2D, 1).run().finished();
-    Run::of(with(Firmware::V1, twi().get(0x2D, 1), vec![])).fails(Check::KeyboardRegister, "0x2d");
+    Run::of(with(Firmware::V1, twi().get(0x2D, 1), "")).fails(Check::KeyboardRegister, "0x2d");
     twi()
         .get(0x40, 1)
-        .run()
         .fails(Check::KeyboardRegister, "no such register");
     twi()
         .get(0x08, 1)
-        .run()
         .fails(Check::KeyboardRegister, "cuts the D1's power");
     twi()
         .address(true)
         .step(0)
-        .run()
         .fails(Check::KeyboardRegister, "without naming");
 }
 
@@ -223,30 +208,27 @@ fn the_bus_needs_its_pins_a_slow_clock_and_whole_steps() {
     twi()
         .write(PINS, 0xFF03_FFFF)
         .get(1, 1)
-        .run()
         .fails(Check::PinFunction, "PG13");
     twi()
         .write(TWI + 0x14, 0)
         .get(1, 1)
-        .run()
         .fails(Check::Clock, "2.4 MHz");
     twi()
         .address(false)
         .write(CONTROL, 0x58)
         .step(0x20)
-        .run()
         .fails(Check::Sequence, "before its STOP");
     twi()
         .write(CONTROL, 0x60)
         .put(0x3E)
-        .run()
         .fails(Check::Sequence, "DATA");
 }
 
-fn failing(fault: Fault, program: &mut Program) -> Machine {
-    let mut machine = program.machine(Config::default());
+/// What a program reads while `fault` strikes at every chance.
+fn log_under(fault: Fault, program: &mut Program) -> Vec<u32> {
+    let mut machine = program.machine(|_| ());
     machine.set_fault(fault, 100);
-    machine
+    Run::of(machine).log()
 }
 
 #[test]
@@ -257,16 +239,12 @@ fn injected_faults_show_in_the_status() {
         (Fault::I2cBusError, 0x00),
     ] {
         assert_eq!(
-            Run::of(failing(fault, twi().address(false).read(STATUS))).log(),
+            log_under(fault, twi().address(false).read(STATUS)),
             [status]
         );
     }
     assert_eq!(
-        Run::of(failing(
-            Fault::I2cDataNack,
-            twi().address(false).put(1).read(STATUS)
-        ))
-        .log(),
+        log_under(Fault::I2cDataNack, twi().address(false).put(1).read(STATUS)),
         [0x30]
     );
     let mut program = twi();
@@ -276,10 +254,7 @@ fn injected_faults_show_in_the_status() {
         .write(CONTROL, 0x48)
         .sleep(100_000)
         .read(STATUS);
-    assert_eq!(
-        Run::of(failing(Fault::I2cStall, &mut program)).log(),
-        [0xF8]
-    );
+    assert_eq!(log_under(Fault::I2cStall, &mut program), [0xF8]);
 }
 
 #[test]
@@ -296,7 +271,7 @@ fn a_stuck_data_line_is_freed_by_clock_pulses() {
         })
         .read(TWI + 0x20);
     assert_eq!(
-        Run::of(failing(Fault::I2cStuckSda, &mut program)).log(),
+        log_under(Fault::I2cStuckSda, &mut program),
         [0xF8, 0x20, 0x30]
     );
 }
@@ -309,30 +284,15 @@ fn a_write_that_is_cut_off_swallows_the_next_byte() {
         .put(0x85)
         .write(TWI + 0x18, 1)
         .write(TWI + 0x14, 0x59);
-    assert_eq!(
-        program
-            .address(false)
-            .put(0x01)
-            .stop()
-            .run()
-            .finished()
-            .machine
-            .backlight(),
-        0x01
-    );
+    let run = program.address(false).put(0x01).stop().run().finished();
+    assert_eq!(run.machine.backlight(), 0x01);
 }
 
 #[test]
 fn holding_end_call_cycles_the_power_or_asks_a_loaded_driver_first() {
-    let hold = || Gesture::typing("⏻").unwrap();
-    assert_eq!(
-        Run::of(with(Firmware::V3, twi().idle(2), hold()))
-            .machine
-            .counters()
-            .resets,
-        1
-    );
-    let run = Run::of(with(Firmware::V3, twi().set(0x2D, 1).idle(40), hold()));
+    let run = Run::of(with(Firmware::V3, twi().idle(2), "⏻"));
+    assert_eq!(run.machine.counters().resets, 1);
+    let run = Run::of(with(Firmware::V3, twi().set(0x2D, 1).idle(40), "⏻"));
     assert_eq!(
         (run.stop, run.machine.counters().time.as_secs()),
         (Some(Stop::PoweredOff), 35)

@@ -3,9 +3,9 @@
 
 #[path = "../assembler/mod.rs"]
 mod assembler;
+#[path = "../common/mod.rs"]
+mod common;
 mod guest;
-#[path = "../seeds/mod.rs"]
-mod seeds;
 
 mod caches;
 mod card;

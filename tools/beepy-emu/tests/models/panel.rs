@@ -119,7 +119,6 @@ fn bytes_go_least_significant_bit_first_and_lines_count_from_one() {
     spi()
         .write(SPI + 8, 0x2140)
         .send(&CLEAR)
-        .run()
         .fails(Check::PanelData, "no command 0x20");
     assert_eq!(
         black_pixels(spi().write(SPI + 8, 0x2140).send(&[0x20, 0]).run()),
@@ -127,11 +126,9 @@ fn bytes_go_least_significant_bit_first_and_lines_count_from_one() {
     );
     spi()
         .send(&lines(&[0]))
-        .run()
         .fails(Check::PanelData, "no line 0");
     spi()
         .send(&lines(&[241]))
-        .run()
         .fails(Check::PanelData, "no line 241");
 }
 
@@ -140,48 +137,38 @@ fn the_clock_must_be_on_at_most_2_mhz_in_mode_0_and_on_its_pin() {
     spi()
         .write(CCU + 0x944, 0x8000_000A)
         .send(&CLEAR)
-        .run()
         .fails(Check::PanelClock, "SCK is 2.18");
     spi()
         .write(CCU + 0x944, 0xB)
         .send(&CLEAR)
-        .run()
         .fails(Check::GatedBlock, "module clock");
     spi()
         .write(SPI + 8, 0x3143)
         .send(&CLEAR)
-        .run()
         .fails(Check::PanelClock, "mode 3");
     spi()
         .write(PINS, 0xFFF4_51FF)
         .send(&CLEAR)
-        .run()
         .fails(Check::PinFunction, "PD11 on function 4");
 }
 
 #[test]
 fn chip_select_must_frame_the_clocks_with_margins() {
-    spi()
-        .start(&CLEAR)
-        .run()
-        .fails(Check::ChipSelect, "active high");
+    spi().start(&CLEAR).fails(Check::ChipSelect, "active high");
     spi()
         .write(SELECT, 1 << 10)
         .start(&CLEAR)
-        .run()
         .fails(Check::ChipSelect, "within 3 µs");
     spi()
         .select()
         .start(&CLEAR)
         .deselect()
-        .run()
         .fails(Check::ChipSelect, "before the last clock");
     spi()
         .select()
         .start(&CLEAR)
         .complete()
         .write(SELECT, 0)
-        .run()
         .fails(Check::ChipSelect, "within 1 µs");
     let mut program = spi();
     program
@@ -192,7 +179,6 @@ fn chip_select_must_frame_the_clocks_with_margins() {
         .write(SELECT, 0);
     program
         .send(&CLEAR)
-        .run()
         .fails(Check::ChipSelect, "less than 1 µs");
 }
 
@@ -263,15 +249,12 @@ fn dma_feeds_the_panel_and_finishes_before_the_wire() {
     dma(clean_all)
         .await_interrupt(66)
         .deselect()
-        .run()
         .fails(Check::ChipSelect, "before the last clock");
 }
 
 #[test]
 fn dma_needs_its_mbus_gate() {
-    dma(|p| clean_all(p).write(CCU + 0x804, 0x800))
-        .run()
-        .fails(Check::MbusGate, "0x804");
+    dma(|p| clean_all(p).write(CCU + 0x804, 0x800)).fails(Check::MbusGate, "0x804");
 }
 
 #[test]

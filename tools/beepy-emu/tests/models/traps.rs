@@ -10,10 +10,8 @@ fn trap(body: impl Fn(&mut Program) -> &mut Program) -> Vec<u32> {
     let handler = BASE + 0x400;
     let mut program = guest();
     body(program.set_csr(MTVEC, handler as u32)).emit(WFI);
-    while program.here() < handler {
-        program.emit(0);
-    }
     program
+        .pad_to(handler)
         .set_csr(MIE, 0)
         .log_csr(MCAUSE)
         .log_csr(MTVAL)
@@ -79,10 +77,8 @@ fn an_interrupt_is_taken_only_when_enabled_and_returns_to_its_instruction() {
         .set_csr(MSTATUS, 8);
     let interrupted = program.here() as u32;
     program.log_csr(MSTATUS).set_csr(MIE, 0).emit(WFI);
-    while program.here() < vectors + 4 * 3 {
-        program.emit(0);
-    }
     program
+        .pad_to(vectors + 4 * 3)
         .log_csr(MEPC)
         .log_csr(MSTATUS)
         .write(CLINT, 0)
@@ -94,7 +90,6 @@ fn an_interrupt_is_taken_only_when_enabled_and_returns_to_its_instruction() {
 fn a_trap_with_no_handler_is_named() {
     guest()
         .emit(0)
-        .run()
         .fails(Check::NoTrapHandler, "IllegalInstruction");
 }
 

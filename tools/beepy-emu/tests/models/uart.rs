@@ -1,10 +1,8 @@
 //! UART0.
 
-use beepy_emu::{Check, Config};
+use beepy_emu::Check;
 
 use crate::guest::*;
-
-pub(crate) const UART: u32 = 0x0250_0000;
 
 #[test]
 fn bytes_leave_at_115200_baud() {
@@ -22,17 +20,13 @@ fn sending_needs_the_pin_the_baud_rate_and_room() {
     guest()
         .write(GPIO + 0x34, 0x61)
         .write(UART, 0)
-        .run()
         .fails(Check::PinFunction, "PB8");
     let mut program = guest();
     program
         .write(UART + 0x0C, 0x83)
         .write(UART, 12)
         .write(UART + 0x0C, 3);
-    program
-        .write(UART, 0)
-        .run()
-        .fails(Check::Clock, "125000 baud");
+    program.write(UART, 0).fails(Check::Clock, "125000 baud");
     let burst = |len| (0..len).fold(&mut guest(), |p, _| p.write(UART, 0)).run();
     burst(65).finished();
     burst(66).fails(Check::Sequence, "full transmit FIFO");
@@ -50,7 +44,7 @@ fn input_below_the_trigger_level_interrupts_by_timeout() {
         .read(UART)
         .read(UART)
         .read(UART + 8)
-        .machine(Config::default());
+        .machine(|_| ());
     machine.send_serial(b"ok");
     assert_eq!(
         Run::of(machine).log(),
@@ -61,7 +55,7 @@ fn input_below_the_trigger_level_interrupts_by_timeout() {
 #[test]
 fn input_that_nobody_reads_is_counted_as_overrun() {
     for (len, overruns) in [(64, false), (65, true)] {
-        let mut machine = guest().sleep(10_000).machine(Config::default());
+        let mut machine = guest().sleep(10_000).machine(|_| ());
         machine.send_serial(&vec![0; len]);
         assert_eq!(
             Run::of(machine).machine.counters().serial_overruns > 0,

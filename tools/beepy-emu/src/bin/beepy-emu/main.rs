@@ -27,16 +27,17 @@ fn main() -> ExitCode {
 }
 
 fn build(args: &Args) -> Result<Machine> {
-    let mut config = Config::default();
-    config.boot = args.boot;
-    config.firmware = (!args.no_keyboard).then_some(args.firmware);
-    config.battery_millivolts = args.battery;
-    config.eeprom = args.eeprom;
-    config.seed = args.seed;
-    if let Some(disk) = &args.disk {
-        let card = Card::open(disk, args.card);
-        config.card = Some(card.with_context(|| format!("cannot use {disk:?} as a card"))?);
-    }
+    let open = |disk| {
+        Card::open(disk, args.card).with_context(|| format!("cannot use {disk:?} as a card"))
+    };
+    let config = Config {
+        boot: args.boot,
+        firmware: (!args.no_keyboard).then_some(args.firmware),
+        card: args.disk.as_ref().map(open).transpose()?,
+        eeprom: args.eeprom,
+        battery_millivolts: args.battery,
+        seed: args.seed,
+    };
     let cannot_boot = || format!("cannot boot {:?}", args.image);
     let mut image = Vec::new();
     // A card's image, named here by mistake, may be far larger than the host's memory.

@@ -42,18 +42,19 @@ pub(crate) struct Keyboard {
     port: Port,
     fifo: VecDeque<[u8; 2]>,
     switches: [Switch; SCAN_ORDER.len()],
-    side_button: bool,
+    pub(crate) side_button_is_down: bool,
     next_scan: Time,
     gestures: VecDeque<Gesture>,
     next_gesture: Time,
-    /// The end of the last pulse, whether or not it was lost.
-    busy_until: Time,
+    /// The end of the last pulse, whether or not it was lost. The firmware does not serve I2C
+    /// during a pulse, and stretches the clock.
+    pub(crate) busy_until: Time,
     /// When the interrupt line last fell, and when it rises.
     pulse: Option<(Time, Time)>,
     power: Option<(Power, Time)>,
     battery_millivolts: u16,
     /// Red, green and blue as the LED shows them.
-    led: [u8; 3],
+    pub(crate) led: [u8; 3],
     /// The calendar registers as last committed.
     calendar: [u8; 6],
 }
@@ -66,7 +67,7 @@ impl Keyboard {
             port: Port::default(),
             fifo: VecDeque::new(),
             switches: [Switch::default(); _],
-            side_button: false,
+            side_button_is_down: false,
             next_scan: Time::ZERO,
             gestures: VecDeque::new(),
             next_gesture: Time::ZERO,
@@ -93,16 +94,8 @@ impl Keyboard {
         self.get(register::CONFIG) & option != 0
     }
 
-    pub(crate) fn led(&self) -> [u8; 3] {
-        self.led
-    }
-
     pub(crate) fn backlight(&self) -> u8 {
         self.get(register::BACKLIGHT)
-    }
-
-    pub(crate) fn side_button_is_down(&self) -> bool {
-        self.side_button
     }
 
     pub(crate) fn perform(&mut self, gestures: impl IntoIterator<Item = Gesture>) {
@@ -112,11 +105,6 @@ impl Keyboard {
     /// When the fingers came to rest, if they have.
     pub(crate) fn resting_since(&self, now: Time) -> Option<Time> {
         (self.gestures.is_empty() && self.next_gesture <= now).then_some(self.next_gesture)
-    }
-
-    /// The firmware does not serve I2C during a pulse, and stretches the clock.
-    pub(crate) fn busy_until(&self) -> Time {
-        self.busy_until
     }
 
     pub(crate) fn interrupt_line(&self, now: Time) -> bool {
@@ -150,8 +138,8 @@ impl Keyboard {
         {
             self.next_gesture = now;
             match gesture {
-                Gesture::Press(Key::Side) => self.side_button = true,
-                Gesture::Release(Key::Side) => self.side_button = false,
+                Gesture::Press(Key::Side) => self.side_button_is_down = true,
+                Gesture::Release(Key::Side) => self.side_button_is_down = false,
                 Gesture::Press(key) | Gesture::Release(key) => {
                     if let Some(index) = SCAN_ORDER.iter().position(|&k| k == key) {
                         self.switches[index].closed = gesture == Gesture::Press(key);
