@@ -151,3 +151,41 @@ fn the_limits_of_both_configs_are_as_listed() {
         assert_eq!(Vec::from_iter(listed), actual);
     }
 }
+
+#[test]
+fn the_beepys_words_are_as_declared() {
+    let source = read("platforms/beepy/src/words.rs") + &read("platforms/riscv/src/words.rs");
+    let rows = table("docs/beepy.md", "| Word | Stack |");
+    let names = rows.iter().flat_map(|row| row[0].split(", "));
+    assert_eq!(names.count(), source.matches("\" \"( ").count());
+    for row in &rows {
+        for (name, effect) in row[0].split(", ").zip(row[1].split(", ").cycle()) {
+            let declaration = format!("\"{}\" \"{effect}\"", name.trim_matches('`'));
+            assert!(source.contains(&declaration), "{declaration}");
+        }
+    }
+}
+
+#[test]
+fn the_beepys_key_chart_is_its_drivers() {
+    let page = read("docs/beepy.md");
+    let layout = read("platforms/beepy/drivers/src/keyboard/layout.rs");
+    for (layer, constant) in [("Alt", "ALT"), ("Sym", "SYM")] {
+        let declaration = format!("{constant}: &[u8; 26] = br##\"");
+        let symbols = layout.split_once(&declaration).unwrap().1.as_bytes();
+        let cell = |letter: u8| match symbols[usize::from(letter - b'A')] {
+            b' ' => " |".to_owned(),
+            b'`' => " `` ` `` |".to_owned(),
+            b'|' => " `\\|` |".to_owned(),
+            symbol => format!(" `{}` |", char::from(symbol)),
+        };
+        for keys in ["QWERTYUIOP", "ASDFGHJKL", "ZXCVBNM"] {
+            let cells: String = keys.bytes().map(cell).collect();
+            let is_blank = !cells.contains('`');
+            assert!(
+                is_blank || page.contains(&format!("| {layer} |{cells}")),
+                "{cells}"
+            );
+        }
+    }
+}
