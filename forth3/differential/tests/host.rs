@@ -1,10 +1,5 @@
 //! The interpreter against itself, and against this computer's back end if it has one.
 
-use std::{
-    env,
-    time::{Duration, Instant},
-};
-
 use forth3_differential::{Comparison, MakeEngine};
 
 const SEEDS: u64 = 500;
@@ -19,23 +14,14 @@ fn assert_machine_code_ran(comparison: &Comparison) {
     print!("{}", comparison.check_coverage().unwrap());
 }
 
-fn setting(name: &str) -> u64 {
-    env::var(name).map_or(0, |text| text.parse().expect("a number"))
-}
-
-/// `FUZZ_SECONDS` makes this go on to further seeds for so long, and `FUZZ_SEED` is the first.
 #[test]
 fn random_programs_do_the_same_however_they_are_run() {
     let comparison = comparison();
-    let end = Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS"));
-    let mut programs = 0;
-    while programs < SEEDS || Instant::now() < end {
+    holdall_seeds::each_seed(SEEDS, |seed| {
         comparison
-            .check_seed(setting("FUZZ_SEED") + programs)
+            .check_seed(seed)
             .unwrap_or_else(|how| panic!("{how}"));
-        programs += 1;
-    }
-    println!("{programs} programs");
+    });
     assert_machine_code_ran(&comparison);
 }
 

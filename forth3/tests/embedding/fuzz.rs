@@ -1,10 +1,6 @@
 //! Random hosts: any order of calls, on any program, under any limits.
 
-use std::{
-    env,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::sync::Arc;
 
 use fastrand::Rng;
 use forth3::{Config, Error, Forth, Fuel, ThrowCode, Xt};
@@ -94,8 +90,5 @@ fn session(seed: u64) {
 
 #[test]
 fn a_vm_survives_any_host_and_any_program() {
-    let seconds = env::var("FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    let seeds = (0..).take_while(|&seed| seed < 300 || Instant::now() < end);
-    println!("{} sessions", seeds.map(session).count());
+    holdall_seeds::each_seed(300, session);
 }

@@ -1,7 +1,5 @@
 //! Seeded soup of every built-in word. Nothing may panic, hang or outgrow its quota.
 
-use std::time::{Duration, Instant};
-
 use fastrand::Rng;
 
 use crate::rig::Rig;
@@ -143,28 +141,10 @@ fn session(parent: &Rig, names: &[String], seed: u64) {
 /// `FUZZ_SECONDS` runs it for longer, and `FUZZ_SEED` shows one session.
 #[test]
 fn any_words_in_any_order() {
-    let setting = |name| {
-        std::env::var(name)
-            .ok()
-            .map(|text| text.parse::<u64>().unwrap())
-    };
     let mut parent = Rig::with(|config| {
         (config.memory, config.data_stack, config.return_stack) = (MEMORY, 2000, 2000)
     });
     let names: Vec<String> = parent.forth.names().map(Into::into).collect();
     parent.run(": a ; variable b 5 value c");
-    let deadline = Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS").unwrap_or(0));
-    let seeds = (0..).take_while(|&seed| seed < 300 || Instant::now() < deadline);
-    for seed in seeds
-        .map(|seed| setting("FUZZ_SEED").unwrap_or(seed))
-        .take(setting("FUZZ_SEED").map_or(usize::MAX, |_| 1))
-    {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            session(&parent, &names, seed)
-        }));
-        assert!(
-            outcome.is_ok(),
-            "FUZZ_SEED={seed} shows the session that failed"
-        );
-    }
+    holdall_seeds::each_seed(300, |seed| session(&parent, &names, seed));
 }

@@ -1,8 +1,4 @@
 //! Random input for the terminal, the line editor and the editor.
-//!
-//! Each test tries a few seeds, or new ones for as many seconds as `FUZZ_SECONDS` gives.
-
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use holdall_kernel::console::Screen;
@@ -11,24 +7,7 @@ use holdall_kernel::testing::Machine;
 use crate::rig::Handheld;
 
 fn each_seed(mut trial: impl FnMut(&mut Rng)) {
-    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    let seeds = (0..).take_while(|&seed| seed < 10 || Instant::now() < end);
-    let trials = seeds.map(|seed| {
-        let blame = Blame(seed);
-        trial(&mut Rng::with_seed(blame.0));
-    });
-    println!("{} seeds passed", trials.count());
-}
-
-struct Blame(u64);
-
-impl Drop for Blame {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            println!("seed {} failed", self.0);
-        }
-    }
+    holdall_seeds::each_seed(10, |seed| trial(&mut Rng::with_seed(seed)));
 }
 
 /// Text, stray bytes, control characters and escape sequences, whole and broken.

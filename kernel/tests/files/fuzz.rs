@@ -1,13 +1,5 @@
 //! Random calls on cards with random damage, and on sound ones.
-//!
-//! `just fuzz-disks` sets `FUZZ_SECONDS` and `FUZZ_SEED`.
-
-use std::{
-    collections::BTreeSet,
-    env,
-    panic::{self, AssertUnwindSafe},
-    time::{Duration, Instant},
-};
+use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use hadris_fat::FatKind;
@@ -166,17 +158,13 @@ fn exercise(card: &RamDisk, random: Rng) -> bool {
 
 /// Runs `case` for `quick` seeds, or for as long as the environment says.
 fn fuzz(quick: u64, mut case: impl FnMut(&Sample, Rng)) {
-    let setting = |name| env::var(name).map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS"));
     let samples = [FatKind::Fat16, FatKind::Fat32].map(Sample::new);
-    let first = setting("FUZZ_SEED");
-    let seeds = (first..).take_while(|seed| seed - first < quick || Instant::now() < end);
-    let cases = seeds.map(|seed| {
-        let sample = &samples[seed as usize % samples.len()];
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| case(sample, Rng::with_seed(seed))));
-        assert!(outcome.is_ok(), "seed {seed}");
+    holdall_seeds::each_seed(quick, |seed| {
+        case(
+            &samples[seed as usize % samples.len()],
+            Rng::with_seed(seed),
+        );
     });
-    println!("{} cards", cases.count());
 }
 
 #[test]

@@ -7,13 +7,8 @@ mod heap;
 mod serial_host;
 mod transfers;
 
-use std::{
-    env,
-    panic::catch_unwind,
-    time::{Duration, Instant},
-};
-
 use fastrand::Rng;
+use holdall_seeds::each_seed;
 
 /// More than every queue, shell and file of one round can hold.
 const MEMORY_BOUND: usize = 4 << 20;
@@ -22,22 +17,6 @@ const LEAST_ROUNDS: u64 = 8;
 #[track_caller]
 fn check_memory() {
     assert!(heap::used() < MEMORY_BOUND, "{} bytes in use", heap::used());
-}
-
-fn setting(name: &str) -> u64 {
-    env::var(name).map_or(0, |text| text.parse().expect("a whole number"))
-}
-
-fn fuzz(target: &str, round: fn(&mut Rng)) {
-    let end = Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS"));
-    let mut rounds = 0;
-    while rounds < LEAST_ROUNDS || Instant::now() < end {
-        let seed = setting("FUZZ_SEED") + rounds;
-        let outcome = catch_unwind(|| round(&mut Rng::with_seed(seed)));
-        assert!(outcome.is_ok(), "{target} failed with seed {seed}");
-        rounds += 1;
-    }
-    println!("{target}: {rounds} rounds");
 }
 
 /// Random bytes, often from a small alphabet, so that some of them decode.
@@ -61,6 +40,7 @@ fn damage(random: &mut Rng, bytes: &mut Vec<u8>) {
 
 #[test]
 fn no_input_harms_the_line_or_the_disk() {
-    fuzz("frames", frames::round);
-    fuzz("transfers", transfers::round);
+    for round in [frames::round, transfers::round] {
+        each_seed(LEAST_ROUNDS, |seed| round(&mut Rng::with_seed(seed)));
+    }
 }

@@ -3,13 +3,7 @@
 //! A ledger outside the tasks notes each message straight after it is sent or received. Whatever
 //! happens to the tasks, every message that was sent must be received once, and in order.
 
-use std::{
-    cell::RefCell,
-    collections::VecDeque,
-    env,
-    rc::Rc,
-    time::{Duration, Instant},
-};
+use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use fastrand::Rng;
 use holdall_kernel::{Vm, forth3::Error};
@@ -145,13 +139,9 @@ fn run(seed: u64) -> usize {
     ledger.borrow().delivered
 }
 
-/// `FUZZ_SECONDS` carries on past the fixed seeds for that long.
 #[test]
 fn no_message_is_lost_or_repeated_and_nothing_leaks() {
-    let seconds = env::var("FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    let seeds = (0..).take_while(|&seed| seed < 40 || Instant::now() < end);
-    let (runs, delivered) = seeds.fold((0, 0), |(runs, sum), seed| (runs + 1, sum + run(seed)));
-    println!("{runs} programs delivered {delivered} messages");
+    let mut delivered = 0;
+    let runs = holdall_seeds::each_seed(40, |seed| delivered += run(seed) as u64);
     assert!(delivered > 10 * runs);
 }

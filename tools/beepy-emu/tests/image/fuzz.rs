@@ -6,7 +6,6 @@ use clap::ValueEnum;
 use fastrand::Rng;
 
 use crate::beepy::{Beepy, millis};
-use crate::common::seeds;
 use crate::disk::Disk;
 
 const OTHER_KEYS: [Key; 14] = {
@@ -46,7 +45,7 @@ fn flurry(rng: &mut Rng) -> Vec<Gesture> {
 fn the_image_outlasts_random_keys_and_faults() {
     let faults = Fault::value_variants().iter().copied();
     let faults: Vec<Fault> = faults.filter(|&fault| fault != Fault::CoreTrap).collect();
-    for seed in seeds(2) {
+    holdall_seeds::each_seed(2, |seed| {
         let (mut rng, disk) = (Rng::with_seed(seed), Disk::new());
         disk.put("sum.fs", "1200 34 + .");
         let mut beepy = Beepy::boot(|config| {
@@ -83,5 +82,5 @@ fn the_image_outlasts_random_keys_and_faults() {
             .keys("include sum.fs\n")
             .shows("1234 ok.");
         assert_eq!(beepy.machine.counters().resets, 0);
-    }
+    });
 }

@@ -6,7 +6,6 @@ use beepy_emu::{Card, CardKind, Config, Machine};
 use fastrand::Rng;
 
 use crate::assembler::*;
-use crate::common::seeds;
 use crate::guest::*;
 
 /// Runs of registers: the first, and how many.
@@ -93,7 +92,7 @@ fn noise(rng: &mut Rng) -> Vec<u8> {
 fn random_images_stop_or_run_but_never_crash_the_emulator() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(1 << 20).unwrap();
-    for seed in seeds(4) {
+    holdall_seeds::each_seed(4, |seed| {
         let mut rng = Rng::with_seed(seed);
         for image in [pokes(&mut rng), noise(&mut rng)] {
             let run = || {
@@ -106,5 +105,5 @@ fn random_images_stop_or_run_but_never_crash_the_emulator() {
             };
             assert_eq!(run(), run());
         }
-    }
+    });
 }

@@ -1,10 +1,6 @@
 //! The File words on real files, through the command's buffers.
 
-use std::{
-    env,
-    fmt::Write,
-    time::{Duration, Instant},
-};
+use std::fmt::Write;
 
 use crate::{Folder, run};
 
@@ -127,15 +123,13 @@ fn random_program(seed: u64) -> (String, String, Vec<u8>) {
 
 #[test]
 fn random_use_of_a_file_matches_a_model() {
-    let seconds = env::var("FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    for seed in (0..).take_while(|&seed| seed < 10 || Instant::now() < end) {
+    holdall_seeds::each_seed(10, |seed| {
         let (code, printed, file) = random_program(seed);
         let folder = Folder::new();
         let run = folder.run(&[], &code);
-        assert_eq!((&*run.errors, run.out), ("", printed), "seed {seed}");
-        assert!(folder.text_of("data").as_bytes() == file, "seed {seed}");
-    }
+        assert_eq!((&*run.errors, run.out), ("", printed));
+        assert!(folder.text_of("data").as_bytes() == file);
+    });
 }
 
 #[test]

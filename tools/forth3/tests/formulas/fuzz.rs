@@ -1,10 +1,5 @@
 //! Damaged formulas. This tries a few seeds, or goes on for `FUZZ_SECONDS` from `FUZZ_SEED`.
 
-use std::{
-    env,
-    time::{Duration, Instant},
-};
-
 use fastrand::Rng;
 use forth3::{ThrowCode, formula::Formula};
 
@@ -17,17 +12,12 @@ const FRAGMENTS: [&str; 16] = [
 
 #[test]
 fn fuzz() {
-    let setting = |name| env::var(name).map_or(0, |text| text.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(setting("FUZZ_SECONDS"));
-    let (engines, first) = (Engines::new(), setting("FUZZ_SEED"));
-    let mut rounds = 0;
-    while rounds < 500 || Instant::now() < end {
-        let rng = &mut Rng::with_seed(first + rounds);
+    let engines = Engines::new();
+    holdall_seeds::each_seed(500, |seed| {
+        let rng = &mut Rng::with_seed(seed);
         damage_tokens(&engines, rng);
         damage_bytes(&engines, rng);
-        rounds += 1;
-    }
-    println!("{rounds} rounds from seed {first}");
+    });
 }
 
 /// The reference tells whether these are still formulas.
