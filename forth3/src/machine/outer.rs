@@ -35,6 +35,9 @@ impl Machine {
     }
 
     pub(super) fn interpret_token(&mut self) -> Result<Token> {
+        if self.skip_long_blank()? {
+            return Ok(Token::Handled);
+        }
         let token = self.parse_name()?;
         if token.is_empty() {
             return Ok(Token::EndOfLine);

@@ -66,6 +66,17 @@ impl Machine {
         Ok(self.parse(delimiter)?.0)
     }
 
+    /// Steps over one piece of a vast run of blanks, if that is next, so that its reader can pause.
+    pub(super) fn skip_long_blank(&mut self) -> Result<bool> {
+        const PIECE: u32 = 4096;
+        let piece = self.parse_area().split(PIECE).0;
+        let is_long = piece.len == PIECE && self.view(piece)?.iter().all(|&byte| is_blank(byte));
+        if is_long {
+            self.advance(PIECE);
+        }
+        Ok(is_long)
+    }
+
     /// The next blank-delimited name, which is empty at the end of the line.
     pub(crate) fn parse_name(&mut self) -> Result<Span> {
         let name = self.parse_word(b' ')?;

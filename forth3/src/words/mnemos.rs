@@ -78,11 +78,13 @@ fn from_return_stack(machine: &mut Machine) -> Result {
 /// Lists one word, and leaves the rest for later.
 fn list(machine: &mut Machine) -> Result {
     let [passed, built_in] = machine.pop_cells()?;
-    let mut words = machine.dictionary.ids();
-    let Some(id) = (match built_in {
-        0 => words.nth_back(passed as usize),
-        _ => words.nth(passed as usize),
-    }) else {
+    let index = match built_in {
+        0 => (machine.dictionary.len() as usize)
+            .wrapping_sub(passed as usize)
+            .wrapping_sub(1),
+        _ => passed as usize,
+    };
+    let Some(id) = machine.dictionary.id_at(index) else {
         return Ok(());
     };
     let word = machine.dictionary[id];

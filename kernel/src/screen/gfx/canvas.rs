@@ -104,6 +104,11 @@ impl<'a> Canvas<'a> {
     pub(super) fn text(&mut self, text: &[u8], [x, y]: [Coordinate; 2], scale: Coordinate) {
         let style = MonoTextStyle::new(Font::Large.face(), BinaryColor::On);
         let advance = Coordinate::from(style.font.character_size.width) * scale;
+        let hidden = (-x).max(0) / advance;
+        if hidden >= text.len() as Coordinate {
+            return;
+        }
+        self.work += hidden as usize / 8;
         // Decoding looks at all of a text before it gives the first character.
         let most_bytes = ((WIDTH - x).max(0) / advance + 1) * char::MAX_LEN_UTF8 as Coordinate;
         let text = text.get(..most_bytes as usize).unwrap_or(text);
@@ -111,21 +116,19 @@ impl<'a> Canvas<'a> {
             let invalid = chunk.invalid().first().map(|_| '?');
             chunk.valid().chars().chain(invalid)
         });
-        let places = (0..).map(|index| x + index * advance);
+        let places = (hidden..).map(|index| x + index * advance);
+        let chars = chars.skip(hidden as usize);
         for (x, c) in places.take_while(|&x| x < WIDTH).zip(chars) {
-            self.work += 1;
-            if x + advance > 0 {
-                // Each row of the glyph is looked at, even if it is off the canvas.
-                self.work += style.font.character_size.height as usize;
-                let mut stamp = Stamp {
-                    canvas: self,
-                    corner: [x, y],
-                    scale,
-                };
-                let mut buffer = [0; 4];
-                let c = c.encode_utf8(&mut buffer);
-                let Ok(_) = style.draw_string(c, Point::zero(), Baseline::Top, &mut stamp);
-            }
+            // Each row of the glyph is looked at, even if it is off the canvas.
+            self.work += 1 + style.font.character_size.height as usize;
+            let mut stamp = Stamp {
+                canvas: self,
+                corner: [x, y],
+                scale,
+            };
+            let mut buffer = [0; 4];
+            let c = c.encode_utf8(&mut buffer);
+            let Ok(_) = style.draw_string(c, Point::zero(), Baseline::Top, &mut stamp);
         }
     }
 
@@ -255,6 +258,17 @@ mod tests {
         assert_eq!(disc, "###../###../##.../...../.....");
         let bitmap = corner(|canvas| canvas.bitmap(&[0, 0, 0x41, 0xff], [-6, 1, 10, 2]));
         assert_eq!(bitmap, "...../...../.###./...../.....");
+    }
+
+    #[test]
+    fn text_that_starts_off_the_screen_shows_its_end() {
+        let long = drawn(Ink::Black, |canvas| {
+            canvas.text(b"\xc3\xa9\xffHi", [-19, 0], 1)
+        });
+        assert_eq!(
+            long,
+            drawn(Ink::Black, |canvas| canvas.text(b"Hi", [-3, 0], 1))
+        );
     }
 
     #[test]
