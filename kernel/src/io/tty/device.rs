@@ -106,6 +106,12 @@ impl TtyDevice {
         self.0.input.notify();
     }
 
+    /// Has the prompt or the editor drawn again, as after a change of size.
+    pub fn redraw(&self) {
+        self.0.make_way();
+        self.0.output.notify();
+    }
+
     /// Records a new terminal size.
     pub fn set_size(&self, size: Size) {
         self.0.size.set(size);
