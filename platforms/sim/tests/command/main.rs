@@ -4,6 +4,8 @@ mod files;
 mod screen;
 mod scripts;
 mod serial;
+#[cfg(unix)]
+mod terminal;
 
 use std::{
     fs,
@@ -54,11 +56,25 @@ impl Folder {
         self.0.path().join(name)
     }
 
-    fn start(&self, arguments: &[&str]) -> Child {
-        Command::new(env!("CARGO_BIN_EXE_holdall"))
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_holdall"));
+        command
             .args(arguments)
             .current_dir(&self.0)
-            .env_remove("DISPLAY")
+            .env_remove("DISPLAY");
+        command
+    }
+
+    /// The shell on a terminal, at its first prompt.
+    #[cfg(unix)]
+    fn in_terminal(&self, arguments: &[&str]) -> holdall_pty::Pty {
+        let mut pty = holdall_pty::Pty::start(self.command(&[&["--headless"], arguments].concat()));
+        pty.see("\n>");
+        pty
+    }
+
+    fn start(&self, arguments: &[&str]) -> Child {
+        self.command(arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -2,7 +2,6 @@
 
 mod files;
 mod formulas;
-mod pty;
 mod repl;
 mod scripts;
 

@@ -1,6 +1,8 @@
 //! The prompt, and programs that use the terminal.
 
-use crate::{Folder, pty::Pty};
+use holdall_pty::Pty;
+
+use crate::Folder;
 
 const UP: &str = "\x1b[A";
 const CTRL_C: &str = "\x03";
@@ -55,7 +57,7 @@ fn ctrl_c_stops_a_word_or_abandons_a_definition() {
     let folder = Folder::new();
     let mut pty = repl(&folder);
     pty.press(": spin 1 . begin again ; spin\r").see("spin\n1");
-    pty.interrupt().see("^^^^\n>");
+    pty.press(CTRL_C).see("^^^^\n>");
     pty.press(": half\r").see("|");
     pty.press(CTRL_C).see("abandoned\n>");
     pty.press("2 .\r").see("2 ok.\n>");
@@ -82,7 +84,7 @@ fn key_is_unechoed_and_accept_is_a_line() {
     let mut pty = Pty::start(folder.command(&["-e", code]));
     pty.see("key?").press("A").see("key?65 line?");
     pty.press("hi\r").see("line?hi\nhikey?");
-    pty.interrupt().ends_with_status(130);
+    pty.press(CTRL_C).ends_with_status(130);
 }
 
 #[test]
