@@ -37,7 +37,7 @@ impl Kernel {
     pub fn new(platform: impl Platform + 'static) -> Self {
         let tasks = Tasks::new(Plugs {
             serve_file: |vm, request| Box::pin(vm.serve_host_file(request)),
-            edit_line: |kernel, tty| Box::pin(shell::accept(kernel, tty)),
+            edit_line: |kernel, tty, reader| Box::pin(shell::accept(kernel, tty, reader)),
         });
         let kernel = Self::housing(Box::new(tasks), Box::new(platform));
         FAMILIES.iter().for_each(|family| kernel.add_words(family));

@@ -36,7 +36,7 @@ crate::words! { static TERMINAL: "terminal" {
     "ekey" "( -- event )" "Wait for a key, which may be an arrow or a function key."
         => forth("key dup 27 <> if exit then  (key-soon?) 0= if exit then
                   key dup '[' <> over 'O' <> and if (unread) exit then
-                  2drop 0 begin (key-soon?) if key else 0 then (escape) until"),
+                  nip 0 swap begin (escape) 0= while (key-soon?) if key else 0 then repeat"),
     "ekey?" "( -- flag )" "Is a key waiting for ekey?" => rust(|machine| machine.ask_terminal(TerminalCall::KeyReady)),
     "ekey>char" "( event -- event false | char true )" "Is the event a character?" => forth("dup 256 u<"),
     "ekey>fkey" "( event -- event flag )" "Is it a special key, to compare with k-up and the like?" => forth("dup 255 u>"),
@@ -88,10 +88,10 @@ fn unread(machine: &mut Machine) -> Result {
 
 fn escape(machine: &mut Machine) -> Result {
     let [state, byte] = machine.pop_cells()?;
-    let mut sequence = ekey::Sequence(state);
+    let mut sequence = ekey::Sequence::from_cell(state);
     match sequence.push(byte as u8) {
-        Some(event) => machine.push_cells(&[event, -1]),
-        None => machine.push_cells(&[sequence.0, 0]),
+        Some(event) => machine.push_cells(&[ekey::Sequence::for_ekey(event), -1]),
+        None => machine.push_cells(&[sequence.to_cell(), 0]),
     }
 }
 

@@ -24,6 +24,12 @@ fn ekey_decodes_what_terminals_send() {
         ("\x1b[6~", "k-next"),
         ("\x1bOP", "k-f1"),
         ("\x1b[24~", "k-f12"),
+        ("\x1b[[A", "k-f1"),
+        ("\x1b[[E", "k-f5"),
+        ("\x1b[7$", "k-home k-shift-mask or"),
+        ("\x1bOd", "k-left k-ctrl-mask or"),
+        ("\x1bOq", "'1'"),
+        ("\x1b[115;5u", "19"),
         ("\x1b[1;5C", "k-right k-ctrl-mask or"),
         ("\x1b[3;4~", "k-delete k-shift-mask or k-alt-mask or"),
     ] {

@@ -93,6 +93,12 @@ pub enum KeyAction {
     Release,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    Back,
+    Forward,
+}
+
 /// One report from a keyboard. Modifier keys have no events of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KeyEvent {
@@ -128,6 +134,19 @@ impl KeyEvent {
             Key::Char(c) if self.modifiers.ctrl && c.is_ascii_alphabetic() => {
                 Some(c.to_ascii_lowercase())
             }
+            _ => None,
+        }
+    }
+
+    /// Which way this key moves by a word, if it does. Alt+B and Alt+F are what a Mac's terminal
+    /// sends for Option and the arrows.
+    pub(crate) fn word_step(&self) -> Option<Step> {
+        let Modifiers { alt, ctrl, .. } = self.modifiers;
+        match self.key {
+            Key::Left if alt || ctrl => Some(Step::Back),
+            Key::Right if alt || ctrl => Some(Step::Forward),
+            Key::Char('b') if alt && !ctrl => Some(Step::Back),
+            Key::Char('f') if alt && !ctrl => Some(Step::Forward),
             _ => None,
         }
     }

@@ -1,13 +1,17 @@
 //! Bytes and keys: pipes, the two ends of a terminal, and the keys that travel through it.
 
 pub(crate) mod ansi;
-mod input;
+mod decoder;
+pub(crate) mod field;
+pub(crate) mod input;
 mod key;
 mod pipe;
+pub(crate) mod text;
 pub mod tty;
 
-pub(crate) use ansi::{Decoder, Input};
-pub(crate) use input::KeyReader;
+pub(crate) use decoder::{Decoder, Input};
+pub(crate) use input::{KeyReader, Stroke};
+pub(crate) use key::Step;
 pub use key::{Key, KeyAction, KeyEvent, Modifiers};
 pub use pipe::{Closed, Pipe};
 pub(crate) use tty::{BREAK, Entry, Mode, Size, Tty, TtyDevice};

@@ -116,6 +116,12 @@ impl Pipe {
         self.bytes.borrow().front().copied()
     }
 
+    /// How many of the first bytes are those of `start`.
+    pub(crate) fn shares_with(&self, start: &[u8]) -> usize {
+        let bytes = self.bytes.borrow();
+        bytes.iter().zip(start).take_while(|(a, b)| a == b).count()
+    }
+
     pub(crate) fn position(&self, wanted: impl Fn(u8) -> bool) -> Option<usize> {
         self.bytes.borrow().iter().copied().position(wanted)
     }

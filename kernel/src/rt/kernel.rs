@@ -4,6 +4,7 @@ use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::{any::Any, cell::RefCell, pin::Pin};
 
 use embassy_futures::select::{Either, select};
+use maitake_sync::Mutex;
 use tracing::Instrument;
 
 use super::{
@@ -42,6 +43,7 @@ struct Parts {
     tenant: Box<dyn Any>,
     services: RefCell<Vec<Rc<dyn Any>>>,
     shutdown_hooks: RefCell<Vec<Pin<Box<dyn Future<Output = ()>>>>>,
+    power_switch: Mutex<()>,
 }
 
 impl Kernel {
@@ -54,6 +56,7 @@ impl Kernel {
             tenant,
             services: RefCell::default(),
             shutdown_hooks: RefCell::default(),
+            power_switch: Mutex::new(()),
         }))
     }
 
@@ -152,8 +155,9 @@ impl Kernel {
     }
 
     /// Runs the shutdown hooks, newest first and for at most ten seconds each,
-    /// then works the platform's power switch.
+    /// then works the platform's power switch. A second call waits for the first.
     pub async fn power(&self, action: Power) {
+        let _turn = self.0.power_switch.lock().await;
         for hook in self.0.shutdown_hooks.take().into_iter().rev() {
             if self.timeout(SHUTDOWN_HOOK_LIMIT, hook).await.is_err() {
                 tracing::warn!("a device did not finish before shutdown");

@@ -19,6 +19,8 @@ pub(crate) struct Console {
     /// What the `gfx::` words draw on, until it is presented as the picture.
     canvas: RefCell<Option<Box<Frame>>>,
     pub(super) in_use: Cell<bool>,
+    /// A wrapping count of Ctrl-Cs.
+    pub(super) breaks: Cell<u32>,
     /// The number of input bytes sent so far.
     sent: Cell<u64>,
     /// What bytes cannot say: that a key came up, or that a press is only a repeat. Each is
@@ -39,6 +41,7 @@ impl Console {
             picture: RefCell::default(),
             canvas: RefCell::default(),
             in_use: Cell::new(false),
+            breaks: Cell::new(0),
             sent: Cell::new(0),
             asides: RefCell::default(),
             aside_added: WaitQueue::new(),
@@ -80,11 +83,19 @@ impl Console {
 
     /// Queues input whole or not at all. Ctrl-C always gets through.
     pub(super) fn send(&self, bytes: &[u8]) {
+        if bytes == [tty::BREAK] {
+            self.breaks.update(|count| count.wrapping_add(1));
+        }
         if bytes.len() <= self.device.input_room() || bytes == [tty::BREAK] {
             // The input of a virtual console is never closed.
             self.device.try_feed(bytes).ok();
             self.sent.update(|sent| sent + bytes.len() as u64);
         }
+    }
+
+    pub(super) async fn send_whole(&self, bytes: &[u8]) {
+        self.device.room_for(bytes.len()).await;
+        self.send(bytes);
     }
 
     pub(super) fn send_aside(&self, event: KeyEvent) {

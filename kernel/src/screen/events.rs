@@ -81,7 +81,7 @@ async fn find_event(task: &mut Task, patience: Patience) -> bool {
         if let Some(event) = aside.filter(|event| event.action == KeyAction::Release) {
             events.release(event.key);
         } else if tty.poll_input(kernel.now()) {
-            let key = KeyReader::default().read_key(&kernel, &tty).await;
+            let key = KeyReader::for_games().read_key(&kernel, &tty).await;
             let is_repeat = aside.is_some();
             if let Some(press) = key.filter(|_| !is_repeat) {
                 events.press(press);
@@ -99,6 +99,6 @@ async fn find_event(task: &mut Task, patience: Patience) -> bool {
 
 /// What `ekey` gives for a key.
 fn key_code(event: KeyEvent) -> i32 {
-    let character = || ansi::encode(event).chars().next().map_or(0, |c| c as i32);
+    let character = || ansi::character(event).map_or(0, |c| c as i32);
     ansi::special(event).unwrap_or_else(character)
 }

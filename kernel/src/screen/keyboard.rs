@@ -2,7 +2,10 @@
 
 use super::{CONSOLES, Screen};
 use crate::{
-    io::{Input, Key, KeyAction, KeyEvent, ansi},
+    io::{
+        Input, Key, KeyAction, KeyEvent, ansi,
+        tty::{PASTE_BEGINS, PASTE_ENDS},
+    },
     rt::Duration,
 };
 
@@ -58,24 +61,6 @@ impl Screen {
         self.type_keys(bytes, false).await;
     }
 
-    /// Types UTF-8 as text and not as commands: a tab completes nothing, and other control
-    /// characters but line endings are left out.
-    pub async fn paste(&self, text: &[u8]) {
-        for &byte in text {
-            let is_editing = self
-                .current()
-                .terminal
-                .borrow()
-                .grid
-                .is_full_screen_program();
-            match byte {
-                b'\t' if !is_editing => self.type_bytes(b" ").await,
-                _ if byte.is_ascii_control() && !b"\t\r\n".contains(&byte) => {}
-                _ => self.type_bytes(&[byte]).await,
-            }
-        }
-    }
-
     /// Like [`Screen::type_bytes`], but as a person would: Ctrl-C and the screen's own keys wait
     /// for what came before them. It returns when all has been dealt with.
     pub async fn type_script(&self, bytes: &[u8]) {
@@ -107,8 +92,11 @@ impl Screen {
     }
 
     async fn tap(&self, input: Option<Input>, patiently: bool) {
-        let Some(Input::Key(event)) = input else {
-            return;
+        let event = match input {
+            Some(Input::Key(event)) => event,
+            Some(Input::PasteBegins) => return self.current().send_whole(PASTE_BEGINS).await,
+            Some(Input::PasteEnds) => return self.current().send_whole(PASTE_ENDS).await,
+            Some(Input::Size(_)) | None => return,
         };
         let immediate = is_break(event) || self.command(event).is_some();
         if immediate && patiently {

@@ -7,6 +7,7 @@ mod font;
 mod frame;
 pub(crate) mod gfx;
 mod keyboard;
+mod paste;
 mod render;
 pub(crate) mod terminal;
 mod words;

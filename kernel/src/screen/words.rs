@@ -6,7 +6,7 @@ use forth3::Error;
 
 use super::{Screen, events, font::Font};
 use crate::{
-    io::{Mode, Tty},
+    io::Tty,
     task::{TaskLocal, Vm},
 };
 
@@ -57,11 +57,10 @@ fn set_status(vm: &mut Vm) -> Result<(), Error> {
     let text: Rc<str> = String::from_iter(printable.take(LONGEST_NOTE)).into();
     let note = vm.host_mut().local_or(|task| {
         let tty = task.tty();
-        let is_remote = tty.mode() == Mode::Terminal && !tty.is_on_screen();
         Note {
             text: "".into(),
             screen: task.kernel().service(),
-            terminal: is_remote.then(|| tty.background()),
+            terminal: tty.is_remote().then(|| tty.background()),
         }
     });
     if note.text != text {

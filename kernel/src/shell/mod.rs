@@ -5,6 +5,7 @@ mod line;
 pub(crate) mod power;
 mod session;
 mod suggest;
+mod terminal;
 
 pub(crate) use line::accept;
 pub use session::{Outcome, Session};

@@ -1,13 +1,18 @@
 //! A shell: a root task that runs lines, files or piped source on one console.
 
-use alloc::{boxed::Box, format};
+use alloc::{boxed::Box, format, vec::Vec};
+use core::pin::pin;
 
 use embassy_futures::select::{Either, select};
 use forth3::{Config, Error, Report, ThrowCode};
 
-use super::{line::LineEditor, suggest::suggest};
+use super::{line::LineEditor, suggest::suggest, terminal::Attended};
+
 use crate::{
-    io::{Entry, Mode, Tty},
+    io::{
+        Entry, Mode, Tty,
+        input::{discard_paste, is_hasty},
+    },
     rt::{Duration, Kernel, yield_now},
     task::{self, End, State, Streams, Task, Vm},
 };
@@ -17,6 +22,7 @@ const BANNER: &str = concat!(
     env!("CARGO_PKG_VERSION"),
     ". Type help for a tour.\n"
 );
+const PASTE_STOPPED: &str = "the rest of the paste was not run";
 /// What a shell that is over its quota may still take for each line, so that the
 /// user can always look around and free something.
 const GRACE: usize = 16 * 1024;
@@ -106,7 +112,13 @@ impl Session {
     }
 
     async fn run(&mut self, begin: impl FnOnce(&mut Vm) -> Result<(), Error>) -> Outcome {
+        let end = self.drive(begin).await;
+        self.conclude(end).await
+    }
+
+    async fn drive(&mut self, begin: impl FnOnce(&mut Vm) -> Result<(), Error>) -> End {
         let vm = &mut *self.vm;
+        vm.host().tty().on_interrupt(None);
         vm.host_mut().grace = vm.memory_used() + GRACE;
         task::limit_memory(vm);
         let end = match begin(vm) {
@@ -114,6 +126,12 @@ impl Session {
             Err(error) => End::Threw(error.into()),
         };
         vm.host().set_state(State::Input);
+        // In case the editor was cut short.
+        vm.host().tty().show_held_output().await;
+        end
+    }
+
+    async fn conclude(&self, end: End) -> Outcome {
         match end {
             End::Finished => Outcome::Finished,
             End::Bye => Outcome::Bye,
@@ -140,11 +158,14 @@ impl Session {
     /// [`Outcome::Finished`].
     pub async fn interact(&mut self) -> Outcome {
         let tty = self.vm.host().tty().clone();
+        let attended = Attended::new(self.vm.host().kernel(), &tty);
         let mut editor = LineEditor::default();
         let mut greeted = false;
         let mut pasted_lines = 0_u32;
-        loop {
+        let outcome = loop {
+            attended.prepare_for_prompt().await;
             if tty.mode() == Mode::Terminal && !core::mem::replace(&mut greeted, true) {
+                tty.start_fresh_row().await;
                 tty.write(BANNER.as_bytes()).await;
             }
             pasted_lines = tty.peek().map_or(0, |_| pasted_lines + 1);
@@ -156,16 +177,71 @@ impl Session {
             let Either::Second(line) = select(tty.mode_changed(), reading).await else {
                 continue;
             };
-            match line {
-                Entry::Text(line) => match self.run_line(line).await {
-                    Outcome::Finished => tty.write(b"ok.\n").await,
-                    Outcome::Bye => return Outcome::Bye,
-                    Outcome::Failed | Outcome::Interrupted => {}
-                },
-                Entry::TooLong => drop(self.fail(&task::line_too_long().into()).await),
-                Entry::Cancelled => self.abandon_definition().await,
-                Entry::End => return Outcome::Finished,
+            let line = match line {
+                Entry::Text(line) => Ok(line),
+                Entry::TooLong => Err(task::line_too_long()),
+                Entry::Cancelled => {
+                    self.abandon_definition().await;
+                    continue;
+                }
+                Entry::End => break Outcome::Finished,
+            };
+            match self.obey(line).await {
+                Outcome::Finished => {
+                    tty.restore_terminal().await;
+                    tty.write(b"ok.\n").await;
+                }
+                Outcome::Bye => break Outcome::Bye,
+                Outcome::Failed | Outcome::Interrupted => {}
             }
+        };
+        attended.leave().await;
+        outcome
+    }
+
+    /// Runs a line from the user. If it fails, so does the paste that it is part of.
+    async fn obey(&mut self, line: Result<Vec<u8>, Error>) -> Outcome {
+        let task = self.vm.host();
+        let (kernel, tty) = (task.kernel().clone(), task.tty().clone());
+        let is_bracketed = tty.is_in_paste();
+        // With no brackets, a paste shows by how closely more follows. What is typed while the
+        // line runs comes later than that. The screen's pastes always have brackets.
+        let is_followed =
+            async { !is_bracketed && tty.is_remote() && is_hasty(&kernel, &tty).await };
+        let mut is_followed = pin!(is_followed);
+        let (end, was_followed) = {
+            let mut running = pin!(async {
+                match line {
+                    Ok(line) => self.drive(|vm| vm.begin_line(line)).await,
+                    Err(error) => End::Threw(self.refuse(error)),
+                }
+            });
+            match select(&mut is_followed, &mut running).await {
+                Either::First(known) => (running.await, Some(known)),
+                Either::Second(end) => (end, None),
+            }
+        };
+        let has_failed = matches!(&end, End::Threw(report) if !task::is_break(report));
+        let is_pasted = has_failed
+            && match was_followed {
+                _ if is_bracketed => tty.is_in_paste(),
+                Some(known) => known,
+                None => is_followed.await,
+            };
+        // The error comes after this, so that nothing which is sent in answer to it is lost.
+        let has_stopped = is_pasted && discard_paste(&kernel, &tty).await;
+        let outcome = self.conclude(end).await;
+        if has_stopped {
+            self.vm.host().streams.report(PASTE_STOPPED).await;
+        }
+        outcome
+    }
+
+    /// A definition cannot go on with a line missing.
+    fn refuse(&mut self, error: Error) -> Report {
+        match self.vm.is_defining() {
+            true => self.vm.interrupt(error),
+            false => error.into(),
         }
     }
 

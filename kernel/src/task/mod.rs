@@ -38,7 +38,7 @@ pub use object::Object;
 use object::{Bag, Held};
 pub use record::{Charge, TaskId};
 pub(crate) use record::{Joiner, Kind, Record, State};
-pub(crate) use streams::Streams;
+pub(crate) use streams::{Reader, Streams};
 use table::Table;
 pub(crate) use terminal::line_too_long;
 pub(crate) use wait::{ChannelWord, Wait, suspend, with_allowance};
@@ -56,7 +56,7 @@ pub(crate) struct Plugs {
     /// Does what the VM has asked of the disk, and resumes it.
     pub(crate) serve_file: fn(&mut Vm, FileRequest) -> Boxed<'_, ()>,
     /// Reads a line for `accept` from a person at a terminal.
-    pub(crate) edit_line: for<'a> fn(&'a Kernel, &'a Tty) -> Boxed<'a, Entry>,
+    pub(crate) edit_line: for<'a> fn(&'a Kernel, &'a Tty, &'a mut Reader) -> Boxed<'a, Entry>,
 }
 
 /// What the kernel keeps about all tasks together.

@@ -1,16 +1,20 @@
 //! Where a task's input comes from, and where its output and errors go.
 
-use alloc::rc::Rc;
+use alloc::{boxed::Box, rc::Rc};
+use core::any::Any;
 
 use maitake_sync::Mutex;
 
 use crate::io::{Mode, Tty, TtyDevice};
 
+/// What the line editor keeps from one line to the next. This layer cannot name its type.
+pub(crate) type Reader = Option<Box<dyn Any>>;
+
 pub(crate) struct Streams {
     pub(crate) console: Tty,
     pub(crate) errors: Tty,
     /// Held by the task that is waiting for input, so that the others get theirs in turn.
-    pub(crate) reading: Mutex<()>,
+    pub(crate) reading: Mutex<Reader>,
     /// What children get, if not these same streams.
     for_children: Option<Rc<Self>>,
     /// Hung up when the last task that uses these streams ends.
@@ -23,14 +27,14 @@ impl Streams {
         let for_children = Some(Rc::new(Self {
             console: console.background(),
             errors: errors.background(),
-            reading: Mutex::new(()),
+            reading: Mutex::new(None),
             for_children: None,
             owned_device: None,
         }));
         Rc::new(Self {
             console,
             errors,
-            reading: Mutex::new(()),
+            reading: Mutex::new(None),
             for_children,
             owned_device: None,
         })
@@ -42,7 +46,7 @@ impl Streams {
         Rc::new(Self {
             console,
             errors: self.inherited().errors.clone(),
-            reading: Mutex::new(()),
+            reading: Mutex::new(None),
             for_children: None,
             owned_device: Some(device),
         })
@@ -54,11 +58,19 @@ impl Streams {
 
     /// Writes a message to the error stream, on lines of its own.
     pub(crate) async fn report(&self, message: &str) {
-        let on_one_screen =
-            self.errors.same_console(&self.console) || self.console.mode() == Mode::Terminal;
-        let mid_line = on_one_screen && self.console.column() > 0;
+        let (console, message) = (&self.console, message.trim_end());
+        let is_terminal = console.mode() == Mode::Terminal;
+        let on_one_screen = self.errors.same_console(console) || is_terminal;
+        if self.errors.try_hold_fault(message) || console.try_hold_fault(message) {
+            return;
+        }
+        if is_terminal && !console.is_background() {
+            console.restore_terminal().await;
+            console.start_fresh_row().await;
+        }
+        let mid_line = on_one_screen && console.column() > 0;
         let start = if mid_line { "\n" } else { "" };
-        let text = [start, message.trim_end(), "\n"].concat();
+        let text = [start, message, "\n"].concat();
         self.errors.write(text.as_bytes()).await;
     }
 }

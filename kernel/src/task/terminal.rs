@@ -6,7 +6,10 @@ use forth3::{Error, Terminal, TerminalRequest, ThrowCode};
 
 use super::{Record, State, Streams, Vm, prepare_to_rest};
 use crate::{
-    io::{Entry, Mode, Tty},
+    io::{
+        Entry, Mode, Tty,
+        input::{await_bracket, await_input},
+    },
     rt::{Duration, Kernel},
 };
 
@@ -39,10 +42,11 @@ struct Console {
 
 impl Console {
     async fn next_line(&self) -> Result<Option<Vec<u8>>, Error> {
-        let _turn = self.streams.reading.lock().await;
+        let mut reader = self.streams.reading.lock().await;
+        let edit_line = self.kernel.tasks().plugs.edit_line;
         let entry = match self.tty.mode() {
             Mode::Plain => self.tty.read_plain_line().await,
-            Mode::Terminal => (self.kernel.tasks().plugs.edit_line)(&self.kernel, &self.tty).await,
+            Mode::Terminal => edit_line(&self.kernel, &self.tty, &mut reader).await,
         };
         match entry {
             Entry::Text(text) => Ok(Some(text)),
@@ -64,7 +68,13 @@ impl Terminal for Console {
         self.record.state.set(State::Input);
         let reading = async {
             let _turn = self.streams.reading.lock().await;
-            self.tty.read_byte().await
+            loop {
+                await_input(&self.kernel, &self.tty).await;
+                await_bracket(&self.kernel, &self.tty).await;
+                if self.tty.peek().is_some() || self.tty.has_ended() {
+                    return self.tty.try_read_byte();
+                }
+            }
         };
         Ok(Box::pin(reading).await)
     }

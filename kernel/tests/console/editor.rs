@@ -277,15 +277,44 @@ fn a_key_in_a_large_file_sends_only_the_rows_that_change() {
 }
 
 #[test]
-fn the_text_comes_back_after_a_background_task_prints() {
+fn what_tasks_print_is_kept_until_the_editor_is_left() {
+    const KEYS: &str = ": tea 500 ms .\" Tea\" cr 1 0 / ; ' tea spawn edit a\nmine";
     let handheld = Handheld::new();
-    handheld.keys(": tea 500 sleep::ms .\" Tea\" cr ; ' tea spawn edit a\nmine");
+    handheld.keys(KEYS).lacks("output waits").wait(600);
+    handheld.lacks("Tea").shows("mine").shows("output waits");
     handheld
-        .wait(600)
-        .shows("Tea")
-        .wait(1000)
-        .lacks("Tea")
-        .shows("mine");
+        .keys("^Qn")
+        .shows("Tea\ntask")
+        .shows("division by zero");
+
+    let mut serial = handheld.serial(80, 24);
+    assert!(!serial.keys(KEYS).wait(600).text().contains("Tea"));
+    serial
+        .keys("^Qn")
+        .shows("Tea\ntask")
+        .shows("division by zero");
+}
+
+#[test]
+fn a_flood_behind_the_editor_holds_nothing_up_and_hides_no_fault() {
+    let handheld = Handheld::new();
+    handheld.keys(
+        ":noname 100 ms 1 0 / ; spawn :noname 200 ms 50000 0 do i . cr loop ; spawn edit a\n",
+    );
+    let mut serial = handheld.serial(80, 24);
+    serial
+        .keys(":noname 100 ms 50000 0 do i . cr loop ; spawn edit b\n")
+        .wait(1000);
+    assert!(
+        serial
+            .keys("^Q")
+            .received
+            .contains(" earlier bytes from tasks were not kept)\n45")
+    );
+    handheld
+        .keys("^Q")
+        .shows("49999\ntask")
+        .shows("division by zero");
 }
 
 #[test]

@@ -51,6 +51,14 @@ impl Handheld {
             .block_on(async move { screen.type_bytes(&bytes).await });
     }
 
+    /// Pastes as the simulator's window does.
+    pub(crate) fn paste(&self, text: &str) -> &Self {
+        let (screen, text) = (self.screen.clone(), text.to_owned());
+        self.machine
+            .block_on(async move { screen.paste(text.as_bytes()).await });
+        self.keys("")
+    }
+
     pub(crate) fn wait(&self, millis: u64) -> &Self {
         self.machine.run_for(Duration::from_millis(millis));
         self
@@ -110,7 +118,7 @@ impl Handheld {
 /// A serial terminal, emulated by code that is not ours.
 pub(crate) struct Serial<'a> {
     machine: &'a Machine,
-    device: TtyDevice,
+    pub(crate) device: TtyDevice,
     pub(crate) terminal: vt100::Parser,
     pub(crate) received: String,
 }
@@ -124,6 +132,22 @@ impl Serial<'_> {
             self.wait(10);
         }
         self.wait(10)
+    }
+
+    /// Sends a byte every millisecond, as a slow line does.
+    pub(crate) fn trickle(&mut self, keys: &str) -> &mut Self {
+        for byte in with_controls(keys) {
+            self.device.try_feed(&[byte]).unwrap();
+            self.wait(1);
+        }
+        self.keys("")
+    }
+
+    #[track_caller]
+    pub(crate) fn shows(&mut self, wanted: &str) -> &mut Self {
+        let text = self.text();
+        assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
+        self
     }
 
     pub(crate) fn wait(&mut self, millis: u64) -> &mut Self {
@@ -159,6 +183,11 @@ impl Serial<'_> {
     pub(crate) fn text(&self) -> String {
         self.rows().join("\n").trim_end().into()
     }
+}
+
+/// As a terminal sends a paste once it has been asked to.
+pub(crate) fn bracketed(text: &str) -> String {
+    format!("\x1b[200~{text}\x1b[201~")
 }
 
 fn with_controls(keys: &str) -> Vec<u8> {

@@ -9,7 +9,7 @@ use super::{
     text::{Refusal, Text},
 };
 use crate::{
-    io::{Key, KeyEvent},
+    io::{Key, KeyEvent, Step, field::Field},
     rt::make_sure_of,
 };
 
@@ -38,6 +38,8 @@ pub(super) enum Request {
     Run,
     Quit,
     Redraw,
+    /// The recovery file that was offered is now this editor's, to keep or to remove.
+    TakeOverRecovery,
 }
 
 #[derive(Default)]
@@ -60,6 +62,8 @@ enum Streak {
     Vertical(usize),
     /// Lines that are cut one after another are pasted together.
     CuttingLines,
+    /// A paste is undone as one.
+    Pasting,
 }
 
 #[derive(Default)]
@@ -68,12 +72,16 @@ pub(super) struct Editor {
     pub(super) cursor: usize,
     pub(super) anchor: Option<Anchor>,
     pub(super) dialog: Option<Dialog>,
+    /// What has been typed into the dialog.
+    pub(super) answer: Field,
     pub(super) last_search: String,
     /// Shown until the next key.
     pub(super) message: String,
     pub(super) clipboard: Rc<Clipboard>,
     /// While this is set, keys that would take memory are refused.
     pub(super) is_short_of_memory: bool,
+    /// Background tasks have printed something that is being kept.
+    pub(super) has_news: bool,
     streak: Streak,
 }
 
@@ -111,8 +119,11 @@ impl Editor {
     pub(super) fn press(&mut self, event: KeyEvent, page: usize) -> Option<Request> {
         self.message.clear();
         let streak = core::mem::take(&mut self.streak);
+        if matches!(streak, Streak::Pasting) {
+            self.text.join_next_change(false);
+        }
         if let Some(dialog) = self.dialog.take() {
-            return self.answer(dialog, event);
+            return self.reply(dialog, event);
         }
         if let Some(target) = self.movement(event, page as isize, streak) {
             self.move_to(target, event.modifiers.shift);
@@ -139,11 +150,15 @@ impl Editor {
             (_, Some('x' | 'k')) => self.cut(streak),
             (_, Some('c')) => self.copy(),
             (_, Some('v')) => self.insert(&Rc::clone(&self.clipboard).0.borrow()),
-            (_, Some('z')) => self.revisit(Text::undo),
+            (_, Some('z')) => self.undo(),
             (_, Some('y')) => self.revisit(Text::redo),
-            (_, Some('f')) => self.dialog = Some(Dialog::find_from(self.cursor)),
-            (_, Some('g')) => self.dialog = Some(Dialog::GoTo(String::new())),
-            (_, Some('n')) => self.dialog = Some(Dialog::SaveAs(String::new())),
+            (_, Some('f')) => {
+                self.dialog = Some(Dialog::Find {
+                    origin: self.cursor,
+                })
+            }
+            (_, Some('g')) => self.dialog = Some(Dialog::GoTo),
+            (_, Some('n')) => self.dialog = Some(Dialog::SaveAs),
             (_, Some('p')) => self.dialog = Some(Dialog::AllKeys),
             (_, Some('s')) => return Some(Request::Save),
             (_, Some('r')) => return Some(Request::Run),
@@ -157,15 +172,48 @@ impl Editor {
         None
     }
 
+    /// Takes one character of a paste, in which nothing is a command.
+    pub(super) fn paste(&mut self, c: char) {
+        self.message.clear();
+        if self.dialog.is_some() {
+            return self.paste_into_dialog(c);
+        }
+        let streak = core::mem::replace(&mut self.streak, Streak::Pasting);
+        self.text
+            .join_next_change(matches!(streak, Streak::Pasting));
+        match c {
+            '\n' => self.insert(self.text.line_ending()),
+            _ => self.insert(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+
+    /// Changes the whole text, and goes to the first line that differs. Says whether that worked.
+    pub(super) fn replace_all(&mut self, new: &[u8]) -> bool {
+        let (start, old) = (self.text.start(), self.text.bytes());
+        let new = new.strip_prefix(&old[..start]).unwrap_or(new);
+        let same = old[start..].iter().zip(new).take_while(|(a, b)| a == b);
+        let line = self.text.line_start(start + same.count());
+        let is_done = self.replace(line..self.text.end(), &new[line - start..]);
+        self.cursor = line;
+        is_done
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.revisit(Text::undo);
+    }
+
     /// Where the cursor goes, if this key moves it.
     fn movement(&mut self, event: KeyEvent, page: isize, streak: Streak) -> Option<usize> {
         let (text, cursor) = (&self.text, self.cursor);
         let far = event.modifiers.ctrl || event.modifiers.alt;
+        match event.word_step() {
+            Some(Step::Back) => return Some(text.previous_word(cursor)),
+            Some(Step::Forward) => return Some(text.next_word(cursor)),
+            None => {}
+        }
         let lines = match (event.key, event.control_letter(), far) {
-            (Key::Left, _, false) => return Some(text.previous(cursor)),
-            (Key::Right, _, false) => return Some(text.next(cursor)),
-            (Key::Left, _, true) => return Some(text.previous_word(cursor)),
-            (Key::Right, _, true) => return Some(text.next_word(cursor)),
+            (Key::Left, ..) => return Some(text.previous(cursor)),
+            (Key::Right, ..) => return Some(text.next(cursor)),
             (Key::Home, _, false) | (_, Some('a'), _) => return Some(text.line_start(cursor)),
             (Key::End, _, false) | (_, Some('e'), _) => return Some(text.line_end(cursor)),
             (Key::Home, _, true) | (_, Some('t'), _) => return Some(text.start()),

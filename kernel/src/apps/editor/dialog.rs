@@ -1,117 +1,154 @@
 //! The questions that the editor asks on its bottom row.
 
-use alloc::{format, string::String};
+use alloc::{string::String, vec::Vec};
+use core::ops::Range;
 
 use super::commands::{Anchor, Editor, Request};
 use crate::io::{Key, KeyEvent};
 
-/// In bytes. It is more than any file name needs.
-const LONGEST_ANSWER: usize = 1024;
-
 pub(super) enum Dialog {
-    Find { wanted: String, origin: usize },
-    GoTo(String),
-    SaveAs(String),
+    Find {
+        origin: usize,
+    },
+    GoTo,
+    SaveAs,
     Quit,
+    /// With the text that was found in a recovery file.
+    Recover(Vec<u8>),
     AllKeys,
 }
 
 impl Dialog {
-    pub(super) fn find_from(origin: usize) -> Self {
-        let wanted = String::new();
-        Self::Find { wanted, origin }
-    }
-
-    pub(super) fn prompt(&self) -> String {
+    pub(super) fn question(&self) -> &'static str {
         match self {
-            Self::Find { wanted, .. } => format!("Find (^F next, Enter done): {wanted}"),
-            Self::GoTo(line) => format!("Go to line: {line}"),
-            Self::SaveAs(name) => format!("Save as new file: {name}"),
-            Self::Quit => "Save changes? Y yes, N no, Esc go back ".into(),
-            Self::AllKeys => "^ is Ctrl. Any key goes back ".into(),
+            Self::Find { .. } => "Find (^F next, Enter done): ",
+            Self::GoTo => "Go to line: ",
+            Self::SaveAs => "Save as new file: ",
+            Self::Quit => "Save changes? Y yes, N no, Esc go back ",
+            Self::Recover(_) => "Recover unsaved changes? Y yes, N no, Esc later ",
+            Self::AllKeys => "^ is Ctrl. Any key goes back ",
         }
     }
 }
 
 impl Editor {
     /// Gives a key to `dialog`, which stays open if it wants more.
-    pub(super) fn answer(&mut self, mut dialog: Dialog, event: KeyEvent) -> Option<Request> {
+    pub(super) fn reply(&mut self, dialog: Dialog, event: KeyEvent) -> Option<Request> {
         let cancelled = event.key == Key::Escape || event.control_letter() == Some('c');
-        match (&mut dialog, event.key) {
-            (Dialog::Find { origin, .. }, _) if cancelled => {
-                (self.cursor, self.anchor) = (*origin, None);
-                return None;
+        let letter = event.text().map(|c| c.to_ascii_lowercase());
+        let mut request = None;
+        match (&dialog, event.key, letter) {
+            (&Dialog::Find { origin }, ..) if cancelled => {
+                (self.cursor, self.anchor) = (origin, None)
             }
-            (Dialog::AllKeys, _) => return None,
-            _ if cancelled => return None,
-            (Dialog::Find { wanted, origin }, _) => {
-                if !self.search(wanted, *origin, event) {
-                    self.anchor = None;
-                    // A command such as save both ends the search and acts.
-                    return event.control_letter().and_then(|_| self.press(event, 1));
-                }
+            (Dialog::AllKeys, ..) => {}
+            _ if cancelled => {}
+            (&Dialog::Find { origin }, ..) if self.search(origin, event) => {
+                return self.ask_again(dialog);
             }
-            (Dialog::GoTo(line), Key::Enter) => {
-                match line.trim().parse() {
-                    Ok(line) => self.go_to(line, 1),
-                    Err(_) => self.message = "That is not a line number".into(),
-                }
-                return None;
+            (Dialog::Find { .. }, ..) => {
+                self.anchor = None;
+                self.answer.replace(String::new());
+                // A command such as save both ends the search and acts.
+                return event.control_letter().and_then(|_| self.press(event, 1));
             }
-            (Dialog::SaveAs(name), Key::Enter) => return Some(Request::SaveAs(name.clone())),
-            (Dialog::GoTo(answer) | Dialog::SaveAs(answer), _) => _ = type_into(answer, event),
-            (Dialog::Quit, _) => match event.text() {
-                Some('y' | 'Y') => return Some(Request::SaveAndQuit),
-                Some('n' | 'N') => return Some(Request::Quit),
-                _ => {}
+            (Dialog::GoTo, Key::Enter, _) => match self.answer.text().trim().parse() {
+                Ok(line) => self.go_to(line, 1),
+                Err(_) => self.message = "That is not a line number".into(),
             },
+            (Dialog::SaveAs, Key::Enter, _) => {
+                request = Some(Request::SaveAs(self.answer.text().into()))
+            }
+            (Dialog::GoTo | Dialog::SaveAs, ..) => {
+                self.answer.press(event);
+                return self.ask_again(dialog);
+            }
+            (Dialog::Quit, _, Some('y')) => request = Some(Request::SaveAndQuit),
+            (Dialog::Quit, _, Some('n')) => request = Some(Request::Quit),
+            // Someone who has brushed Esc and gone on typing would soon come to an N.
+            (Dialog::Quit, _, Some(_)) => return self.press(event, 1),
+            (Dialog::Recover(text), _, Some(choice @ ('y' | 'n'))) => {
+                request = self
+                    .recover(text, choice == 'y')
+                    .then_some(Request::TakeOverRecovery);
+            }
+            (Dialog::Recover(_), ..) if event.control_letter() == Some('q') => {
+                request = Some(Request::Quit)
+            }
+            (Dialog::Quit | Dialog::Recover(_), ..) => return self.ask_again(dialog),
         }
+        self.answer.replace(String::new());
+        request
+    }
+
+    fn ask_again(&mut self, dialog: Dialog) -> Option<Request> {
         self.dialog = Some(dialog);
         None
     }
 
+    /// A paste can fill in an answer, but it never gives one.
+    pub(super) fn paste_into_dialog(&mut self, c: char) {
+        if c != '\n'
+            && matches!(
+                self.dialog,
+                Some(Dialog::Find { .. } | Dialog::GoTo | Dialog::SaveAs)
+            )
+        {
+            self.answer.insert(c.encode_utf8(&mut [0; 4]));
+        }
+        if let Some(Dialog::Find { origin }) = self.dialog {
+            self.select_match(origin, self.text.find(self.answer.text(), origin));
+        }
+    }
+
+    /// Either way it is one step from the other text, so a slip costs nothing.
+    fn recover(&mut self, text: &[u8], is_wanted: bool) -> bool {
+        let is_done = self.replace_all(text);
+        if is_done && is_wanted {
+            self.message = "Recovered, but not saved. ^Z undoes it".into();
+        } else if is_done {
+            self.undo();
+            self.cursor = self.text.start();
+            self.message = "Dropped. ^Y brings the changes back".into();
+        }
+        is_done
+    }
+
     /// Selects the match that this key asks for. Returns false if the key ends the search.
-    fn search(&mut self, wanted: &mut String, origin: usize, event: KeyEvent) -> bool {
+    fn search(&mut self, origin: usize, event: KeyEvent) -> bool {
         let forward = event.key == Key::Down || event.control_letter() == Some('f');
-        let found = if type_into(wanted, event) {
-            self.text.find(wanted.as_bytes(), origin)
-        } else if forward || event.key == Key::Up {
-            if wanted.is_empty() {
-                wanted.clone_from(&self.last_search);
+        let found = if forward || event.key == Key::Up {
+            if self.answer.text().is_empty() {
+                self.answer.replace(self.last_search.clone());
             }
+            let (text, wanted) = (&self.text, self.answer.text());
             match forward {
-                true => self
-                    .text
-                    .find(wanted.as_bytes(), self.text.next(self.cursor)),
-                false => self.text.find_back(wanted.as_bytes(), self.cursor),
+                true => text.find(wanted, text.next(self.cursor)),
+                false => text.find_back(wanted, self.cursor),
             }
         } else {
-            return false;
+            let length = self.answer.text().len();
+            let is_edit = self.answer.press(event);
+            if self.answer.text().len() == length {
+                return is_edit || event.key != Key::Enter && event.control_letter().is_none();
+            }
+            self.text.find(self.answer.text(), origin)
         };
-        if wanted.is_empty() {
-            (self.cursor, self.anchor) = (origin, None);
-            return true;
-        }
-        self.last_search.clone_from(wanted);
-        self.cursor = found.unwrap_or(origin);
-        self.anchor = found.map(|start| Anchor {
-            at: start + wanted.len(),
-            sticky: false,
-        });
-        if found.is_none() {
-            self.message = "Not found".into();
-        }
+        self.select_match(origin, found);
         true
     }
-}
 
-/// Returns whether the key was one that edits an answer.
-fn type_into(answer: &mut String, event: KeyEvent) -> bool {
-    match (event.text(), event.key) {
-        (Some(_), _) if answer.len() >= LONGEST_ANSWER => {}
-        (Some(c), _) => answer.push(c),
-        (None, Key::Backspace) => _ = answer.pop(),
-        (None, _) => return false,
+    fn select_match(&mut self, origin: usize, found: Option<Range<usize>>) {
+        self.cursor = found.as_ref().map_or(origin, |found| found.start);
+        self.anchor = found.map(|found| Anchor {
+            at: found.end,
+            sticky: false,
+        });
+        if !self.answer.text().is_empty() {
+            self.last_search = self.answer.text().into();
+            if self.anchor.is_none() {
+                self.message = "Not found".into();
+            }
+        }
     }
-    true
 }

@@ -17,14 +17,14 @@ pub(super) struct Document {
     /// As the user gave it.
     pub(super) name: String,
     pub(super) path: Path,
-    files: FileSystem,
+    pub(super) files: FileSystem,
     /// What the file held when it was last read, written or warned about.
     last_seen: Digest,
     /// The saves that have failed since. One that failed late is on the disk all the same.
     unconfirmed: Vec<Digest>,
 }
 
-static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+pub(super) static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// A file's length and checksum.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -14,6 +14,8 @@ pub(super) struct FullScreen {
 
 impl FullScreen {
     pub(super) async fn enter(tty: Tty) -> Self {
+        tty.restore_terminal().await;
+        tty.hold_output();
         tty.write(ENTER_FULL_SCREEN).await;
         Self {
             background_writes: tty.background_writes(),
@@ -21,15 +23,18 @@ impl FullScreen {
         }
     }
 
-    /// Whether a background task has printed since this was last asked.
-    pub(super) fn was_overwritten(&mut self) -> bool {
+    /// Whether the screen has had to be drawn afresh since this was last asked.
+    pub(super) fn was_disturbed(&mut self) -> bool {
         let writes = self.tty.background_writes();
         core::mem::replace(&mut self.background_writes, writes) != writes
     }
 
-    /// Like a drop, but waits for the terminal to have room.
+    /// Like a drop, but waits for the terminal to have room, and shows what tasks have printed.
     pub(super) async fn leave(self) {
         self.tty.flush().await;
+        let tty = self.tty.clone();
+        drop(self);
+        tty.show_held_output().await;
     }
 }
 

@@ -2,30 +2,31 @@
 
 use core::ops::Range;
 
-use unicode_width::UnicodeWidthChar;
-
 use super::text::Text;
+use crate::io::text::width;
 
 const TAB_STOP: usize = 4;
 
 /// One step of the cursor.
-pub(super) struct Symbol {
+pub(super) struct Symbol<'a> {
     pub(super) at: usize,
     pub(super) columns: Range<usize>,
     /// `None` for bytes that a terminal must not be sent.
-    pub(super) shown_as: Option<char>,
+    pub(super) shown_as: Option<&'a str>,
 }
 
 /// The symbols of the line that begins at `start`, and a blank for its end.
-pub(super) fn symbols(text: &Text, start: usize) -> impl Iterator<Item = Symbol> {
+pub(super) fn symbols(text: &Text, start: usize) -> impl Iterator<Item = Symbol<'_>> {
     let end = text.line_end(start);
     let places = core::iter::successors(Some(start), move |&at| (at < end).then(|| text.next(at)));
     places.scan(0, move |column: &mut usize, at| {
-        let (shown_as, width) = match text.char_at(at).map(|c| (c, c.width())) {
-            _ if at >= end => (Some(' '), 1),
-            Some(('\t', _)) => (Some(' '), TAB_STOP - *column % TAB_STOP),
-            Some((c, Some(width @ 1..))) => (Some(c), width),
-            _ => (None, 1),
+        let (shown_as, width) = match text.symbol_at(at) {
+            _ if at >= end => (Some(" "), 1),
+            "\t" => (Some(" "), TAB_STOP - *column % TAB_STOP),
+            symbol => match width(symbol) {
+                width @ 1.. => (Some(symbol), width),
+                0 => (None, 1),
+            },
         };
         let columns = *column..*column + width;
         *column = columns.end;

@@ -3,9 +3,10 @@
 //! ```text
 //! session    the terminal, and running the program, with `blame` for its errors
 //!   document the file on the disk
+//!   safeguard when unsaved text is copied, with `recovery` for where to
 //!   view     draws the editor, with `layout` for the columns of a line
 //!   commands what each key does, with `dialog` for the questions
-//!     text   the bytes, and undo
+//!     text   the bytes, and undo, with `search`
 //! ```
 
 mod blame;
@@ -14,6 +15,9 @@ mod dialog;
 mod document;
 mod full_screen;
 mod layout;
+mod recovery;
+mod safeguard;
+mod search;
 mod session;
 #[cfg(all(test, feature = "screen"))]
 mod tests;

@@ -1,25 +1,33 @@
 //! The `edit` word: the editor between a terminal and a disk.
 
-use alloc::{format, rc::Rc};
+use alloc::{
+    format,
+    rc::Rc,
+    string::{String, ToString},
+};
+use core::{future::pending, mem};
 
-use embassy_futures::select::{Either, select};
+use embassy_futures::select::{Either, Either3, select, select3};
 use forth3::{Error, Report, ThrowCode};
 
 use super::{
     commands::{Clipboard, Editor, Request},
+    dialog::Dialog,
     document::{Document, NotSaved},
     full_screen::FullScreen,
+    recovery::{self, Recovery},
+    safeguard::Safeguard,
     view::View,
 };
 use crate::{
     fs,
-    io::{Input, Key, KeyEvent, KeyReader, Mode, Tty},
-    rt::{Duration, Kernel},
+    io::{
+        Key, KeyEvent, KeyReader, Mode, Stroke, Tty,
+        input::{await_input, greet_terminal},
+    },
+    rt::Kernel,
     task::{Charge, Guest, TaskLocal, Vm},
 };
-
-/// How long a background task's output stays on top of the text.
-const OVERWRITTEN_FOR: Duration = Duration::from_secs(1);
 
 /// Where the user left off, for `edit` with no name.
 struct Bookmark {
@@ -40,12 +48,15 @@ pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
     let mut file = match (name, bookmark) {
         (Some(name), _) => Document::named(task, &name)?,
         (None, Some(bookmark)) => bookmark.file.clone(),
-        (None, None) => {
-            return Err(Error::new(
-                ThrowCode::MISSING_NAME,
-                "edit needs a file name",
-            ));
-        }
+        (None, None) => match recovery::find_any(task.kernel(), fs::resolve(task, ".")?).await {
+            Some(path) => Document::named(task, path.to_string().as_bytes())?,
+            None => {
+                return Err(Error::new(
+                    ThrowCode::MISSING_NAME,
+                    "edit needs a file name",
+                ));
+            }
+        },
     };
     let bookmark = bookmark.filter(|bookmark| bookmark.file.path == file.path);
     let line = bookmark.map_or(1, |bookmark| bookmark.line);
@@ -54,16 +65,32 @@ pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
     let mut editor = Editor::new(file.load(task).await?);
     editor.clipboard = clipboard(&kernel);
     editor.go_to(line, 1);
+    let recovery = Recovery::new(&kernel, &file);
+    let power_going = Rc::clone(&recovery.keeper).power_going();
+    let mut offered = None;
+    match recovery.find(&file.path, editor.text.bytes()).await {
+        Ok(Some((copy, text))) => {
+            (offered, editor.dialog) = (Some(copy), Some(Dialog::Recover(text)))
+        }
+        Ok(None) => {}
+        Err(error) => editor.message = format!("Cannot read the recovery file: {error}"),
+    }
     let mut session = Session {
         vm,
+        safeguard: Some(Safeguard::new(&kernel, recovery)),
         kernel,
         file,
         editor,
+        offered,
         view: View::default(),
         keys: KeyReader::default(),
         memory: None,
     };
-    session.run().await;
+    if let Either::First(()) = select(power_going, session.run()).await {
+        drop(session);
+        // What has been typed ahead is not for the shell.
+        pending::<()>().await;
+    }
     Ok(())
 }
 
@@ -79,9 +106,30 @@ struct Session<'a> {
     kernel: Kernel,
     file: Document,
     editor: Editor,
+    /// Taken only as this is dropped.
+    safeguard: Option<Safeguard>,
+    /// The recovery file that the user has been asked about.
+    offered: Option<fs::Path>,
     view: View,
     keys: KeyReader,
     memory: Option<Charge>,
+}
+
+/// Why the screen is given back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Quit,
+    /// The text has been saved for that.
+    Run,
+    HungUp,
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        if let Some(safeguard) = self.safeguard.take() {
+            safeguard.abandon(self.file.path.clone(), mem::take(&mut self.editor.text));
+        }
+    }
 }
 
 impl Session<'_> {
@@ -89,69 +137,114 @@ impl Session<'_> {
         let (mut tty, mut first_key) = (self.vm.host().tty().exclusive(), None);
         loop {
             let mut screen = FullScreen::enter(tty).await;
-            let wants_run = self.interact(&mut screen, first_key).await;
-            screen.leave().await;
+            let exit = self.interact(&mut screen, first_key).await;
             let bookmark = Bookmark {
                 file: self.file.clone(),
                 line: self.editor.text.line_number(self.editor.cursor),
             };
             self.vm.host_mut().set_local(bookmark);
-            if !wants_run {
+            if exit == Exit::HungUp {
+                return;
+            }
+            self.discard_copy().await;
+            self.editor.text.mark_saved();
+            screen.leave().await;
+            if exit == Exit::Quit {
                 return;
             }
             (tty, first_key) = self.run_program().await;
         }
     }
 
-    /// Edits until the user quits, which gives false, or has saved the text to run it.
-    async fn interact(&mut self, screen: &mut FullScreen, mut first_key: Option<KeyEvent>) -> bool {
+    async fn interact(&mut self, screen: &mut FullScreen, mut first_key: Option<KeyEvent>) -> Exit {
         self.view.invalidate();
-        self.keys.ask_size(&screen.tty).await;
+        greet_terminal(&screen.tty).await;
         loop {
-            self.view.resize(self.keys.size(&screen.tty));
-            let key = match first_key.take() {
-                Some(key) => key,
-                None => match self.next_input(screen).await {
-                    Some(Input::Key(key)) => key,
-                    Some(Input::Size(_)) => continue,
-                    None => return false,
-                },
+            self.view.resize(screen.tty.size());
+            let stroke = match first_key.take() {
+                Some(key) => Some(Stroke::Key(key)),
+                None => self.next_stroke(screen).await,
             };
             self.reserve_memory();
-            match self.editor.press(key, self.view.page()) {
-                Some(Request::Quit) => return false,
-                Some(Request::SaveAndQuit) if self.save().await => return false,
+            let request = match stroke {
+                Some(Stroke::Key(key)) => self.editor.press(key, self.view.page()),
+                Some(Stroke::Pasted(c)) => {
+                    self.editor.paste(c);
+                    None
+                }
+                Some(Stroke::Resized) => None,
+                None => return Exit::HungUp,
+            };
+            match request {
+                Some(Request::Quit) => return Exit::Quit,
+                Some(Request::SaveAndQuit) if self.save().await => return Exit::Quit,
                 Some(Request::Run) if self.needs_no_save().await || self.save().await => {
-                    return true;
+                    return Exit::Run;
                 }
                 Some(Request::Save) => _ = self.save().await,
                 Some(Request::SaveAs(name)) => self.save_as(&name).await,
                 Some(Request::Redraw) => {
                     self.view.invalidate();
-                    self.keys.ask_size(&screen.tty).await;
+                    greet_terminal(&screen.tty).await;
+                }
+                Some(Request::TakeOverRecovery) => {
+                    if let (Some(safeguard), Some(copy)) =
+                        (&mut self.safeguard, self.offered.take())
+                    {
+                        safeguard.recovery.take_over(copy);
+                    }
                 }
                 Some(Request::SaveAndQuit | Request::Run) | None => {}
             }
         }
     }
 
-    /// Draws only when it would otherwise wait, so a paste is not slowed.
-    async fn next_input(&mut self, screen: &mut FullScreen) -> Option<Input> {
+    /// Draws only when it would otherwise wait, so a paste is not slowed. `None` is a hang-up.
+    async fn next_stroke(&mut self, screen: &mut FullScreen) -> Option<Stroke> {
         while screen.tty.peek().is_none() && !screen.tty.has_ended() {
-            if screen.was_overwritten() {
-                self.view.invalidate();
-            }
-            let output = self.view.draw(&self.editor, &self.file.name);
-            screen.tty.write(output.as_bytes()).await;
-            let overwritten = async {
-                screen.tty.background_wrote(screen.background_writes).await;
-                self.kernel.sleep(OVERWRITTEN_FOR).await;
+            let drawing = self.draw(screen);
+            let tty = &screen.tty;
+            let waiting = async {
+                tty.write(drawing.as_bytes()).await;
+                let disturbed = tty.background_wrote(screen.background_writes);
+                select3(
+                    await_input(&self.kernel, tty),
+                    disturbed,
+                    tty.mode_changed(),
+                )
+                .await
             };
-            if let Either::First(()) = select(screen.tty.readable(), overwritten).await {
-                break;
+            let keeping = (self.safeguard.as_mut()?).keep_up(&self.file.path, &self.editor.text);
+            match select(waiting, keeping).await {
+                Either::First(Either3::First(())) => break,
+                Either::First(_) => {}
+                Either::Second(warning) => self.editor.message = warning,
             }
+            self.view.invalidate();
+        }
+        // A terminal that has gone may come back. But this is from a program that wants the shell.
+        if screen.tty.mode() == Mode::Plain {
+            return None;
         }
         self.keys.read(&self.kernel, &screen.tty).await
+    }
+
+    fn draw(&mut self, screen: &mut FullScreen) -> String {
+        if screen.was_disturbed() {
+            self.view.invalidate();
+        }
+        self.editor.has_news = screen.tty.has_held_output();
+        self.view.resize(screen.tty.size());
+        match screen.tty.mode() {
+            Mode::Terminal => self.view.draw(&self.editor, &self.file.name),
+            Mode::Plain => String::new(),
+        }
+    }
+
+    async fn discard_copy(&mut self) {
+        if let Some(safeguard) = &mut self.safeguard {
+            safeguard.discard().await;
+        }
     }
 
     /// Charges the task for the text, and for all that one more key could add to it.
@@ -170,8 +263,13 @@ impl Session<'_> {
 
     /// Says whether it worked.
     async fn save(&mut self) -> bool {
-        let outcome = self.file.save(self.editor.text.bytes()).await;
-        self.report_save(outcome)
+        let mut outcome = self.file.save(self.editor.text.bytes()).await;
+        if let Err(NotSaved::Failed(fs::Error::Full | fs::Error::FolderFull)) = outcome {
+            // The copy must not be what keeps the real thing from being saved.
+            self.discard_copy().await;
+            outcome = self.file.save(self.editor.text.bytes()).await;
+        }
+        self.report_save(outcome).await
     }
 
     async fn save_as(&mut self, name: &str) {
@@ -183,13 +281,14 @@ impl Session<'_> {
             Ok(())
         };
         let outcome = outcome.await;
-        self.report_save(outcome);
+        self.report_save(outcome).await;
     }
 
-    fn report_save(&mut self, outcome: Result<(), NotSaved>) -> bool {
+    async fn report_save(&mut self, outcome: Result<(), NotSaved>) -> bool {
         self.editor.message = match outcome {
             Ok(()) => {
                 self.editor.text.mark_saved();
+                self.discard_copy().await;
                 "Saved".into()
             }
             Err(NotSaved::ChangedMeanwhile) => {
@@ -214,9 +313,8 @@ impl Session<'_> {
         let outcome = guest.run(&name, self.editor.text.bytes()).await;
         self.vm.host().set_state(crate::task::State::Input);
         let tty = self.vm.host().tty().exclusive();
-        if tty.column() > 0 {
-            tty.write(b"\n").await;
-        }
+        tty.restore_terminal().await;
+        tty.start_fresh_row().await;
         self.editor.message.clear();
         let mut command = None;
         match outcome {

@@ -1,12 +1,15 @@
 //! The bytes being edited, and the changes that can be undone.
 //!
-//! Positions are byte offsets. The cursor steps over a UTF-8 character, a CR LF pair or a single
-//! stray byte, so a file in any encoding is saved as it was loaded.
+//! Positions are byte offsets. The cursor steps over a UTF-8 character with its accents, a CR LF
+//! pair or a single stray byte, so a file in any encoding is saved as it was loaded.
 
 use alloc::{collections::VecDeque, vec::Vec};
 use core::ops::Range;
 
-use crate::rt::make_sure_of;
+use crate::{
+    io::text::{LONGEST_SYMBOL, first_symbol, last_symbol},
+    rt::make_sure_of,
+};
 
 /// The largest file, in bytes.
 pub(super) const LARGEST: usize = 4 << 20;
@@ -26,7 +29,7 @@ pub(super) enum Refusal {
 
 /// Names one state of the text, so that undoing back to what was saved is noticed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Revision(u64);
+pub(super) struct Revision(u64);
 
 /// Putting `bytes` in place of `range` leads to `revision`.
 struct Change {
@@ -82,6 +85,19 @@ impl Text {
         self.revision != self.saved
     }
 
+    pub(super) fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Says whether the next change is undone together with the last, if it adds to that.
+    pub(super) fn join_next_change(&mut self, joins: bool) {
+        self.typing = joins;
+    }
+
     pub(super) fn mark_saved(&mut self) {
         self.saved = self.revision;
         self.typing = false;
@@ -95,24 +111,32 @@ impl Text {
         }
     }
 
-    /// The character at `at`, unless the bytes there are not UTF-8.
-    pub(super) fn char_at(&self, at: usize) -> Option<char> {
-        let bytes = &self.bytes[at..self.end().min(at + 4)];
-        bytes.utf8_chunks().next()?.valid().chars().next()
+    /// One step of the cursor from `at`. It is empty if the bytes there are not UTF-8.
+    pub(super) fn symbol_at(&self, at: usize) -> &str {
+        let window = match self.bytes[at..] {
+            [b'\r', b'\n', ..] => return "\r\n",
+            [..0x80] | [..0x80, ..0x80, ..] => {
+                return str::from_utf8(&self.bytes[at..=at]).unwrap_or_default();
+            }
+            _ => &self.bytes[at..self.end().min(at + LONGEST_SYMBOL)],
+        };
+        let chunk = window.utf8_chunks().next();
+        chunk.map_or("", |chunk| first_symbol(chunk.valid()))
     }
 
     pub(super) fn next(&self, at: usize) -> usize {
-        match self.bytes[at..] {
-            [] => at,
-            [b'\r', b'\n', ..] => at + 2,
-            _ => at + self.char_at(at).map_or(1, char::len_utf8),
-        }
+        self.end().min(at + self.symbol_at(at).len().max(1))
     }
 
     pub(super) fn previous(&self, at: usize) -> usize {
-        let mut starts = at.saturating_sub(4).max(self.first)..at;
-        let whole = starts.find(|&start| self.next(start) == at);
-        whole.unwrap_or(at.saturating_sub(1).max(self.first))
+        let window = &self.bytes[at.saturating_sub(LONGEST_SYMBOL).max(self.first)..at];
+        at - window
+            .utf8_chunks()
+            .last()
+            .map_or(0, |chunk| match chunk.invalid() {
+                [] => last_symbol(chunk.valid()).len(),
+                _ => 1,
+            })
     }
 
     pub(super) fn previous_word(&self, at: usize) -> usize {
@@ -158,23 +182,6 @@ impl Text {
     /// Counts from 1.
     pub(super) fn line_number(&self, at: usize) -> usize {
         self.bytes[..at].split(|&byte| byte == b'\n').count()
-    }
-
-    /// The first match at or after `from`, going round the end. ASCII case is ignored.
-    pub(super) fn find(&self, wanted: &[u8], from: usize) -> Option<usize> {
-        let mut places = (from..self.end()).chain(self.first..from);
-        places.find(|&at| self.matches(wanted, at))
-    }
-
-    /// The last match before `from`, going round the start.
-    pub(super) fn find_back(&self, wanted: &[u8], from: usize) -> Option<usize> {
-        let mut places = (from..self.end()).chain(self.first..from);
-        places.rfind(|&at| self.matches(wanted, at))
-    }
-
-    fn matches(&self, wanted: &[u8], at: usize) -> bool {
-        let here = self.bytes.get(at..at + wanted.len());
-        here.is_some_and(|here| here.eq_ignore_ascii_case(wanted))
     }
 
     pub(super) fn replace(&mut self, range: Range<usize>, bytes: &[u8]) -> Result<(), Refusal> {

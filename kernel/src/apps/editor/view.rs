@@ -59,8 +59,8 @@ impl View {
             _ => self.body(editor, height),
         };
         rows.resize(height, String::new());
-        if editor.dialog.is_some() {
-            cursor = (self.rows - 1, footer.last().map_or(0, |row| row.width()));
+        if let Some(dialog) = &editor.dialog {
+            cursor = (self.rows - 1, self.question(dialog, editor).1);
         }
         rows.extend(footer);
 
@@ -119,7 +119,7 @@ impl View {
         let mut row = Painter::default();
         let mut column = hidden;
         if hidden > 0 {
-            row.paint('<', true);
+            row.paint("<", true);
             column += 1;
         }
         let right_edge = hidden + self.columns - 1;
@@ -127,24 +127,40 @@ impl View {
             let selected = selection.contains(&symbol.at);
             if symbol.columns.end > right_edge {
                 if symbol.at < editor.text.line_end(start) {
-                    (column..right_edge).for_each(|_| row.paint(' ', false));
-                    row.paint('>', true);
+                    (column..right_edge).for_each(|_| row.paint(" ", false));
+                    row.paint(">", true);
                 }
                 break;
             }
             match symbol.shown_as {
-                Some(c) if c != ' ' && symbol.columns.start == column => row.paint(c, selected),
-                None if symbol.columns.start == column => row.paint('?', !selected),
-                _ => (column..symbol.columns.end).for_each(|_| row.paint(' ', selected)),
+                Some(text) if text != " " && symbol.columns.start == column => {
+                    row.paint(text, selected)
+                }
+                None if symbol.columns.start == column => row.paint("?", !selected),
+                _ => (column..symbol.columns.end).for_each(|_| row.paint(" ", selected)),
             }
             column = column.max(symbol.columns.end);
         }
         row.finish()
     }
 
+    /// The bottom row, and the cursor's column on it.
+    fn question(&self, dialog: &Dialog, editor: &Editor) -> (String, usize) {
+        let (text, before) = (editor.answer.text(), editor.answer.before_cursor());
+        let start = tail(&[dialog.question(), before].concat(), self.columns - 1);
+        let column = start.width().min(self.columns - 1);
+        let end = head(&text[before.len()..], self.columns - 1 - column);
+        (start + &end, column)
+    }
+
     fn footer(&self, editor: &Editor, name: &str) -> Vec<String> {
         let line = editor.text.line_number(editor.cursor);
-        let place = format!(" line {line} ");
+        let news = if editor.has_news {
+            " output waits,"
+        } else {
+            ""
+        };
+        let place = format!("{news} line {line} ");
         let state = match (&editor.dialog, editor.text.is_modified()) {
             (Some(_), _) if !editor.message.is_empty() => format!(": {}", editor.message),
             (_, true) => " (changed)".into(),
@@ -157,7 +173,7 @@ impl View {
 
         let mut rows = Vec::from([format!("{INVERSE}{status}{PLAIN}")]);
         if let Some(dialog) = &editor.dialog {
-            rows.push(tail(&dialog.prompt(), self.columns - 1));
+            rows.push(self.question(dialog, editor).0);
         } else if editor.message.is_empty() {
             rows.push(head(HINTS, self.columns));
         } else {
@@ -175,15 +191,15 @@ struct Painter {
 }
 
 impl Painter {
-    fn paint(&mut self, c: char, highlighted: bool) {
+    fn paint(&mut self, text: &str, highlighted: bool) {
         if core::mem::replace(&mut self.highlighted, highlighted) != highlighted {
             self.row += if highlighted { INVERSE } else { PLAIN };
         }
-        self.row.push(c);
+        self.row += text;
     }
 
     fn finish(mut self) -> String {
-        self.paint(' ', false);
+        self.paint(" ", false);
         self.row.trim_end_matches(' ').into()
     }
 }

@@ -43,8 +43,14 @@ impl TtyDevice {
 
     /// Waits until there is room for input, or it has been closed.
     pub(crate) async fn feedable(&self) {
+        self.room_for(1).await;
+    }
+
+    pub(crate) async fn room_for(&self, bytes: usize) {
         let input = &self.0.input;
-        input.until(|| input.room() > 0 || input.is_closed()).await;
+        input
+            .until(|| input.room() >= bytes || input.is_closed())
+            .await;
     }
 
     /// Queues all of `bytes` as input, waiting for room as needed.
@@ -103,17 +109,18 @@ impl TtyDevice {
     /// edited is dropped.
     pub fn set_mode(&self, mode: Mode) {
         self.0.mode.set(mode);
+        self.0.is_in_paste.set(false);
         self.0.input.notify();
     }
 
     /// Has the prompt or the editor drawn again, as after a change of size.
     pub fn redraw(&self) {
-        self.0.make_way();
-        self.0.output.notify();
+        self.0.redraw();
     }
 
     /// Records a new terminal size.
     pub fn set_size(&self, size: Size) {
         self.0.size.set(size);
+        self.0.reported_size.set(None);
     }
 }

@@ -9,15 +9,23 @@
 //! typed before it.
 
 mod device;
+mod effects;
+mod held;
+mod paste;
 
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
-use core::cell::{Cell, OnceCell};
+use core::cell::{Cell, OnceCell, RefCell};
 
 use maitake_sync::Mutex;
 
 use super::Pipe;
 use crate::rt::Instant;
 pub use device::TtyDevice;
+use effects::Effects;
+use held::Held;
+#[cfg(feature = "screen")]
+pub(crate) use paste::{PASTE_BEGINS, PASTE_ENDS};
+pub(crate) use paste::{REPORT_PASTES, STOP_REPORTING_PASTES};
 
 /// The byte that Ctrl-C sends.
 pub const BREAK: u8 = 0x03;
@@ -67,6 +75,8 @@ struct Shared {
     output: Pipe,
     mode: Cell<Mode>,
     size: Cell<Size>,
+    /// What the terminal has said, if the device cannot tell.
+    reported_size: Cell<Option<Size>>,
     /// Whether [`BREAK`] stops a line, or is just a byte.
     heeds_breaks: Cell<bool>,
     /// How many breaks are in `input`.
@@ -75,13 +85,15 @@ struct Shared {
     line_ends: Cell<usize>,
     /// A line has just ended in CR, so an LF that follows is part of it.
     lf_is_due: Cell<bool>,
+    is_in_paste: Cell<bool>,
     claims: Cell<usize>,
     blocked_readers: Cell<usize>,
     /// Whether any task has ever looked for input.
     input_sought: Cell<bool>,
     /// When the foreground first and last polled, since input last came.
     vain_polls: Cell<Option<(Instant, Instant)>>,
-    column: Cell<usize>,
+    effects: RefCell<Effects>,
+    held: RefCell<Option<Box<Held>>>,
     bytes_written: Cell<usize>,
     background_writes: Cell<u32>,
     /// Sent ahead of the next background output.
@@ -90,6 +102,8 @@ struct Shared {
     writers: [Writers; 2],
     /// Set by the machine's own screen, if that is the device.
     restore_font: OnceCell<Box<dyn Fn()>>,
+    /// Undoes what the running line has put up, if Ctrl-C stops it.
+    on_interrupt: Cell<Option<Box<dyn FnOnce()>>>,
 }
 
 #[derive(Default)]
@@ -123,6 +137,9 @@ impl Shared {
         if let Some(count) = self.tally(byte) {
             count.update(|count| count - 1);
         }
+        if self.is_break(byte) {
+            self.is_in_paste.set(false);
+        }
         self.input.discard(1);
         self.vain_polls.set(None);
         Some(byte)
@@ -130,21 +147,32 @@ impl Shared {
 
     fn count_output(&self, bytes: &[u8]) {
         self.bytes_written.update(|n| n.wrapping_add(bytes.len()));
-        let line_start = bytes.iter().rposition(|&byte| is_line_end(byte));
-        let last_line = &bytes[line_start.map_or(0, |end| end + 1)..];
-        let characters = last_line
-            .utf8_chunks()
-            .flat_map(|text| text.valid().chars());
-        let before = line_start.map_or(self.column.get(), |_| 0);
-        self.column.set(before.saturating_add(characters.count()));
+        self.follow_output(bytes);
+    }
+
+    fn follow_output(&self, bytes: &[u8]) {
+        let mut effects = self.effects.borrow_mut();
+        match self.mode.get() {
+            Mode::Terminal => effects.follow(bytes, self.size().columns.into()),
+            Mode::Plain => effects.follow_plain(bytes),
+        }
     }
 
     fn make_way(&self) {
         self.background_writes.update(|n| n.wrapping_add(1));
         let eraser = self.eraser.take();
         if !eraser.is_empty() && self.output.try_write(eraser.as_bytes()).is_ok() {
-            self.column.set(0);
+            self.count_output(eraser.as_bytes());
         }
+    }
+
+    fn redraw(&self) {
+        self.make_way();
+        self.output.notify();
+    }
+
+    fn size(&self) -> Size {
+        self.reported_size.get().unwrap_or(self.size.get())
     }
 
     fn skip(&self, count: usize) {
@@ -161,20 +189,24 @@ pub fn pair(mode: Mode, size: Size) -> (Tty, TtyDevice) {
         output: Pipe::new(OUTPUT_CAPACITY),
         mode: Cell::new(mode),
         size: Cell::new(size),
+        reported_size: Cell::new(None),
         heeds_breaks: Cell::new(true),
         breaks: Cell::new(0),
         line_ends: Cell::new(0),
         lf_is_due: Cell::new(false),
+        is_in_paste: Cell::new(false),
         claims: Cell::new(0),
         blocked_readers: Cell::new(0),
         input_sought: Cell::new(false),
         vain_polls: Cell::new(None),
-        column: Cell::new(0),
+        effects: RefCell::new(Effects::of_used_terminal()),
+        held: RefCell::default(),
         bytes_written: Cell::new(0),
         background_writes: Cell::new(0),
         eraser: Cell::default(),
         writers: Default::default(),
         restore_font: OnceCell::new(),
+        on_interrupt: Cell::new(None),
     });
     let tty = Tty {
         shared: Rc::clone(&shared),
@@ -242,7 +274,22 @@ impl Tty {
 
     /// The terminal's size now.
     pub fn size(&self) -> Size {
-        self.shared.size.get()
+        self.shared.size()
+    }
+
+    /// A serial line cannot tell, and so has the default size.
+    pub(super) fn knows_size(&self) -> bool {
+        self.shared.size.get() != Size::default() || self.is_on_screen()
+    }
+
+    pub(super) fn note_reported_size(&self, size: Size) {
+        let needed = (!self.knows_size()).then_some(size);
+        self.shared.reported_size.set(needed);
+    }
+
+    /// Whether it is a terminal other than the machine's own screen.
+    pub(crate) fn is_remote(&self) -> bool {
+        self.mode() == Mode::Terminal && !self.is_on_screen()
     }
 
     /// Whether it is a console of the machine's own screen, and not a terminal far away.
@@ -259,6 +306,7 @@ impl Tty {
 
     pub(crate) fn put_on_screen(&self, restore_font: Box<dyn Fn()>) {
         self.shared.restore_font.get_or_init(|| restore_font);
+        self.shared.effects.take();
     }
 
     /// Whether both handles belong to one console.
@@ -271,7 +319,7 @@ impl Tty {
         if !self.shared.input_sought.replace(true) {
             self.shared.input.notify();
         }
-        let byte = self.shared.input.peek()?;
+        let byte = self.shared.peek_past_brackets()?;
         let withheld = self.shared.is_break(byte) || self.is_claimed();
         (self.role == Role::Exclusive || !withheld).then_some(byte)
     }
@@ -316,6 +364,19 @@ impl Tty {
         }
     }
 
+    /// Waits for a condition on the input, without counting as a reader that is waiting for more.
+    pub(super) async fn watch_input(&self, condition: impl FnMut() -> bool) {
+        self.shared.input.until(condition).await;
+    }
+
+    /// After a CR, drops the LF that is part of it, however late that comes.
+    pub(super) fn skip_line_feed(&self) {
+        match self.shared.input.peek() {
+            Some(b'\n') => self.shared.skip(1),
+            next => self.shared.lf_is_due.set(next.is_none()),
+        }
+    }
+
     /// Reads a line that ends in CR, LF or both, with no echo. It stays in the
     /// queue until it is whole, so cancelling loses nothing.
     pub(crate) async fn read_plain_line(&self) -> Entry {
@@ -339,10 +400,7 @@ impl Tty {
                 }
             };
             if end == Some(b'\r') {
-                match shared.input.peek() {
-                    Some(b'\n') => shared.skip(1),
-                    next => shared.lf_is_due.set(next.is_none()),
-                }
+                self.skip_line_feed();
             }
             return match end {
                 Some(BREAK) => Entry::Cancelled,
@@ -364,6 +422,9 @@ impl Tty {
     /// Queues as much as fits, unless others are waiting to write, and says how much
     /// that was. After a hang-up, output is accepted and thrown away.
     pub fn try_write(&self, bytes: &[u8]) -> usize {
+        if self.try_hold_output(bytes) {
+            return bytes.len();
+        }
         let is_in_turn = |line: &Writers| line.is_granted.take() || line.turn.try_lock().is_some();
         if !self.writers().is_none_or(is_in_turn) || !self.can_write() {
             return 0;
@@ -373,18 +434,43 @@ impl Tty {
         } else {
             &bytes[..bytes.len().min(self.shared.output.room())]
         };
-        if !self.is_background() {
-            self.shared.count_output(fitting);
-        } else if !UNOBTRUSIVE.iter().any(|start| bytes.starts_with(start)) {
-            self.shared.make_way();
+        if self.is_background() && UNOBTRUSIVE.iter().any(|start| bytes.starts_with(start)) {
+            self.shared.follow_output(fitting);
+        } else {
+            if self.is_background() {
+                self.shared.make_way();
+            }
             self.shared.count_output(fitting);
         }
         self.shared.output.try_write(fitting).unwrap_or(bytes.len())
     }
 
-    /// Characters written since the last CR or LF, those of escapes included.
+    /// How far the cursor is from the start of its line, which may have wrapped.
     pub(crate) fn column(&self) -> usize {
-        self.shared.column.get()
+        self.shared.effects.borrow().column()
+    }
+
+    /// Whether the cursor is at the start of a row that may hold text, as after `at-xy`.
+    pub(crate) fn is_over_text(&self) -> bool {
+        self.shared.effects.borrow().is_over_text()
+    }
+
+    /// Moves a terminal's cursor to the start of a row below all its text, unless it is there.
+    pub(crate) async fn start_fresh_row(&self) {
+        if self.mode() == Mode::Terminal {
+            let columns = self.size().columns.into();
+            let way = self.shared.effects.borrow().way_below_text(columns);
+            self.write(way.as_bytes()).await;
+        }
+    }
+
+    /// Undoes whatever output has done to a terminal's modes. Mostly there is nothing to send.
+    pub(crate) async fn restore_terminal(&self) {
+        let remedy = self.shared.effects.borrow().remedy();
+        if self.mode() == Mode::Terminal && !remedy.is_empty() {
+            self.write(remedy.as_bytes()).await;
+            self.shared.effects.borrow_mut().note_remedied();
+        }
     }
 
     /// A wrapping count of all bytes written.
@@ -455,6 +541,14 @@ impl Tty {
         if let Some(position) = shared.input.position(|byte| byte == BREAK) {
             shared.skip(position + 1);
         }
+        if let Some(undo) = shared.on_interrupt.take() {
+            undo();
+        }
+    }
+
+    /// Sets what is done if [`Self::interrupted`] comes to pass.
+    pub(crate) fn on_interrupt(&self, undo: Option<Box<dyn FnOnce()>>) {
+        self.shared.on_interrupt.set(undo);
     }
 
     fn is_claimed(&self) -> bool {

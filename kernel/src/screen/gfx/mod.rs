@@ -4,13 +4,12 @@
 mod braille;
 mod canvas;
 
-use alloc::rc::Rc;
+use alloc::{boxed::Box, rc::Rc};
 
 use forth3::{Error, ThrowCode};
 
 use super::{Frame, Screen};
 use crate::{
-    io::Mode,
     rt::yield_now,
     task::{TaskLocal, Vm},
 };
@@ -94,7 +93,13 @@ async fn present(vm: &mut Vm) -> Result<(), Error> {
     let (screen, console) = target(vm)?;
     let tty = vm.host().tty().clone();
     screen.present(console, tty.is_background());
-    if tty.mode() == Mode::Terminal && !tty.is_on_screen() {
+    if !tty.is_background() {
+        // The key hides it too, but one more may be presented before the task hears of that.
+        let screen = Rc::downgrade(&screen);
+        let hide = move || _ = screen.upgrade().map(|it| it.hide_picture(console));
+        tty.on_interrupt(Some(Box::new(hide)));
+    }
+    if tty.is_remote() {
         let mirror = vm.host_mut().local_mut::<Mirror>().map(core::mem::take);
         let intact = mirror.filter(|mirror| mirror.bytes_written == tty.bytes_written());
         let mut mirror = intact.unwrap_or_default();

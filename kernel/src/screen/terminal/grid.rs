@@ -3,6 +3,7 @@
 use alloc::{boxed::Box, collections::VecDeque};
 use core::ops::Range;
 
+use unicode_normalization::char::compose;
 use unicode_width::UnicodeWidthChar;
 
 use super::cell::{BLANK_ROW, Cell, Row, Style};
@@ -149,6 +150,9 @@ impl Grid {
 /// What a program can do.
 impl Grid {
     pub(super) fn print(&mut self, c: char) {
+        if c.width() == Some(0) {
+            self.add_accent(c);
+        }
         // Programs lay out their text by the width that other terminals give it.
         for c in [c, ' '].into_iter().take(c.width().unwrap_or(0)) {
             if self.cursor.wrap_due && self.autowrap {
@@ -158,6 +162,22 @@ impl Grid {
             self.rows[row][column] = Cell::new(c, self.cursor.style);
             self.move_to(row, column + 1);
             self.cursor.wrap_due = column + 1 == self.font.columns();
+        }
+    }
+
+    /// Puts a combining mark on the letter before the cursor, if the font has the two as one.
+    fn add_accent(&mut self, mark: char) {
+        let Cursor {
+            row,
+            column,
+            wrap_due,
+            ..
+        } = self.cursor;
+        if let Some(column) = column.checked_sub(usize::from(!wrap_due))
+            && let cell = &mut self.rows[row][column]
+            && let Some(Ok(both)) = compose(cell.latin1.into(), mark).map(u8::try_from)
+        {
+            cell.latin1 = both;
         }
     }
 

@@ -2,49 +2,96 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use crate::io::text::{begins, first_symbol, folded, width};
+
 /// More choices than this would scroll off the panel.
 const MOST_ROWS: usize = 10;
 
+/// How a name is written on the line.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::shell) enum Spelling {
+    /// In quotes only if it needs them.
+    #[default]
+    Bare,
+    Quoted,
+    /// In the string of an `s"`, whose opening quote is not part of the name.
+    InString,
+}
+
+/// What may stand at the end of a line.
+#[derive(Default)]
+pub(in crate::shell) struct Offer {
+    /// Where on the line the name begins, with any quote of its own.
+    pub(in crate::shell) start: usize,
+    /// As much of it as is there.
+    pub(in crate::shell) typed: String,
+    pub(in crate::shell) spelling: Spelling,
+    /// They need not all begin like that.
+    pub(in crate::shell) names: Vec<String>,
+}
+
 pub(super) enum Completion {
+    Blank,
     Replace(String),
     Choices(Vec<String>),
 }
 
-impl Completion {
-    pub(super) fn of(word: &str, mut names: Vec<String>) -> Self {
-        names.retain(|name| begins(name, word));
-        names.sort_unstable();
-        names.dedup();
-        let Some((first, others)) = names.split_first() else {
-            return Self::Replace(format!("{word} "));
+impl Offer {
+    /// A script's tab is a blank after a whole name or a number, and in a string.
+    pub(super) fn complete(mut self, is_scripted: bool) -> Completion {
+        let typed = &*self.typed;
+        self.names.retain(|name| begins(name, typed));
+        self.names.sort_unstable();
+        self.names.dedup();
+        let is_whole =
+            typed.parse::<i64>().is_ok() || self.names.iter().any(|name| begins(typed, name));
+        let is_blank = is_scripted && (is_whole || self.spelling == Spelling::InString);
+        let Some((first, others)) = self.names.split_first().filter(|_| !is_blank) else {
+            return Completion::Blank;
         };
-        let shared_with = |other: &String| {
-            let pairs = first.chars().zip(other.chars());
-            pairs.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
-        };
-        match others.iter().map(shared_with).min() {
+        match others.iter().map(|other| shared_start(first, other)).min() {
             // A folder is not the end of a path. But */ is a whole word.
-            None if first.ends_with('/') && first != word => Self::Replace(first.clone()),
-            None => Self::Replace(format!("{first} ")),
-            Some(shared) if shared == word.chars().count() => Self::Choices(names),
-            Some(shared) => Self::Replace(first.chars().take(shared).collect()),
+            None if first.ends_with('/') && first != typed => self.write(first, false),
+            None => self.write(first, true),
+            Some(shared) if begins(typed, shared) => Completion::Choices(self.names),
+            Some(shared) => self.write(shared, false),
         }
+    }
+
+    fn write(&self, name: &str, is_whole: bool) -> Completion {
+        let (open, close) = match self.spelling {
+            Spelling::InString => ("", "\" "),
+            Spelling::Bare if !name.contains(' ') => ("", " "),
+            Spelling::Bare | Spelling::Quoted => ("\"", "\" "),
+        };
+        Completion::Replace([open, name, if is_whole { close } else { "" }].concat())
     }
 }
 
-/// Whether `name` begins with `start`, in either case.
-pub(crate) fn begins(name: &str, start: &str) -> bool {
-    let beginning = name.get(..start.len());
-    beginning.is_some_and(|beginning| beginning.eq_ignore_ascii_case(start))
+/// As much of `first` as `other` begins with, in either case.
+fn shared_start<'a>(first: &'a str, mut other: &str) -> &'a str {
+    let mut rest = first;
+    loop {
+        let [ours, theirs] = [rest, other].map(first_symbol);
+        if ours.is_empty() || !folded(ours).eq(folded(theirs)) {
+            return &first[..first.len() - rest.len()];
+        }
+        (rest, other) = (&rest[ours.len()..], &other[theirs.len()..]);
+    }
 }
 
 /// The names in columns, on rows of their own.
 pub(super) fn list(names: &[String], columns: usize) -> String {
-    let width = names.iter().map(|name| name.len() + 1).max().unwrap_or(1);
-    let per_row = (columns / width).max(1);
+    // Names with blanks in them need more than one between them.
+    let gap = 1 + usize::from(names.iter().any(|name| name.contains(' ')));
+    let widest = names.iter().map(|name| width(name)).max().unwrap_or(0) + gap;
+    let per_row = (columns / widest).max(1);
     let mut text = String::from("\n");
     for row in names.chunks(per_row).take(MOST_ROWS) {
-        let row = String::from_iter(row.iter().map(|name| format!("{name:width$}")));
+        let row = String::from_iter(
+            row.iter()
+                .map(|name| name.clone() + &" ".repeat(widest - width(name))),
+        );
         text += row.trim_end();
         text += "\n";
     }

@@ -37,10 +37,18 @@ impl Echo {
 
     pub(super) fn update(&mut self, line: Vec<char>, cursor: usize, columns: usize) {
         let pairs = self.shown.iter().zip(&line);
-        let same = pairs.take_while(|(old, new)| old == new).count();
+        let mut same = pairs.take_while(|(old, new)| old == new).count();
         if same < self.shown.len() {
+            // An accent shares its letter's cell, so they are drawn again together.
+            let is_accent =
+                |text: &[char], at| text.get(at).is_some_and(|c: &char| c.width() == Some(0));
+            while same > 0 && (is_accent(&self.shown, same) || is_accent(&line, same)) {
+                same -= 1;
+            }
             self.move_to(same, columns);
-            self.output += "\x1b[J";
+            // A program may have drawn something below the line.
+            let [row, last_row] = [same, self.shown.len()].map(|at| self.place(at, columns).0);
+            self.output += if row == last_row { "\x1b[K" } else { "\x1b[J" };
         }
         if same < line.len() {
             self.move_to(same, columns);

@@ -6,84 +6,88 @@ mod history;
 #[cfg(all(test, feature = "screen"))]
 mod tests;
 
-use alloc::{string::String, vec::Vec};
-use core::ops::Range;
+use alloc::{boxed::Box, string::String};
 
 use embassy_futures::select::{Either, select};
 
 use crate::{
-    io::Entry,
-    io::{Input, Key, KeyEvent, KeyReader, Tty},
+    io::{
+        Entry, Key, KeyEvent, KeyReader, Stroke, Tty,
+        field::Field,
+        input::{await_input, greet_terminal, is_hasty},
+        tty::REPORT_PASTES,
+    },
     rt::{Duration, Kernel},
+    task::Reader,
 };
 use complete::Completion;
-pub(super) use complete::begins;
+pub(super) use complete::{Offer, Spelling};
 use echo::Echo;
 use history::History;
 
-/// The most characters in a line.
-const LONGEST_LINE: usize = 65_536;
 /// How long a background task's output is left to go on before the line comes back below it.
 const AFTER_A_LINE: Duration = Duration::from_millis(20);
 /// The same, when it has stopped in the middle of a row and nothing has been typed.
 const AFTER_A_FRAGMENT: Duration = Duration::from_millis(1500);
 
-/// Reads a line for a program, with no prompt, history or completion.
-pub(crate) async fn accept(kernel: &Kernel, tty: &Tty) -> Entry {
+/// Reads a line for a program, with no prompt or completion. Programs have a history of their own.
+pub(crate) async fn accept(kernel: &Kernel, tty: &Tty, reader: &mut Reader) -> Entry {
     // A child must not draw over the prompt while the keys are the shell's.
     tty.readable().await;
-    let (mut editor, no_names) = (LineEditor::default(), async |_: &str| Vec::new());
-    match editor.read_line(kernel, tty, "", no_names).await {
-        // Ctrl-C never reaches the editor on this handle.
-        Entry::Cancelled => Entry::TooLong,
-        entry => entry,
-    }
+    let editor = reader.get_or_insert_with(|| Box::<LineEditor>::default());
+    let Some(editor) = editor.downcast_mut::<LineEditor>() else {
+        return Entry::End;
+    };
+    let no_names = async |_: &str| Offer::default();
+    editor.read_line(kernel, tty, "", no_names).await
 }
 
 /// Reads lines with editing, history and completion.
 #[derive(Default)]
 pub(crate) struct LineEditor {
     keys: KeyReader,
+    field: Field,
     history: History,
-    /// What Ctrl-Y puts back.
-    cut: Vec<char>,
     has_edited: bool,
 }
 
 impl LineEditor {
     /// Prints `prompt`, lets the user edit a line, and prints a newline after it.
     ///
-    /// `tty` should be [exclusive](Tty::exclusive). `suggest` is given the line up to the cursor,
-    /// and offers names for its last word. A line that is too long is cancelled, with a message.
-    pub(crate) async fn read_line(
+    /// `tty` should be [exclusive](Tty::exclusive). `suggest` is given the line up to the cursor.
+    pub(super) async fn read_line(
         &mut self,
         kernel: &Kernel,
         tty: &Tty,
         prompt: &str,
-        suggest: impl AsyncFn(&str) -> Vec<String>,
+        suggest: impl AsyncFn(&str) -> Offer,
     ) -> Entry {
         let mut edit = Edit::new(self, kernel, tty, prompt);
         edit.show();
         let entry = loop {
             edit.await_input().await;
-            let event = match edit.editor.keys.read(kernel, tty).await {
-                Some(Input::Key(event)) => event,
-                Some(Input::Size(_)) => continue,
-                None if edit.text.is_empty() => break Entry::End,
-                None => break edit.submit(),
+            let Some(stroke) = edit.editor.keys.read(kernel, tty).await else {
+                break match edit.editor.field.text() {
+                    "" => Entry::End,
+                    _ => edit.submit(),
+                };
             };
-            edit.restore_font();
-            if event.key == Key::Tab {
-                edit.tab(&suggest).await;
-            } else if let Some(entry) = edit.press(event) {
-                break entry;
+            if stroke != Stroke::Resized {
+                edit.restore_font();
             }
-            // Typing needs no width, so the terminal is asked only once a person edits.
-            let is_first_edit = event.text().is_none()
-                && tty.peek().is_none()
-                && !core::mem::replace(&mut edit.editor.has_edited, true);
-            if is_first_edit || event.control_letter() == Some('l') {
-                edit.editor.keys.ask_size(tty).await;
+            match stroke {
+                Stroke::Resized => {}
+                Stroke::Pasted('\n') => break edit.submit(),
+                Stroke::Pasted('\t') => edit.editor.field.insert(" "),
+                Stroke::Pasted(c) => edit.editor.field.insert(c.encode_utf8(&mut [0; 4])),
+                Stroke::Key(event) => {
+                    if event.key == Key::Tab {
+                        edit.tab(&suggest).await;
+                    } else if let Some(entry) = edit.press(event) {
+                        break entry;
+                    }
+                    edit.ask_width_after(event).await;
+                }
             }
         };
         edit.flush().await;
@@ -97,10 +101,7 @@ struct Edit<'a> {
     kernel: &'a Kernel,
     tty: &'a Tty,
     prompt: &'a str,
-    text: Vec<char>,
-    cursor: usize,
     has_begun: bool,
-    overflowed: bool,
     echo: Echo,
     background_writes: u32,
 }
@@ -108,22 +109,24 @@ struct Edit<'a> {
 impl Drop for Edit<'_> {
     fn drop(&mut self) {
         self.tty.set_eraser(String::new());
+        self.editor.field.replace(String::new());
     }
 }
 
 impl<'a> Edit<'a> {
     fn new(editor: &'a mut LineEditor, kernel: &'a Kernel, tty: &'a Tty, prompt: &'a str) -> Self {
         editor.history.rewind();
+        let mut echo = Echo::starting_at(tty.column());
+        if !prompt.is_empty() && tty.is_over_text() {
+            echo.restart_after("\x1b[K");
+        }
         Self {
             editor,
             kernel,
             tty,
             prompt,
-            text: Vec::new(),
-            cursor: 0,
             has_begun: false,
-            overflowed: false,
-            echo: Echo::starting_at(tty.column()),
+            echo,
             background_writes: tty.background_writes(),
         }
     }
@@ -132,10 +135,13 @@ impl<'a> Edit<'a> {
     async fn await_input(&mut self) {
         self.flush().await;
         while self.tty.peek().is_none() {
+            if !self.prompt.is_empty() {
+                self.tty.restore_terminal().await;
+            }
             self.show();
             self.flush().await;
             self.tty.set_eraser(self.echo.eraser(self.columns()));
-            let woken = select(self.tty.readable(), self.displaced()).await;
+            let woken = select(await_input(self.kernel, self.tty), self.displaced()).await;
             self.tty.set_eraser(String::new());
             if let Either::First(()) = woken {
                 return;
@@ -148,7 +154,7 @@ impl<'a> Edit<'a> {
         self.tty.background_wrote(self.background_writes).await;
         loop {
             let writes = self.tty.background_writes();
-            let may_go_on = self.tty.column() > 0 && self.text.is_empty();
+            let may_go_on = self.tty.column() > 0 && self.editor.field.text().is_empty();
             let pause = if may_go_on {
                 AFTER_A_FRAGMENT
             } else {
@@ -177,143 +183,100 @@ impl<'a> Edit<'a> {
         }
     }
 
-    fn press(&mut self, event: KeyEvent) -> Option<Entry> {
-        if let Some(c) = event.text() {
-            self.insert(&[c]);
-            return None;
+    /// Typing needs no width, so the terminal is asked only once a person edits.
+    async fn ask_width_after(&mut self, event: KeyEvent) {
+        let is_first_edit = event.text().is_none()
+            && self.tty.peek().is_none()
+            && !core::mem::replace(&mut self.editor.has_edited, true);
+        if is_first_edit || event.control_letter() == Some('l') {
+            greet_terminal(self.tty).await;
         }
-        let (cursor, end) = (self.cursor, self.text.len());
-        let (previous, next) = (cursor.saturating_sub(1), end.min(cursor + 1));
-        let by_word = event.modifiers.ctrl || event.modifiers.alt;
+    }
+
+    fn press(&mut self, event: KeyEvent) -> Option<Entry> {
+        let is_empty = self.editor.field.text().is_empty();
         match (event.key, event.control_letter()) {
-            (Key::Enter, _) => return Some(self.submit()),
+            (Key::Enter, _) => {
+                // It is what people press on plugging a terminal in, which has missed the banner.
+                if is_empty && self.tty.is_remote() && self.tty.peek().is_none() {
+                    self.echo.output += REPORT_PASTES;
+                }
+                return Some(self.submit());
+            }
             (_, Some('c')) => {
                 self.leave("^C\n");
                 return Some(Entry::Cancelled);
             }
             // On the panel there is nowhere to leave to, and a slip would cost every definition.
-            (_, Some('d')) if end == 0 && !self.tty.is_on_screen() => {
+            (_, Some('d')) if is_empty && !self.tty.is_on_screen() => {
                 self.leave("\n");
                 return Some(Entry::End);
             }
-            (Key::Left, _) if by_word => self.cursor = self.word_start(),
-            (Key::Right, _) if by_word => self.cursor = self.word_end(),
-            (Key::Left, _) | (_, Some('b')) => self.cursor = previous,
-            (Key::Right, _) | (_, Some('f')) => self.cursor = next,
-            (Key::Home, _) | (_, Some('a')) => self.cursor = 0,
-            (Key::End, _) | (_, Some('e')) => self.cursor = end,
-            (Key::Backspace, _) => drop(self.remove(previous..cursor)),
-            (Key::Delete, _) | (_, Some('d')) => drop(self.remove(cursor..next)),
-            (_, Some('w')) => self.cut(self.word_start()..cursor),
-            (_, Some('u')) => self.cut(0..cursor),
-            (_, Some('k')) => self.cut(cursor..end),
-            (_, Some('y')) => self.insert(&self.editor.cut.clone()),
             (Key::Up, _) | (_, Some('p')) => self.recall(History::older),
             (Key::Down, _) | (_, Some('n')) => self.recall(History::newer),
             (_, Some('r')) => self.recall(History::search),
             (_, Some('l')) => self.echo.restart_after("\x1b[2J\x1b[H"),
-            _ => {}
+            _ => _ = self.editor.field.press(event),
         }
         None
     }
 
-    fn insert(&mut self, chars: &[char]) {
-        if self.text.len() + chars.len() > LONGEST_LINE {
-            self.overflowed = true;
-            return;
-        }
-        let at = self.cursor;
-        self.text.splice(at..at, chars.iter().copied());
-        self.cursor += chars.len();
-    }
-
-    fn remove(&mut self, range: Range<usize>) -> Vec<char> {
-        self.cursor = range.start;
-        self.text.drain(range).collect()
-    }
-
-    fn cut(&mut self, range: Range<usize>) {
-        if !range.is_empty() {
-            self.editor.cut = self.remove(range);
-        }
-    }
-
-    fn word_start(&self) -> usize {
-        let before = &self.text[..self.cursor];
-        let starts = |pair: &[char]| pair[0] == ' ' && pair[1] != ' ';
-        before.windows(2).rposition(starts).map_or(0, |at| at + 1)
-    }
-
-    fn word_end(&self) -> usize {
-        let ends = |pair: &[char]| pair[0] != ' ' && pair[1] == ' ';
-        let found = self.text[self.cursor..].windows(2).position(ends);
-        found.map_or(self.text.len(), |at| self.cursor + at + 1)
-    }
-
     fn recall(&mut self, step: for<'h> fn(&'h mut History, &str) -> Option<&'h str>) {
-        if let Some(line) = step(&mut self.editor.history, &String::from_iter(&self.text)) {
-            self.text = line.chars().collect();
-            self.cursor = self.text.len();
+        let LineEditor { history, field, .. } = &mut *self.editor;
+        if let Some(line) = step(history, field.text()) {
+            field.replace(line.into());
         }
     }
 
-    async fn tab(&mut self, suggest: impl AsyncFn(&str) -> Vec<String>) {
-        let line = String::from_iter(&self.text[..self.cursor]);
-        let word = line.rsplit(' ').next().unwrap_or_default();
+    async fn tab(&mut self, suggest: impl AsyncFn(&str) -> Offer) {
         // Nobody types this fast, so the tab is a blank in pasted source. But the screen's keys
         // also come from scripts, which press Tab after part of a name.
-        let is_hasty = self.tty.peek().is_some();
-        if is_hasty && (!self.tty.is_on_screen() || word.parse::<i64>().is_ok()) {
-            return self.insert(&[' ']);
+        if self.tty.is_remote() && is_hasty(self.kernel, self.tty).await {
+            return self.editor.field.insert(" ");
         }
-        let names = suggest(&line).await;
-        if is_hasty && names.iter().any(|name| name.eq_ignore_ascii_case(word)) {
-            return self.insert(&[' ']);
-        }
-        match Completion::of(word, names) {
-            Completion::Replace(name) => {
-                self.remove(self.cursor - word.chars().count()..self.cursor);
-                self.insert(&Vec::from_iter(name.chars()));
-            }
-            Completion::Choices(names) => {
-                let cursor = self.cursor;
-                self.leave(&complete::list(&names, self.columns()));
-                self.cursor = cursor;
-            }
+        let is_scripted = self.tty.peek().is_some();
+        let offer = suggest(self.editor.field.before_cursor()).await;
+        let start = offer.start;
+        match offer.complete(is_scripted) {
+            Completion::Blank => self.editor.field.insert(" "),
+            Completion::Replace(text) => self.editor.field.rewrite_from(start, &text),
+            Completion::Choices(names) => self.leave(&complete::list(&names, self.columns())),
         }
     }
 
     fn submit(&mut self) -> Entry {
-        if self.overflowed {
-            self.leave("\nline not run: it is longer than 65,536 characters\n");
-            return Entry::Cancelled;
-        }
         self.leave("\n");
-        let line = String::from_iter(&self.text);
+        if self.editor.field.has_overflowed() {
+            return Entry::TooLong;
+        }
+        let line = self.editor.field.replace(String::new());
         self.editor.history.add(&line);
         Entry::Text(line.into_bytes())
     }
 
     /// Prints `text` after the end of the line.
     fn leave(&mut self, text: &str) {
-        self.cursor = self.text.len();
-        self.show();
+        self.draw(self.editor.field.text().chars().count());
         self.echo.restart_after(text);
     }
 
     fn show(&mut self) {
+        self.draw(self.editor.field.before_cursor().chars().count());
+    }
+
+    fn draw(&mut self, cursor: usize) {
         let writes = self.tty.background_writes();
         if core::mem::replace(&mut self.background_writes, writes) != writes {
             let midway = self.tty.column() > 0;
             self.echo.restart_after(if midway { "\n" } else { "" });
         }
-        let line = self.prompt.chars().chain(self.text.iter().copied());
-        let cursor = self.prompt.chars().count() + self.cursor;
+        let line = self.prompt.chars().chain(self.editor.field.text().chars());
+        let cursor = self.prompt.chars().count() + cursor;
         self.echo.update(line.collect(), cursor, self.columns());
     }
 
     fn columns(&self) -> usize {
-        self.editor.keys.size(self.tty).columns.max(2).into()
+        self.tty.size().columns.max(2).into()
     }
 
     async fn flush(&mut self) {

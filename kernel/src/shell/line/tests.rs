@@ -7,7 +7,7 @@ use crate::{
     io::{Entry, Mode, Size, Tty, tty},
     rt::Duration,
     screen::Screen,
-    shell::line::LineEditor,
+    shell::line::{LineEditor, Offer},
     testing::Machine,
 };
 
@@ -19,7 +19,15 @@ fn collect_lines(machine: &Machine, tty: &Tty) -> Rc<RefCell<Vec<String>>> {
     let (kernel, tty, entered) = (machine.kernel().clone(), tty.exclusive(), lines.clone());
     machine.kernel().spawn("reader", async move {
         let mut editor = LineEditor::default();
-        let names = async |_: &str| NAMES.map(String::from).to_vec();
+        let names = async |line: &str| {
+            let start = line.rfind(' ').map_or(0, |blank| blank + 1);
+            Offer {
+                start,
+                typed: line[start..].into(),
+                names: NAMES.map(String::from).to_vec(),
+                ..Offer::default()
+            }
+        };
         loop {
             let line = match editor.read_line(&kernel, &tty, "> ", &names).await {
                 Entry::Text(text) => String::from_utf8(text).unwrap(),
@@ -140,7 +148,6 @@ fn a_serial_terminal_is_asked_its_width_once_editing_begins() {
 
 #[test]
 fn an_overlong_line_is_refused_rather_than_cut_short() {
-    let (lines, echo) = on_serial(&[&"x".repeat(65_537), "\nnext\n"]);
+    let (lines, _) = on_serial(&[&"x".repeat(65_537), "\nnext\n"]);
     assert_eq!(lines, ["(cancelled)", "next"]);
-    assert!(echo.contains("longer than 65,536"));
 }

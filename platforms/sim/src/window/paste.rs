@@ -4,8 +4,11 @@ use std::{rc::Rc, thread};
 
 use holdall_kernel::{IrqQueue, console::Screen};
 
+use crate::heap;
+
 static REQUESTS: IrqQueue<(), 4> = IrqQueue::new();
-static TEXT: IrqQueue<u8, 4096> = IrqQueue::new();
+/// `None` ends each paste. Bytes, as the threads must not trade heap objects.
+static TEXT: IrqQueue<Option<u8>, 4096> = IrqQueue::new();
 
 pub(super) fn request() {
     // A full queue means that the key is being held down.
@@ -14,9 +17,14 @@ pub(super) fn request() {
 
 /// Gives what is pasted to the console on show.
 pub(super) async fn serve(screen: Rc<Screen>) {
-    crate::heap::uncounted(|| drop(thread::spawn(|| pollster::block_on(read_clipboard()))));
+    heap::uncounted(|| drop(thread::spawn(|| pollster::block_on(read_clipboard()))));
     loop {
-        screen.paste(&[TEXT.recv().await]).await;
+        let mut text = Vec::new();
+        while let Some(byte) = TEXT.recv().await {
+            heap::uncounted(|| text.push(byte));
+        }
+        screen.paste(&text).await;
+        heap::uncounted(|| drop(text));
     }
 }
 
@@ -26,7 +34,8 @@ async fn read_clipboard() {
         // With no text on the clipboard, there is nothing to paste.
         let text = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_text());
         for byte in text.unwrap_or_default().bytes() {
-            TEXT.send(byte).await;
+            TEXT.send(Some(byte)).await;
         }
+        TEXT.send(None).await;
     }
 }
