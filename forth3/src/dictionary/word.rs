@@ -138,6 +138,8 @@ pub(crate) struct Word {
     pub(crate) compile_only: bool,
     /// It cannot be found: it is unfinished, or has no name of its own.
     pub(crate) hidden: bool,
+    /// Other Forths mean something else by its name, so a test for that name does not report it.
+    pub(crate) homonym: bool,
     pub(super) effect: Effect,
     /// The upper half of its execution token.
     pub(super) stamp: Stamp,
@@ -160,6 +162,7 @@ impl Word {
             immediate: false,
             compile_only: false,
             hidden: false,
+            homonym: false,
             effect: Effect::default(),
             stamp: Stamp::default(),
             inline_start: 0,

@@ -186,6 +186,25 @@ impl<T> Forth<T> {
         Ok(AsyncId(first))
     }
 
+    /// Marks a word whose name means something else in other Forths. It works as before, but
+    /// `find`, `[defined]` and their kin do not report it, so a portable program that asks for the
+    /// customary word goes on to define its own.
+    ///
+    /// ```
+    /// let mut forth = forth3::Forth::new((), Default::default())?;
+    /// forth.register("random", || 4)?;
+    /// forth.mark_homonym("random")?;
+    /// forth.eval("random  [defined] random")?;
+    /// assert_eq!(forth.stack(), [4, 0]);
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    pub fn mark_homonym(&mut self, name: &str) -> Result<(), Error> {
+        let unknown = || Dictionary::unknown(name.as_bytes());
+        let word = self.machine.find(name.as_bytes()).ok_or_else(unknown)?;
+        self.machine.edit_dictionary()?[word].homonym = true;
+        Ok(())
+    }
+
     fn add_named(&mut self, name: &str, word: HostWord<T>) -> Result<(), Error> {
         self.check_new_name(name)?;
         let name = Name::stored(self.machine.store_text(name.as_bytes())?);

@@ -190,6 +190,11 @@ impl<T> Forth<T> {
         !self.machine.definitions.is_empty()
     }
 
+    /// Whether `quit` ended the last job. The program then expects the user's input to be read.
+    pub fn has_quit(&self) -> bool {
+        self.machine.has_quit
+    }
+
     /// The execution token of a word, if the search order reaches it.
     pub fn find(&self, name: &str) -> Option<Xt> {
         let word = self.machine.find(name.as_bytes())?;
@@ -237,6 +242,7 @@ impl<T> Forth<T> {
         if self.phase == Phase::Paused || !matches!(self.machine.next, Next::Idle | Next::Code) {
             self.abandon();
         }
+        self.machine.has_quit = false;
         &mut self.machine
     }
 
@@ -270,6 +276,12 @@ impl<T> Forth<T> {
         self.begin_reading(Origin::Typed, "", Some(line.as_ref()))
     }
 
+    /// As [`Forth::begin_line`], for a line of a paste that has more to come. A `(` comment may
+    /// then span lines, which it asks the [`Terminal`] for.
+    pub fn begin_pasted_line(&mut self, line: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.begin_reading(Origin::Pasted, "", Some(line.as_ref()))
+    }
+
     /// Interprets the whole text of a file. Errors give its `name`.
     pub fn begin_source(&mut self, name: &str, text: impl AsRef<[u8]>) -> Result<(), Error> {
         let text: Vec<u8> = self.machine.quota.clone().copy(text.as_ref())?;
@@ -278,7 +290,8 @@ impl<T> Forth<T> {
         Ok(())
     }
 
-    /// Interprets lines from the [`Terminal`] as if they were a file, until its input ends.
+    /// Interprets lines from the [`Terminal`] as if they were a file, until its input ends. `quit`
+    /// goes on to the next of them.
     pub fn begin_piped(&mut self, name: &str) -> Result<(), Error> {
         self.begin_reading(Origin::Piped, name, None)
     }

@@ -38,6 +38,8 @@ pub(crate) struct Behaviour {
     pub(crate) dual: bool,
     /// Only other built-in words can find it.
     pub(crate) internal: bool,
+    /// See [`Forth::mark_homonym`](crate::Forth::mark_homonym).
+    pub(crate) homonym: bool,
 }
 
 impl Behaviour {
@@ -48,6 +50,7 @@ impl Behaviour {
             compile_only: false,
             dual: false,
             internal: false,
+            homonym: false,
         }
     }
 
@@ -63,6 +66,11 @@ impl Behaviour {
 
     pub(crate) const fn internal(mut self) -> Self {
         self.internal = true;
+        self
+    }
+
+    pub(crate) const fn homonym(mut self) -> Self {
+        self.homonym = true;
         self
     }
 
@@ -155,7 +163,7 @@ macro_rules! words {
             $($name:literal $effect:literal $help:literal => $behaviour:expr),* $(,)?
         } $(async {
             $($async_name:literal $async_effect:literal $async_help:literal => $async:expr),* $(,)?
-        })?
+        })? $(homonyms $homonyms:tt)?
     ) => {
         $(#[$attribute])*
         $visibility static $table: $kind =
@@ -163,7 +171,8 @@ macro_rules! words {
             $(.with_async(
                 &[$($crate::WordDoc::new($async_name, $async_effect, $async_help)),*],
                 &[$(|vm| <$kind>::pin($async(vm))),*],
-            ))?;
+            ))?
+            $(.with_homonyms(&$homonyms))?;
     };
     (static $($table:tt)*) => {
         $crate::words! { for $crate::machine::Topic, in $crate; pub(super) static $($table)* }

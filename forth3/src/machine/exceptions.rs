@@ -1,6 +1,6 @@
 //! `catch` and `throw`, and the stops that no `catch` can hold.
 
-use super::{Machine, Next};
+use super::{Machine, Next, Origin};
 use crate::{Error, Report, Stop, ThrowCode, dictionary::HALT, error::Result};
 
 /// About what writing the message of an error costs, in calls.
@@ -181,20 +181,37 @@ impl Machine {
     }
 
     /// Leaves the machine idle and interpreting, with its data stack as it is.
-    pub(crate) fn quit(&mut self) {
+    pub(crate) fn halt(&mut self) {
+        self.drop_all_but_sources(0);
+    }
+
+    /// Goes back to the user's input. The host gives the next line, unless the job is reading it.
+    pub(crate) fn quit(&mut self) -> Result {
+        let outermost = self.sources.first().map(|source| &source.origin);
+        if !matches!(outermost, Some(Origin::Piped)) {
+            self.halt();
+            self.has_quit = true;
+            return Ok(());
+        }
+        self.drop_all_but_sources(1);
+        self.source()?.unclosed = None;
+        self.call_builtin("(interpret-lines)")
+    }
+
+    fn drop_all_but_sources(&mut self, sources: usize) {
         (self.pc, self.next, self.loose_floor) = (HALT, Next::Idle, 0);
         self.calls.clear();
         self.kept.clear();
         self.loose.clear();
         self.handlers.clear();
         self.abandon_work();
-        self.close_down_to(0, 0);
+        self.close_down_to(sources, 0);
         self.set_compiling(false);
     }
 
-    /// As [`Self::quit`], with every stack emptied and the memory of a runaway one given back.
+    /// As [`Self::halt`], with every stack emptied and the memory of a runaway one given back.
     pub(crate) fn abort(&mut self) {
-        self.quit();
+        self.halt();
         self.data.clear();
         self.floats.clear();
         self.last_error = None;

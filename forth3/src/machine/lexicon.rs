@@ -43,6 +43,7 @@ impl Lexicon {
         };
         let mut word = Word::new(declaration.name(), Role::Builtin, list);
         (word.immediate, word.compile_only) = (behaviour.immediate, behaviour.compile_only);
+        word.homonym = behaviour.homonym;
         quota.push(&mut self.behaviours, behaviour)?;
         self.add_permanent(word, quota)
     }

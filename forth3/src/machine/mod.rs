@@ -93,6 +93,8 @@ pub(crate) struct Machine {
     pub(crate) next_string: u8,
     /// A bit for each of those places that holds an argument of the host's call.
     pub(crate) lent_places: u8,
+    /// Whether `quit` ended the last job.
+    pub(crate) has_quit: bool,
     pub(crate) output: Vec<u8>,
 
     pub(crate) engine: Option<Engine>,
@@ -134,6 +136,7 @@ impl Machine {
             picture_start: 0,
             next_string: 0,
             lent_places: 0,
+            has_quit: false,
             output: Vec::new(),
             engine: None,
             engine_footprint: 0,

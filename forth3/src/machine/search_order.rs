@@ -34,9 +34,17 @@ impl SearchOrder {
         Ok(())
     }
 
+    /// A homonym gives way to a word in any list, as the program takes the name to be its own.
     fn find(&self, dictionary: &Dictionary, name: &[u8], work: &mut usize) -> Option<WordId> {
-        let mut lists = self.lists().iter().rev();
-        lists.find_map(|&list| dictionary.find(name, list, work))
+        let mut homonym = None;
+        for &list in self.lists().iter().rev() {
+            match dictionary.find(name, list, work) {
+                Some(word) if dictionary[word].homonym => homonym = Some(word),
+                Some(word) => return Some(word),
+                None => {}
+            }
+        }
+        homonym
     }
 
     /// Puts the Forth list in place of any that has been forgotten.
@@ -74,6 +82,12 @@ impl Machine {
             .find(&self.dictionary, name, &mut self.quota.work))
     }
 
+    /// As [`Self::look_up_name`], for a program that asks whether there is such a word.
+    pub(crate) fn ask_for(&mut self, name: Span) -> Result<Option<WordId>> {
+        let word = self.look_up_name(name)?;
+        Ok(word.filter(|&word| !self.dictionary[word].homonym))
+    }
+
     /// As [`Self::look_up_name`], for a name that must be known.
     pub(crate) fn require(&mut self, name: Span) -> Result<WordId> {
         match self.look_up_name(name)? {
@@ -86,6 +100,12 @@ impl Machine {
     pub(crate) fn find(&self, name: &[u8]) -> Option<WordId> {
         let word = self.order.find(&self.dictionary, name, &mut 0)?;
         Some(self.dictionary.meaning(word))
+    }
+
+    /// Whether a word is what its name means at present.
+    pub(crate) fn is_meant(&mut self, word: WordId) -> bool {
+        let (dictionary, work) = (&self.dictionary, &mut self.quota.work);
+        self.order.find(dictionary, dictionary.name(word), work) == Some(word)
     }
 
     /// The words that the search order reaches, newest first. Some may be redefined.

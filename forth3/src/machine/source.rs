@@ -27,6 +27,8 @@ pub(crate) fn without_line_ending(line: &[u8]) -> &[u8] {
 pub(crate) enum Origin {
     /// One line that the user typed. A word may ask for more.
     Typed,
+    /// Likewise, with more lines waiting behind it.
+    Pasted,
     /// Lines from the terminal, to its end.
     Piped,
     /// The argument of `evaluate`.
@@ -69,7 +71,7 @@ impl Source {
         Some(&self.name[..]).filter(|name| !name.is_empty())
     }
 
-    /// Whether it is read to its end, so that a comment may span lines.
+    /// Whether it is read to its end, and so must not end inside anything.
     pub(crate) fn is_file_like(&self) -> bool {
         matches!(
             self.origin,
@@ -163,7 +165,10 @@ impl Machine {
         if let Origin::File(file) = source.origin {
             self.finished_files.push(file);
         }
-        if !matches!(source.origin, Origin::Typed | Origin::String) {
+        if !matches!(
+            source.origin,
+            Origin::Typed | Origin::Pasted | Origin::String
+        ) {
             // If this fails, the line stays in the buffer until the next one replaces it.
             self.memory
                 .fill(
@@ -312,7 +317,9 @@ impl Machine {
         let source = self.sources.last();
         match source.map(|source| (&source.origin, source.next_offset)) {
             None | Some((Origin::String, _)) => self.push_flag(false),
-            Some((Origin::Typed | Origin::Piped, _)) => self.ask_terminal(TerminalCall::Refill),
+            Some((Origin::Typed | Origin::Pasted | Origin::Piped, _)) => {
+                self.ask_terminal(TerminalCall::Refill)
+            }
             Some((&Origin::File(file), _)) => self.ask_files(FileCall::Refill(file)),
             Some((Origin::Block, block)) => {
                 self.push(block as i32)?;

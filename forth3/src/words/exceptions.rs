@@ -17,7 +17,7 @@ crate::words! { static WORDS: "exceptions" {
     "throw" "( n -- )" "Unless n is zero, go back to the newest catch with it." => forth("dup if (throw) then drop"),
     "abort" "( -- )" "Throw -1." => forth("-1 (throw)"),
     "abort\"" "( flag \"text\" -- )" "Unless the flag is zero, throw -2 with the text as its message." => dual(abort_quote),
-    "quit" "( -- )" "Stop the program, keeping the data stack, and wait for input." => rust(quit),
+    "quit" "( -- )" "Stop the program, keeping the data stack, and go on to the user's next line." => rust(Machine::quit),
     "bye" "( -- )" "End the program." => rust(bye),
 }}
 
@@ -48,13 +48,8 @@ fn abort_quote(machine: &mut Machine) -> Result {
     machine.compile(&[Op::Label(skip)])
 }
 
-fn quit(machine: &mut Machine) -> Result {
-    machine.quit();
-    Ok(())
-}
-
 fn bye(machine: &mut Machine) -> Result {
-    machine.quit();
+    machine.halt();
     machine.suspend(Stop::Bye);
     Ok(())
 }

@@ -25,7 +25,7 @@ crate::words! { static WORDS: "input" {
     "parse-name" "( \"name\" -- addr len )" "Parse the next name, which is empty at the end of the line." => rust(|machine| machine.parse_name().and_then(|name| machine.push_span(name))),
     "word" "( char \"text\" -- counted )" "Skip delimiters, and parse up to the next one." => rust(word),
     "(end-comment)" "( -- done? )" "" => rust(end_comment).internal(),
-    "(" "( \"text)\" -- )" "A comment, up to ). In a file it may span lines." => forth("begin (end-comment) 0= while refill 0= until then").immediate(),
+    "(" "( \"text)\" -- )" "A comment, up to ). In a file or a paste it may span lines." => forth("begin (end-comment) 0= while refill 0= until then").immediate(),
     "\\" "( \"text\" -- )" "A comment, to the end of the line." => rust(skip_line).immediate(),
     "#!" "( \"text\" -- )" "A comment, so that a script can name its interpreter." => rust(skip_line).immediate(),
 
@@ -36,7 +36,7 @@ crate::words! { static WORDS: "input" {
 
 fn source_id(machine: &mut Machine) -> Result {
     machine.push(match machine.sources.last().map(|source| &source.origin) {
-        None | Some(Origin::Typed | Origin::Piped | Origin::Block) => 0,
+        None | Some(Origin::Typed | Origin::Pasted | Origin::Piped | Origin::Block) => 0,
         Some(Origin::String) => -1,
         Some(Origin::Text(_)) => UNOPENED_FILE,
         Some(Origin::File(file)) => file.0,
@@ -109,7 +109,7 @@ fn end_comment(machine: &mut Machine) -> Result {
     let source = machine
         .sources
         .last_mut()
-        .filter(|source| source.is_file_like());
+        .filter(|source| source.is_file_like() || matches!(source.origin, Origin::Pasted));
     let done = closed || source.is_none();
     if let Some(source) = source {
         source.unclosed = if done {

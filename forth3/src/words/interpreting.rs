@@ -40,7 +40,7 @@ fn find(machine: &mut Machine) -> Result {
     let [len] = machine.load(counted as u32)?;
     let name = Span::of_cells(counted.wrapping_add(1), len.into());
     machine.read(name)?;
-    match machine.look_up(name)? {
+    match machine.ask_for(name)? {
         Some(word) => push_found(machine, word),
         None => machine.push_cells(&[counted, 0]),
     }
@@ -48,6 +48,7 @@ fn find(machine: &mut Machine) -> Result {
 
 /// ( -- xt 1 | xt -1 )
 pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
+    let word = machine.dictionary.meaning(word);
     machine.push_cells(&[
         machine.token(word),
         if machine.dictionary[word].immediate {

@@ -68,8 +68,8 @@ fn search(machine: &mut Machine) -> Result {
     let (list, name) = (pop_list(machine)?, machine.pop_span()?);
     let name = machine.memory.view(name, &machine.dictionary.text)?;
     match machine.dictionary.find(name, list, &mut machine.quota.work) {
-        Some(word) => push_found(machine, machine.dictionary.meaning(word)),
-        None => machine.push(0),
+        Some(word) if !machine.dictionary[word].homonym => push_found(machine, word),
+        _ => machine.push(0),
     }
 }
 

@@ -59,6 +59,38 @@ fn a_host_adds_its_tour_and_its_topics() {
     assert!(!rig.forth.glossary().to_string().contains("lamp?"));
 }
 
+#[test]
+fn a_prefix_lists_its_family() {
+    static BOARD: &[Builtin<()>] = &[
+        Builtin::new("gpio::read", "( -- )", "Read.", |_| Ok(())),
+        Builtin::new("board::id", "( -- )", "Say.", |_| Ok(())),
+        Builtin::new("gpio::write", "( -- )", "Write.", |_| Ok(())),
+    ];
+    let mut rig = Rig::new();
+    rig.forth.add_builtins("board", BOARD).unwrap();
+    rig.forth.register("gpio::pins", || 3).unwrap();
+    rig.run(": GPIO::blink ;  : gpio::read ;  : board::mine ;  : dup::all ;");
+    rig.run("wordlist set-current  : gpio::private ;  definitions");
+    let family = "  gpio::write gpio::pins GPIO::blink gpio::read\n";
+    for prefix in ["gpio", "GPIO", "gpio:", "gpio::", "gp"] {
+        let expected = format!("Words that start with {prefix}\n{family}");
+        assert_eq!(rig.run(&format!("help {prefix}")), expected);
+    }
+    assert_eq!(
+        rig.run("help board"),
+        "Words of the topic board:\n  gpio::read board::id gpio::write\n\
+         Others that start with board::\n  board::mine\n"
+    );
+    let word = rig.run("help dup");
+    assert!(word.starts_with("dup ( ") && word.ends_with("dup::\n  dup::all\n"));
+    assert!(rig.run("help k-").lines().all(|line| line.len() < 50));
+    assert_eq!(rig.forth.stack(), []);
+    for unknown in ["help gpio::x", "help (fam"] {
+        let report = rig.fail(unknown).to_string();
+        assert!(report.contains("no such word or topic"), "{report}");
+    }
+}
+
 const PREFACE: &str = "\
 # Glossary
 

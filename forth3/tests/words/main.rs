@@ -6,6 +6,7 @@ mod files;
 mod fuzz;
 mod heap;
 mod help;
+mod homonyms;
 mod limits;
 mod printing;
 mod reports;

@@ -84,3 +84,36 @@ fn the_calendar_knows_leap_years() {
         assert_eq!(rig.run("utime 25 ms utime 2swap d- d."), "25000 ");
     }
 }
+
+#[test]
+fn quit_in_piped_input_drops_all_but_the_data_stack_and_reads_on() {
+    let mut rig = Rig::new();
+    rig.save("q.fs", "quit 9 .\n9 .");
+    for quits in [
+        "quit",
+        "' quit catch",
+        "s\" quit 9 .\" evaluate",
+        "include q.fs",
+        ": open 1 if [ quit",
+        ": deep 3 0 do 4 >r quit r> loop ; deep",
+    ] {
+        rig.desk.keys = format!("7 {quits} 9 .\n. state ?").into_bytes().into();
+        rig.forth.begin_piped("stdin").unwrap();
+        assert_eq!(rig.finish().unwrap(), "7 0 ", "{quits}");
+        assert!(!rig.forth.has_quit());
+    }
+    assert_eq!(rig.run("1 . include q.fs 2 ."), "1 ");
+    assert!(rig.forth.has_quit());
+    rig.run("");
+    assert!(!rig.forth.has_quit());
+}
+
+#[test]
+fn a_comment_spans_pasted_lines_but_not_typed_ones() {
+    let mut rig = Rig::new();
+    rig.desk.keys.extend(b"two\nthree ) 2 .\n");
+    rig.forth.begin_line("1 . ( one").unwrap();
+    assert_eq!(rig.finish().unwrap(), "1 ");
+    rig.forth.begin_pasted_line("1 . ( one").unwrap();
+    assert_eq!(rig.finish().unwrap(), "1 2 ");
+}

@@ -89,6 +89,11 @@ impl Session {
         self.vm.host_mut()
     }
 
+    /// Whether `quit` ended what was run last, so that the console's input is due next.
+    pub fn has_quit(&self) -> bool {
+        self.vm.has_quit()
+    }
+
     /// Runs one line as if it were typed, without the `ok.`
     pub async fn run_line(&mut self, line: impl AsRef<[u8]>) -> Outcome {
         self.run(|vm| vm.begin_line(line)).await

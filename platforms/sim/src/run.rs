@@ -51,14 +51,18 @@ impl Run {
     }
 
     async fn main_task(&self) -> Result<Outcome, forth3::Error> {
-        let reads_stdin = self.scripts.iter().any(|s| matches!(s, Source::Stdin));
         if self.scripts.is_empty() && self.keys.is_none() {
             self.unscripted().await
-        } else if (self.has_window || self.keys.is_some()) && !reads_stdin {
+        } else if self.is_on_screen() {
             self.on_screen().await
         } else {
             self.on_stdio().await
         }
+    }
+
+    fn is_on_screen(&self) -> bool {
+        let reads_stdin = self.scripts.iter().any(|s| matches!(s, Source::Stdin));
+        (self.has_window || self.keys.is_some()) && !reads_stdin
     }
 
     /// A shell in the terminal, or source from a pipe.
@@ -137,6 +141,7 @@ impl Run {
         self.boot(session).await;
         // On a screenshot, an error in `boot.fs` belongs above what comes after it.
         self.stdio.errors.flush().await;
+        let mut has_quit = false;
         for script in &self.scripts {
             let outcome = match script {
                 Source::Text { name, text } => session.run_source(name, text).await,
@@ -145,6 +150,11 @@ impl Run {
             if outcome != Outcome::Finished {
                 return outcome;
             }
+            has_quit |= session.has_quit();
+        }
+        // `quit` asks for the user's next line. On the screen, the user is not standard input.
+        if has_quit && !self.is_on_screen() && !io::stdin().is_terminal() {
+            return session.run_input("stdin").await;
         }
         Outcome::Finished
     }

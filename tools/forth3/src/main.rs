@@ -68,10 +68,14 @@ fn run(mut options: Options) -> io::Result<Status> {
     }
 
     let mut session = Session::new(forth, Fuel(options.fuel.unwrap_or(u64::MAX)))?;
-    let status = match session.run_scripts(&options.scripts)? {
+    let mut end = session.run_scripts(&options.scripts)?;
+    if end == End::Quit && !options.interactive && !io::stdin().is_terminal() {
+        end = session.run_scripts(&[Script::Stdin])?;
+    }
+    let status = match end {
         End::Bye => Status::Success,
         _ if options.interactive => repl::run(&mut session).map(|()| Status::Success)?,
-        End::Finished => Status::Success,
+        End::Finished | End::Quit => Status::Success,
         End::Failed => Status::Failure,
         End::Interrupted => Status::Interrupted,
     };

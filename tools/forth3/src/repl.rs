@@ -114,7 +114,7 @@ impl Prompt {
             match session.run_line(line.as_bytes())? {
                 End::Finished if !session.console.pasted.is_empty() => {}
                 End::Finished if session.forth.is_defining() => session.console.screen.fresh_line(),
-                End::Finished => {
+                End::Finished | End::Quit => {
                     session.console.screen.end_line("ok.");
                     self.remember();
                 }

@@ -14,6 +14,8 @@ const SLICE: u64 = 250_000;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum End {
     Finished,
+    /// The scripts have finished, and one of them asked for the user's next line.
+    Quit,
     Bye,
     Failed,
     Interrupted,
@@ -41,6 +43,7 @@ impl Session {
 
     /// Runs scripts in order, until one does not finish.
     pub(crate) fn run_scripts(&mut self, scripts: &[Script]) -> io::Result<End> {
+        let mut last = End::Finished;
         for script in scripts {
             let begun = match script {
                 Script::File(path) => self.forth.begin_include(path),
@@ -48,11 +51,12 @@ impl Session {
                 Script::Stdin => self.forth.begin_piped("stdin"),
             };
             match self.run(begun)? {
+                End::Finished if self.forth.has_quit() => last = End::Quit,
                 End::Finished => {}
                 end => return Ok(end),
             }
         }
-        Ok(End::Finished)
+        Ok(last)
     }
 
     /// Runs a line of the REPL.

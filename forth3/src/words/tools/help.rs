@@ -2,8 +2,9 @@
 
 use core::fmt;
 
+use super::family;
 use crate::{
-    Error, ThrowCode, WordDoc, WordSet,
+    WordDoc, WordSet,
     dictionary::{Dictionary, Role, TopicRange, Word, WordId, WordList},
     error::Result,
     machine::{Machine, forth, rust},
@@ -13,8 +14,9 @@ use crate::{
 pub static HELP: WordSet = WordSet::new("help", &[&WORDS]);
 
 crate::words! { static WORDS: "inspecting" {
+    "(family)" "( listing -- )" "" => rust(family::list).internal(),
     "(help)" "( columns \"name\" -- )" "" => rust(help).internal(),
-    "help" "( \"name\" -- )" "Explain a word, or list the words of a topic. Alone, it gives a tour; help topics lists the topics." => forth("(size) nip (help)"),
+    "help" "( \"name\" -- )" "Explain a word, or list the words of a topic or those that start so. Alone, it gives a tour; help topics lists the topics." => forth("(size) nip (help)"),
 }}
 
 const TOUR: &str = "\
@@ -25,6 +27,7 @@ Forth keeps numbers on a stack, and each word works on it.
   see sq           shows its definition
   help dup         explains a word
   help stack       lists the words of a topic
+  help file-       lists the words that start so
   help topics      lists the topics";
 
 /// Prints words with spaces between them, on indented lines that fit the terminal.
@@ -35,18 +38,7 @@ fn print_wrapped<'a>(
 ) -> Result {
     let mut column = 0;
     for word in words {
-        let gap = match column {
-            0 => "  ",
-            _ if column + 1 + word.len() < columns => " ",
-            _ => {
-                column = 0;
-                machine.print(b"\n")?;
-                "  "
-            }
-        };
-        write!(machine, "{gap}{word}")?;
-        machine.burn(1);
-        column += gap.len() + word.len();
+        column = family::print_next(machine, word, column, columns)?;
     }
     machine.print(b"\n")
 }
@@ -79,11 +71,11 @@ fn names<'a>(
 }
 
 fn help(machine: &mut Machine) -> Result {
-    let (columns, name) = (machine.pop()? as usize, machine.parse_name()?);
+    let (columns, typed) = (machine.pop()? as usize, machine.parse_name()?);
     // A second handle on the dictionary, to read while the machine prints.
     let dictionary = machine.dictionary.fork();
-    let word = machine.look_up_name(name)?;
-    let name = machine.copy_of(name)?;
+    let word = machine.look_up_name(typed)?;
+    let name = machine.copy_of(typed)?;
     machine.burn(dictionary.topics.len().pow(2) / 8);
     if name.is_empty() {
         return writeln!(machine, "{}", dictionary.tour.unwrap_or(TOUR).trim_end());
@@ -107,14 +99,8 @@ fn help(machine: &mut Machine) -> Result {
                 .flat_map(|part| docs(&dictionary, part))
                 .map(|doc| doc.name),
         )?;
-    } else if word.is_none() {
-        return Err(Error::naming(
-            ThrowCode::UNKNOWN_WORD,
-            "no such word or topic: ",
-            &name,
-        ));
     }
-    Ok(())
+    family::begin(machine, typed, word.is_some() || topic.is_some(), columns)
 }
 
 fn explain(machine: &mut Machine, columns: usize, word: WordId) -> Result {

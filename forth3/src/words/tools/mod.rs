@@ -1,5 +1,6 @@
 //! The Programming-Tools words, less the assembler and the editor.
 
+mod family;
 mod help;
 mod inspect;
 
@@ -79,7 +80,7 @@ fn skip(machine: &mut Machine) -> Result {
 
 fn defined(machine: &mut Machine) -> Result {
     let name = machine.require_name()?;
-    let word = machine.look_up(name)?;
+    let word = machine.ask_for(name)?;
     machine.push_flag(word.is_some())
 }
 
@@ -161,7 +162,7 @@ fn require_name_token(machine: &mut Machine) -> Result<WordId> {
 
 fn find_name(machine: &mut Machine) -> Result {
     let name = machine.pop_span()?;
-    let word = machine.look_up_name(name)?;
+    let word = machine.ask_for(name)?;
     machine.push(word.map_or(0, |word| machine.token(word)))
 }
 

@@ -13,6 +13,9 @@ use crate::task::{Task, Vm};
 /// before such a word starts. Ctrl-C, a kill or a timeout drops its future at any
 /// `await`, so it must clean up in `Drop`.
 ///
+/// A last, optional list names the [homonyms](forth3::Forth::mark_homonym): the words
+/// whose names mean something else in other Forths.
+///
 /// ```
 /// use holdall_kernel::{Vm, forth3::Error, time::Duration};
 ///
@@ -21,7 +24,8 @@ use crate::task::{Task, Vm};
 ///         "dice::sides" "( -- n )" "How many sides a die has." => sides,
 ///     } async {
 ///         "dice::shake" "( -- )" "Take a second." => shake,
-///     }
+///         "rattle" "( -- )" "As dice::shake." => shake,
+///     } homonyms ["rattle"]
 /// }
 ///
 /// fn sides(vm: &mut Vm) -> Result<(), Error> {
@@ -37,6 +41,7 @@ use crate::task::{Task, Vm};
 /// # let kernel = machine.kernel();
 /// kernel.add_words(&WORDS);
 /// # assert_eq!(machine.shell().run("dice::shake dice::sides ."), "6 ok.\n");
+/// # assert_eq!(machine.shell().run("rattle [defined] rattle ."), "0 ok.\n");
 /// ```
 #[macro_export]
 macro_rules! words {
@@ -54,6 +59,7 @@ pub struct Words {
     pub(super) plain: &'static [Builtin<Task>],
     pub(super) docs: &'static [WordDoc],
     pub(super) bodies: &'static [AsyncWord],
+    pub(super) homonyms: &'static [&'static str],
 }
 
 type BoxedFuture<'a> = crate::task::Boxed<'a, Result<(), Error>>;
@@ -67,6 +73,7 @@ impl Words {
             plain,
             docs: &[],
             bodies: &[],
+            homonyms: &[],
         }
     }
 
@@ -77,6 +84,11 @@ impl Words {
             ..self
         }
     }
+
+    pub const fn with_homonyms(self, homonyms: &'static [&'static str]) -> Self {
+        Self { homonyms, ..self }
+    }
+
     /// The VM does not stop after a plain word, so what it has spent is burnt here.
     #[inline(always)]
     pub fn run_plain(vm: &mut Vm, word: fn(&mut Vm) -> Result<(), Error>) -> Result<(), Error> {

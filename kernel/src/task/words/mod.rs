@@ -40,6 +40,9 @@ impl Vocabulary {
         for family in &self.families {
             vm.add_builtins(family.topic, family.plain)?;
             vm.add_async_builtins(family.topic, family.docs)?;
+            for name in family.homonyms {
+                vm.mark_homonym(name)?;
+            }
         }
         Ok(())
     }

@@ -233,3 +233,35 @@ fn help_and_version() {
         concat!("holdall ", env!("CARGO_PKG_VERSION"), "\n")
     );
 }
+
+#[test]
+fn quit_goes_on_to_the_next_line_of_piped_input_and_abort_does_not() {
+    let folder = Folder::with(&[("q.fs", "1 . quit 2 .\n2 .")]);
+    for (arguments, input) in [
+        (&[][..], "1 . 3 quit 2 .\n."),
+        (&[], "include q.fs 2 .\n3 ."),
+        (&[], ": q 1 . quit ;  ' q 999 task::timeout 2 .\n3 ."),
+        (&["q.fs"], "3 ."),
+        (&["-e", "1 . quit 2 ."], "quit\n3 ."),
+        (&["-e", "1 . quit 2 .", "-"], "3 ."),
+    ] {
+        assert_eq!(folder.piped(arguments, input).success(), "1 3 ", "{input}");
+    }
+    let child = "' quit spawn 1 . task::yield\n3 .";
+    assert_eq!(piped(&[], child).success(), "1 3 ");
+    let aborted = piped(&[], "quit\n1 . abort\n2 .");
+    aborted.assert_failure(1, "stdin:2:5: ");
+    assert_eq!(aborted.stdout, "1 ");
+}
+
+#[test]
+fn help_lists_a_family_whatever_its_topic() {
+    let help = |name| headless(&["-e", &format!(": gpio::mine ;  help {name}")]).success();
+    for name in ["sleep", "SLEEP", "sleep::"] {
+        let list = "\n  sleep::us sleep::ms sleep::s\n";
+        assert_eq!(help(name), format!("Words that start with {name}{list}"));
+    }
+    assert!(help("gpio").ends_with("\n  gpio::mine\n"));
+    assert!(help("random").ends_with("Words that start with random::\n  random::seed\n"));
+    assert_eq!(help("gfx").matches("gfx::clear").count(), 1);
+}

@@ -197,3 +197,22 @@ fn busy_words_are_compiled_unless_the_interpreter_is_chosen() {
     let has_engine = forth3_native::engine().is_some();
     run(&["-e", code], "").printed(if has_engine { "-1 " } else { "0 " });
 }
+
+#[test]
+fn quit_goes_on_to_the_next_line_of_piped_input() {
+    let folder = Folder::new().with("q.fs", "1 . quit 2 .\n2 .");
+    folder.run(&[], "5 quit 6 .\n.").printed("5 ");
+    folder.run(&[], "include q.fs 2 .\n3 .").printed("1 3 ");
+    folder.run(&["q.fs"], "3 .").printed("1 3 ");
+    folder.run(&["-i", "q.fs"], "quit\n3 .").printed("1 3 ");
+    for arguments in [&["-e", "1 . quit 2 ."][..], &["-e", "1 . quit", "-"]] {
+        folder.run(arguments, "quit\n3 .").printed("1 3 ");
+    }
+    run(&["-e", "quit", "-e", "1 ."], "3 .").printed("1 3 ");
+}
+
+#[test]
+fn abort_ends_piped_input_as_any_error_does() {
+    run(&[], "quit\n1 . abort\n2 .").failed(1, "1 ", "stdin:2:5: ");
+    run(&["-i"], "7 1 . abort\ndepth .").failed(0, "1 0 ", "abort");
+}
