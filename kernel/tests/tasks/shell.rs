@@ -41,7 +41,7 @@ fn a_terminal_that_takes_over_from_a_pipe_is_greeted_at_once() {
     boot!(_machine, shell);
     shell.device().set_mode(Mode::Terminal);
     let printed = shell.wait(500 * MS);
-    assert!(printed.starts_with("Holdall "), "{printed:?}");
+    assert!(printed.starts_with("\x1b[?2004hHoldall "), "{printed:?}");
     assert!(!shell.run("1 .").contains("Holdall"));
 }
 

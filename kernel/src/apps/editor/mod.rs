@@ -1,12 +1,12 @@
 //! The full-screen editor.
 //!
 //! ```text
-//! session    the terminal, and running the program, with `blame` for its errors
-//!   document the file on the disk
+//! session     the terminal, with `run` for the program and `blame` for its errors
+//!   document  the file on the disk
 //!   safeguard when unsaved text is copied, with `recovery` for where to
-//!   view     draws the editor, with `layout` for the columns of a line
-//!   commands what each key does, with `dialog` for the questions
-//!     text   the bytes, and undo, with `search`
+//!   view      draws the editor, with `layout` for the columns of a line
+//!   commands  what each key does, with `dialog` for the questions
+//!     text    the bytes and undo, with `search`
 //! ```
 
 mod blame;
@@ -16,6 +16,7 @@ mod document;
 mod full_screen;
 mod layout;
 mod recovery;
+mod run;
 mod safeguard;
 mod search;
 mod session;

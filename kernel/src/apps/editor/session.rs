@@ -8,7 +8,7 @@ use alloc::{
 use core::{future::pending, mem};
 
 use embassy_futures::select::{Either, Either3, select, select3};
-use forth3::{Error, Report, ThrowCode};
+use forth3::{Error, ThrowCode};
 
 use super::{
     commands::{Clipboard, Editor, Request},
@@ -22,11 +22,11 @@ use super::{
 use crate::{
     fs,
     io::{
-        Key, KeyEvent, KeyReader, Mode, Stroke, Tty,
+        KeyEvent, KeyReader, Mode, Stroke,
         input::{await_input, greet_terminal},
     },
     rt::Kernel,
-    task::{Charge, Guest, TaskLocal, Vm},
+    task::{Charge, TaskLocal, Vm},
 };
 
 /// Where the user left off, for `edit` with no name.
@@ -101,17 +101,17 @@ fn clipboard(kernel: &Kernel) -> Rc<Clipboard> {
     clipboard
 }
 
-struct Session<'a> {
-    vm: &'a mut Vm,
-    kernel: Kernel,
-    file: Document,
-    editor: Editor,
+pub(super) struct Session<'a> {
+    pub(super) vm: &'a mut Vm,
+    pub(super) kernel: Kernel,
+    pub(super) file: Document,
+    pub(super) editor: Editor,
     /// Taken only as this is dropped.
     safeguard: Option<Safeguard>,
     /// The recovery file that the user has been asked about.
     offered: Option<fs::Path>,
     view: View,
-    keys: KeyReader,
+    pub(super) keys: KeyReader,
     memory: Option<Charge>,
 }
 
@@ -297,51 +297,5 @@ impl Session<'_> {
             Err(NotSaved::Failed(error)) => format!("NOT SAVED: {error}. ^N tries another name"),
         };
         outcome.is_ok()
-    }
-
-    /// Returns the keyboard, and any command with which the user came back.
-    async fn run_program(&mut self) -> (Tty, Option<KeyEvent>) {
-        // The whole path, so that `included` looks beside the file wherever the shell is.
-        let name = format!("{}", self.file.path);
-        let mut guest = match Guest::fork(self.vm) {
-            Ok(guest) => guest,
-            Err(error) => {
-                self.editor.blame(&Report::from(error), &name);
-                return (self.vm.host().tty().exclusive(), None);
-            }
-        };
-        let outcome = guest.run(&name, self.editor.text.bytes()).await;
-        self.vm.host().set_state(crate::task::State::Input);
-        let tty = self.vm.host().tty().exclusive();
-        tty.restore_terminal().await;
-        tty.start_fresh_row().await;
-        self.editor.message.clear();
-        let mut command = None;
-        match outcome {
-            Ok(()) => command = self.linger(&tty).await,
-            Err(report) if crate::task::is_break(&report) => {
-                self.editor.message = "Stopped".into();
-            }
-            Err(report) => self.editor.blame(&report, &name),
-        }
-        guest.dismiss().await;
-        tty.restore_font();
-        (tty, command)
-    }
-
-    /// Leaves the program's output up. Keys that were meant for a game do not end this.
-    async fn linger(&mut self, tty: &Tty) -> Option<KeyEvent> {
-        tty.write(b"\x1b[7m Enter edits, ^R runs again, ^Q quits \x1b[m")
-            .await;
-        let command = loop {
-            let key = self.keys.read_key(&self.kernel, tty).await?;
-            match (key.key, key.control_letter()) {
-                (Key::Enter | Key::Escape, _) | (_, Some('c')) => break None,
-                (_, Some('r' | 'q')) => break Some(key),
-                _ => {}
-            }
-        };
-        tty.write(b"\r\x1b[K\r").await;
-        command
     }
 }
