@@ -209,6 +209,11 @@ impl Session {
         let task = self.vm.host();
         let (kernel, tty) = (task.kernel().clone(), task.tty().clone());
         let is_bracketed = tty.is_in_paste();
+        let last_parenthesis =
+            |line: &[u8]| line.iter().copied().rfind(|byte| b"()".contains(byte));
+        let may_span_lines = line.as_deref().ok().and_then(last_parenthesis) == Some(b'(')
+            && (is_bracketed || tty.is_remote())
+            && is_hasty(&kernel, &tty).await;
         // With no brackets, a paste shows by how closely more follows. What is typed while the
         // line runs comes later than that. The screen's pastes always have brackets.
         let is_followed =
@@ -217,6 +222,7 @@ impl Session {
         let (end, was_followed) = {
             let mut running = pin!(async {
                 match line {
+                    Ok(line) if may_span_lines => self.drive(|vm| vm.begin_pasted_line(line)).await,
                     Ok(line) => self.drive(|vm| vm.begin_line(line)).await,
                     Err(error) => End::Threw(self.refuse(error)),
                 }

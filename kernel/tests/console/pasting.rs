@@ -146,3 +146,16 @@ fn the_editor_takes_it_as_text_and_undoes_it_as_one() {
     serial.keys("^Z^Z^S");
     assert_eq!(handheld.get("a").unwrap(), b"x");
 }
+
+#[test]
+fn a_comment_may_span_its_lines() {
+    const TEXT: &str = "( one\ntwo ) 7 .\n( open\n";
+    each_way(TEXT, |_, serial| {
+        serial.shows("7 ok.").keys("8 .\r").shows("8 ok.");
+    });
+    Handheld::new()
+        .paste(TEXT)
+        .shows("7 ok.")
+        .keys("8 .\n")
+        .shows("8 ok.");
+}

@@ -27,8 +27,8 @@ enum Stage {
     Control,
     /// After `ESC [ ?`.
     Mode,
-    /// After `ESC ]`.
-    Title,
+    /// After `ESC ]` and its kin, which print nothing until they are closed.
+    Hidden,
 }
 
 /// Rows count from the top of the screen as it last was known, and go on past its bottom.
@@ -127,8 +127,12 @@ impl Effects {
         match (core::mem::take(&mut self.stage), c) {
             (_, '\x1b') => self.stage = Stage::Escape,
             (Stage::Text, _) => self.print(c, columns),
-            (Stage::Title, '\x07') | (Stage::Escape, '\\') => {}
-            (Stage::Title, _) | (Stage::Escape, ']') => self.stage = Stage::Title,
+            (Stage::Hidden, '\x07') | (Stage::Escape, '\\') => {}
+            (Stage::Hidden, _) | (Stage::Escape, ']') => self.stage = Stage::Hidden,
+            // Terminals differ on what closes these.
+            (Stage::Escape, 'P' | 'X' | '^' | '_' | 'k') => {
+                (self.stage, self.is_strange) = (Stage::Hidden, true)
+            }
             (Stage::Escape, '[') => {
                 (self.stage, self.numbers, self.separators) = (Stage::Control, [0; 2], 0);
             }

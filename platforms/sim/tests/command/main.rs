@@ -6,6 +6,8 @@ mod scripts;
 mod serial;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod typing;
 
 use std::{
     fs,
