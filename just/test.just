@@ -82,9 +82,9 @@ test-gforth: (need "gforth")
     [[ $log =~ Reached\ the\ end.*($complaints) ]]
     echo "Gforth's tests pass."
 
-# Check disk images against fsck.fat, mkfs.fat and mtools
+# Check disk images against fsck.fat, mtools, sfdisk and several mkfs
 [group('test')]
-test-disks: (need "mtools")
+test-disks: (need "mtools" "disk-makers")
     tools/run-tests -p holdall-kernel --features disk-tools --test disk-tools
 
 # Check that every trial of bench-growth works, without timing it

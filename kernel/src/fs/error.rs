@@ -61,11 +61,35 @@ pub enum Error {
     NotReadable,
     /// The file was opened for reading only.
     NotWritable,
+    /// A file was needed, and the name ends in `/`, `.` or `..`.
+    NamesFolder,
+    /// The folder that something is to go into is not there.
+    NoFolder,
+    /// A folder cannot be removed or moved as `.` or `..`.
+    Dots,
+    /// A task cannot remove its own working folder.
+    WorkingFolder,
+    /// The folder holds something, all of it hidden.
+    HoldsHidden,
+    /// Both names lead to one file, through a link.
+    SameFile,
+    /// The disk is formatted as exFAT.
+    ExFat,
+    /// The disk is formatted as NTFS.
+    Ntfs,
+    /// The disk is formatted as ext2, ext3 or ext4.
+    Ext,
+    /// The disk is formatted as APFS or HFS+.
+    MacFormat,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        let mut foreign = |format| {
+            let remedy = "on a PC, copy its files off and format it as FAT32";
+            write!(f, "the disk is {format}, not FAT16 or FAT32: {remedy}")
+        };
+        let message = match self {
             Self::NoDisk => "there is no disk",
             Self::NotFat => "the disk is not FAT16 or FAT32",
             Self::Damaged => "the disk is damaged: repair it on a PC",
@@ -73,7 +97,7 @@ impl fmt::Display for Error {
             Self::Stale => "the disk was lost while the file was open",
             Self::Full => "the disk is full",
             Self::FolderFull => "the folder can hold no more names",
-            Self::ReadOnly => "the file or disk is read-only",
+            Self::ReadOnly => "the file or disk is read-only: chmod +w unlocks a file",
             Self::Denied => "access is denied",
             Self::Outside => "that is outside the top folder",
             Self::NotFound => "no such file or folder",
@@ -91,7 +115,18 @@ impl fmt::Display for Error {
             Self::NoMemory => "the machine is out of memory",
             Self::NotReadable => "the file is not open for reading",
             Self::NotWritable => "the file is not open for writing",
-        })
+            Self::NamesFolder => "that name means a folder",
+            Self::NoFolder => "no such folder: mkdir makes one",
+            Self::Dots => ". and .. cannot be removed or moved",
+            Self::WorkingFolder => "that is the working folder: cd out of it first",
+            Self::HoldsHidden => "the folder is not empty: ls -a shows its hidden files",
+            Self::SameFile => "they are the same file",
+            Self::ExFat => return foreign("exFAT"),
+            Self::Ntfs => return foreign("NTFS"),
+            Self::Ext => return foreign("ext2, ext3 or ext4"),
+            Self::MacFormat => return foreign("APFS or HFS+"),
+        };
+        f.write_str(message)
     }
 }
 

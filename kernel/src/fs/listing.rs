@@ -17,9 +17,24 @@ pub struct Entry {
     pub name: String,
     /// What it is.
     pub metadata: Metadata,
+    /// The disk marks it as hidden, whatever its name.
+    pub(super) has_hidden_mark: bool,
 }
 
 impl Entry {
+    pub(super) fn new(name: String, metadata: Metadata) -> Self {
+        Self {
+            name,
+            metadata,
+            has_hidden_mark: false,
+        }
+    }
+
+    /// Whether it is left out unless asked for. The dot also covers macOS's `._` files.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.has_hidden_mark || self.name.starts_with('.')
+    }
+
     /// Its memory in a list, which holds its old and new room while it doubles.
     pub(super) fn footprint(&self) -> usize {
         3 * size_of::<Self>() + self.name.len()
@@ -42,7 +57,10 @@ impl Listing {
 
     /// Adds an entry, if there is room.
     pub fn add(&mut self, name: String, metadata: Metadata) -> Result<()> {
-        let entry = Entry { name, metadata };
+        self.push(Entry::new(name, metadata))
+    }
+
+    pub(super) fn push(&mut self, entry: Entry) -> Result<()> {
         let room = self.room.checked_sub(entry.footprint());
         self.room = room.ok_or(Error::NoMemory)?;
         self.entries.try_reserve(1).map_err(|_| Error::NoMemory)?;

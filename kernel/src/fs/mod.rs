@@ -25,6 +25,7 @@ mod system;
 mod task;
 mod volume;
 mod words;
+mod working_folder;
 
 /// For implementing [`Volume`].
 pub use async_trait::async_trait;
@@ -38,9 +39,9 @@ pub use path::Path;
 #[cfg(feature = "fat")]
 pub use ram_disk::RamDisk;
 pub use system::{FileSystem, mount};
-pub(crate) use task::resolve;
 pub use volume::{Access, Handle, Metadata, Opening, Space, Volume};
 pub(crate) use words::{WORDS, parse_file_name};
+pub(crate) use working_folder::resolve;
 
 /// The most that FAT allows. It holds on the host too, so programs move freely.
 const MAX_FILE_SIZE: u64 = u32::MAX as u64;

@@ -10,16 +10,44 @@ pub(super) const MAX_PATH: usize = 1024;
 
 /// A place under the top folder. It is cheap to clone, holds no control
 /// characters, and cannot name anything above the top.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Path(
+///
+/// One that was written with a final `/`, `.` or `..` can only be a folder. It
+/// still equals the same place written without.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Path {
     /// A `/` before each name. The top folder allocates nothing.
-    Option<Rc<str>>,
-);
+    text: Option<Rc<str>>,
+    ending: Ending,
+}
+
+/// How the route to a path ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Ending {
+    #[default]
+    Name,
+    /// A folder, which may be yet to make.
+    Slash,
+    /// `.` or `..`: a folder that is there.
+    Dots,
+}
+
+impl Ending {
+    fn of(route: &str) -> Self {
+        match route.rsplit('/').find(|step| !step.is_empty()) {
+            Some("." | "..") => Self::Dots,
+            _ if route.ends_with('/') => Self::Slash,
+            _ => Self::Name,
+        }
+    }
+}
 
 impl Path {
     /// The top folder.
     pub const fn root() -> Self {
-        Self(None)
+        Self {
+            text: None,
+            ending: Ending::Name,
+        }
     }
 
     /// Follows `route` from this folder, or from the top if it starts with `/`.
@@ -54,7 +82,10 @@ impl Path {
         if text.len() > MAX_PATH {
             return Err(Error::NameTooLong);
         }
-        Ok(Self::from_text(&text))
+        Ok(Self {
+            ending: Ending::of(route),
+            ..Self::from_text(&text)
+        })
     }
 
     /// The folder that holds this and its name there. The top has neither.
@@ -68,17 +99,39 @@ impl Path {
         self.text().split('/').skip(1)
     }
 
+    /// The same path, unless it was written as only a folder can be.
+    #[cfg(feature = "apps")]
+    pub(crate) fn into_file(self) -> Result<Self> {
+        match self.ending {
+            Ending::Name => Ok(self),
+            Ending::Slash | Ending::Dots => Err(Error::NamesFolder),
+        }
+    }
+
+    pub(super) fn ending(&self) -> Ending {
+        self.ending
+    }
+
     fn text(&self) -> &str {
-        self.0.as_deref().unwrap_or_default()
+        self.text.as_deref().unwrap_or_default()
     }
 
     fn from_text(text: &str) -> Self {
-        Self((!text.is_empty()).then(|| text.into()))
+        Self {
+            text: (!text.is_empty()).then(|| text.into()),
+            ending: Ending::Name,
+        }
+    }
+}
+
+impl PartialEq for Path {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
     }
 }
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.0.as_deref().unwrap_or("/"))
+        f.pad(self.text.as_deref().unwrap_or("/"))
     }
 }

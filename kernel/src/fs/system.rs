@@ -22,6 +22,7 @@ use super::{
     Access, Draft, Entry, Error, File, Handle, Listing, MAX_OPEN_FILES, Metadata, Opening, Path,
     Result, Space, Volume,
     disk::{BUFFER_SIZE, Disk, Until},
+    path::Ending,
 };
 use crate::{
     rt::{Duration, Kernel, make_sure_of},
@@ -139,7 +140,7 @@ impl FileSystem {
     /// What is at `path`.
     pub async fn metadata(&self, path: &Path) -> Result<Metadata> {
         let path = path.clone();
-        self.step(async move |disk| disk.volume.metadata(&path).await)
+        self.step(async move |disk| look_up(disk, &path).await)
             .await
     }
 
@@ -164,18 +165,43 @@ impl FileSystem {
             .await
     }
 
-    /// Removes a file or an empty folder.
+    /// Removes a file or an empty folder, unless it is read-only.
     pub async fn remove(&self, path: &Path) -> Result<()> {
         let path = path.clone();
-        self.step(async move |disk| disk.volume.remove(&path).await)
-            .await
+        self.step(async move |disk| {
+            check_ending(disk, &path).await?;
+            disk.volume.remove(&path).await
+        })
+        .await
     }
 
-    /// Moves a file or folder, replacing a file at `to`.
+    /// Moves a file or folder, replacing a file at `to` unless that is read-only.
     pub async fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         let (from, to) = (from.clone(), to.clone());
-        self.step(async move |disk| disk.volume.rename(&from, &to).await)
-            .await
+        self.step(async move |disk| {
+            check_ending(disk, &from).await?;
+            if to.ending() != Ending::Name {
+                let moves_folder = disk.volume.metadata(&from).await? == Metadata::Folder;
+                match look_up(disk, &to).await {
+                    Ok(_) if moves_folder => {}
+                    Ok(_) => return Err(Error::IsFolder),
+                    Err(Error::NotFound) if moves_folder && to.ending() == Ending::Slash => {}
+                    Err(Error::NotFound) => return Err(Error::NoFolder),
+                    Err(error) => return Err(error),
+                }
+            }
+            disk.volume.rename(&from, &to).await
+        })
+        .await
+    }
+
+    pub(super) async fn set_read_only(&self, path: &Path, read_only: bool) -> Result<()> {
+        let path = path.clone();
+        self.step(async move |disk| {
+            check_ending(disk, &path).await?;
+            disk.volume.set_read_only(&path, read_only).await
+        })
+        .await
     }
 
     /// How large and how full the disk is.
@@ -189,6 +215,13 @@ impl FileSystem {
         // The `File` is made inside the step, so that it closes even if nobody
         // is left to receive it.
         self.step(async move |disk| {
+            if path.ending() != Ending::Name {
+                return Err(match (look_up(disk, &path).await, how) {
+                    (Ok(_), _) => Error::IsFolder,
+                    (Err(Error::NotFound), Opening::Empty | Opening::Draft) => Error::NamesFolder,
+                    (Err(error), _) => error,
+                });
+            }
             // Programs that hog files must not stop anyone from saving their work.
             if how != Opening::Draft && disk.open_files() >= files.open_limit {
                 return Err(Error::TooManyOpen);
@@ -250,6 +283,22 @@ impl FileSystem {
             };
             self.shared.kernel.spawn("disk", close);
         }
+    }
+}
+
+/// What is at `path`, provided that it is a folder if it was written as one.
+async fn look_up(disk: &mut Disk, path: &Path) -> Result<Metadata> {
+    match disk.volume.metadata(path).await? {
+        Metadata::File { .. } if path.ending() != Ending::Name => Err(Error::NotFolder),
+        found => Ok(found),
+    }
+}
+
+/// Refuses a path that was written as a folder, and is none.
+async fn check_ending(disk: &mut Disk, path: &Path) -> Result<()> {
+    match path.ending() {
+        Ending::Name => Ok(()),
+        Ending::Slash | Ending::Dots => look_up(disk, path).await.map(drop),
     }
 }
 

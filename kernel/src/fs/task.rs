@@ -1,4 +1,4 @@
-//! A task's view of the disk: its working folder, and the open files in its bag.
+//! A task's view of the disk: the open files in its bag, and the standard words' calls.
 
 use alloc::{
     format,
@@ -13,8 +13,9 @@ use super::{
     Access, File, FileSystem, Path,
     disk::{BUFFER_SIZE, Until},
     file::Reading,
+    working_folder::{remove, rename, resolve},
 };
-use crate::task::{Charge, Kind, Object, Task, TaskId, TaskLocal};
+use crate::task::{Charge, Kind, Object, Task, TaskId};
 
 /// What an open file counts for in a quota: its buffer and its bookkeeping.
 pub(super) const OPEN_FILE_COST: usize = BUFFER_SIZE + 1024;
@@ -24,35 +25,12 @@ const OPENING_FUEL: usize = 400;
 /// opened all that it could.
 const FILES_KEPT_FOR_SHELLS: usize = 64;
 
-struct WorkingFolder(Path);
-
-impl TaskLocal for WorkingFolder {
-    fn inherit(&self) -> Option<Self> {
-        // Children of a task at the top pay nothing.
-        (self.0 != Path::root()).then(|| Self(self.0.clone()))
-    }
-}
-
-pub(super) fn working_folder(task: &Task) -> Path {
-    let folder = task.local::<WorkingFolder>();
-    folder.map(|folder| folder.0.clone()).unwrap_or_default()
-}
-
-pub(super) fn set_working_folder(task: &mut Task, folder: Path) {
-    task.set_local(WorkingFolder(folder));
-}
-
 pub(super) fn file_system(task: &Task) -> super::Result<FileSystem> {
     let files = FileSystem::of(task.kernel())?;
     Ok(match task.record.kind {
         Kind::Shell => files,
         Kind::Child | Kind::Guest => files.sparing(FILES_KEPT_FOR_SHELLS),
     })
-}
-
-/// What `name` means to a task.
-pub(crate) fn resolve(task: &Task, name: impl AsRef<[u8]>) -> super::Result<Path> {
-    working_folder(task).join(name)
 }
 
 /// What a file id stands for. Tasks that share one share its position.
@@ -207,12 +185,13 @@ impl Files for Task {
 
     async fn delete(&mut self, path: &str) -> Result<(), Error> {
         let (files, path) = locate(self, path)?;
-        Ok(files.remove(&path).await?)
+        Ok(remove(self, &files, &path).await?)
     }
 
     async fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let (files, from) = locate(self, from)?;
-        Ok(files.rename(&from, &resolve(self, to)?).await?)
+        let to = resolve(self, to)?;
+        Ok(rename(self, &files, &from, &to).await?)
     }
 
     async fn canonical(&mut self, path: &str) -> Result<String, Error> {
@@ -257,9 +236,9 @@ pub(super) fn about(subject: impl fmt::Display) -> impl Fn(super::Error) -> Erro
 
 impl From<super::Error> for Error {
     fn from(error: super::Error) -> Self {
-        use super::Error::{NoMemory, NotFolder, NotFound, Outside};
+        use super::Error::{NoFolder, NoMemory, NotFolder, NotFound, Outside};
         let code = match error {
-            NotFound | NotFolder | Outside => ThrowCode::NO_SUCH_FILE,
+            NotFound | NoFolder | NotFolder | Outside => ThrowCode::NO_SUCH_FILE,
             NoMemory => ThrowCode::OUT_OF_MEMORY,
             _ => ThrowCode::FILE_IO,
         };

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use async_trait::async_trait;
 
-use super::{Listing, Path, Result};
+use super::{Error, Listing, Path, Result};
 
 /// Names an open file to its [`Volume`]. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,11 +110,17 @@ pub trait Volume {
     /// Makes an empty folder.
     async fn make_folder(&mut self, path: &Path) -> Result<()>;
 
-    /// Removes a file or an empty folder.
+    /// Removes a file or an empty folder, unless it is read-only.
     async fn remove(&mut self, path: &Path) -> Result<()>;
 
-    /// Moves a file or folder, replacing a file at `to`.
+    /// Moves a file or folder, replacing a file at `to` unless that is read-only.
     async fn rename(&mut self, from: &Path, to: &Path) -> Result<()>;
+
+    /// Sets or clears the mark that keeps a file from being changed, replaced or
+    /// removed. By default there is no such mark, and this is denied.
+    async fn set_read_only(&mut self, _path: &Path, _read_only: bool) -> Result<()> {
+        Err(Error::Denied)
+    }
 
     /// How large and how full the disk is.
     async fn space(&mut self) -> Result<Space>;

@@ -8,9 +8,9 @@ use forth3::{Error, ThrowCode};
 use super::{
     Access, Entry, FileSystem, MAX_TRANSFER, Metadata, Path,
     listing::ENTRIES_PER_TURN,
-    path::MAX_PATH,
-    resolve,
-    task::{OPEN_FILE_COST, about, file_system, set_working_folder, working_folder},
+    path::{Ending, MAX_PATH},
+    task::{OPEN_FILE_COST, about, file_system},
+    working_folder::{remove, rename, resolve, set_working_folder, working_folder},
 };
 use crate::{
     io::Mode,
@@ -21,7 +21,7 @@ use crate::{
 crate::words! {
     pub(crate) static WORDS: "disk" {
     } async {
-        "ls" "( \"[name]\" -- )" "List a folder, or the working folder, with sizes." => ls,
+        "ls" "( \"[-a]\" \"[name]\" -- )" "List a folder, or the working folder, with sizes. -a adds hidden files." => ls,
         "cd" "( \"[folder]\" -- )" "Change this task's working folder, or go to the top." => cd,
         "pwd" "( -- )" "Show the working folder." => pwd,
         "cat" "( \"file\" -- )" "Show a file." => cat,
@@ -29,6 +29,7 @@ crate::words! {
         "mv" "( \"from\" \"to\" -- )" "Rename a file or folder, or move it into a folder." => mv,
         "rm" "( \"name\" -- )" "Remove a file or an empty folder." => rm,
         "mkdir" "( \"folder\" -- )" "Make a folder." => mkdir,
+        "chmod" "( \"+w|-w\" \"name\" -- )" "Make a file writable with +w, or read-only with -w." => chmod,
         "df" "( -- )" "Show how full the disk is." => df,
     }
 }
@@ -79,27 +80,32 @@ async fn print_line(task: &mut Task, line: impl fmt::Display) {
 }
 
 async fn ls(vm: &mut Vm) -> Result<(), Error> {
-    let path = optional_path(vm)?.unwrap_or_else(|| working_folder(vm.host()));
+    let mut name = parse_file_name(vm)?;
+    let shows_hidden = name.as_deref() == Some(b"-a");
+    if shows_hidden {
+        name = parse_file_name(vm)?;
+    }
+    let path = resolve(vm.host(), name.as_deref().unwrap_or(b"."))?;
     let files = disk(vm)?;
     let metadata = files.metadata(&path).await.map_err(about(&path))?;
     let entries = match (metadata, path.split()) {
-        (Metadata::File { .. }, Some((_, name))) => {
-            let name = name.into();
-            vec![Entry { name, metadata }]
-        }
+        (Metadata::File { .. }, Some((_, name))) => vec![Entry::new(name.into(), metadata)],
         _ => files.list(&path).await.map_err(about(&path))?,
     };
     // There may be thousands of children, each waiting to print its list.
     let is_child = vm.host().record.kind == Kind::Child;
     let charge = || vm.host().charge(entries.iter().map(Entry::footprint).sum());
     let _charge = is_child.then(charge).transpose()?;
-    for (turn, Entry { name, metadata }) in (1..).zip(entries) {
+    for (turn, entry) in (1..).zip(entries) {
         if turn % ENTRIES_PER_TURN == 0 {
             yield_now().await;
         }
+        if entry.is_hidden() && !shows_hidden && metadata == Metadata::Folder {
+            continue;
+        }
         // Another machine chose the name, and it must not steer the terminal.
-        let name = name.replace(char::is_control, "?");
-        let line = match metadata {
+        let name = entry.name.replace(char::is_control, "?");
+        let line = match entry.metadata {
             Metadata::File { size } => format!("{size:>10} {name}"),
             Metadata::Folder => format!("{:>10} {name}/", ""),
         };
@@ -165,6 +171,9 @@ async fn cp(vm: &mut Vm) -> Result<(), Error> {
     let source = files.open(&from, Access::Read).await;
     let source = source.map_err(about(&from))?;
     let to = destination(&files, &from, &to).await?;
+    if to.ending() != Ending::Name && files.metadata(&to).await == Err(super::Error::NotFound) {
+        return Err(about(&to)(super::Error::NoFolder));
+    }
     let mut draft = files.draft(&to).await.map_err(about(&to))?;
     while let len @ 1.. = source.read(&mut buffer).await.map_err(about(&from))? {
         draft.write(&buffer[..len]).await.map_err(about(&to))?;
@@ -182,13 +191,28 @@ async fn mv(vm: &mut Vm) -> Result<(), Error> {
     } else {
         destination(&files, &from, &to).await?
     };
-    let moved = files.rename(&from, &to).await;
+    let moved = rename(vm.host_mut(), &files, &from, &to).await;
     moved.map_err(about(format_args!("{from} to {to}")))
 }
 
 async fn rm(vm: &mut Vm) -> Result<(), Error> {
     let path = path(vm)?;
-    disk(vm)?.remove(&path).await.map_err(about(&path))
+    let removed = remove(vm.host(), &disk(vm)?, &path).await;
+    removed.map_err(about(&path))
+}
+
+async fn chmod(vm: &mut Vm) -> Result<(), Error> {
+    let read_only = match vm.parse_name()? {
+        b"+w" => false,
+        b"-w" => true,
+        _ => {
+            let usage = "chmod takes +w or -w, and then a name";
+            return Err(Error::new(ThrowCode::MISSING_NAME, usage));
+        }
+    };
+    let path = path(vm)?;
+    let marked = disk(vm)?.set_read_only(&path, read_only).await;
+    marked.map_err(about(&path))
 }
 
 async fn mkdir(vm: &mut Vm) -> Result<(), Error> {

@@ -103,6 +103,10 @@ impl Kernel {
         self.0.platform.unix_time()
     }
 
+    pub(crate) fn local_time(&self) -> Option<u64> {
+        self.0.platform.local_time()
+    }
+
     pub(crate) fn engine(&self) -> Option<forth3::Engine> {
         self.0.platform.engine()
     }

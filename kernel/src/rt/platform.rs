@@ -32,6 +32,12 @@ pub trait Platform {
         None
     }
 
+    /// Seconds since 1970 in the user's time zone, for `time&date` and the dates of files.
+    /// By default that is UTC.
+    fn local_time(&self) -> Option<u64> {
+        self.unix_time()
+    }
+
     /// A new engine for a shell's VM, if the machine has one besides the interpreter.
     fn engine(&self) -> Option<Engine> {
         None

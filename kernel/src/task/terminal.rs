@@ -94,8 +94,15 @@ impl Terminal for Console {
         Ok(())
     }
 
-    /// A machine with no calendar clock counts from 1970 at each boot.
     async fn local_time(&mut self) -> Result<Duration, Error> {
+        match self.kernel.local_time() {
+            Some(seconds) => Ok(Duration::from_secs(seconds)),
+            None => self.unix_time().await,
+        }
+    }
+
+    /// A machine with no calendar clock counts from 1970 at each boot.
+    async fn unix_time(&mut self) -> Result<Duration, Error> {
         let uptime = self.kernel.now().as_millis() / 1000;
         Ok(Duration::from_secs(
             self.kernel.unix_time().unwrap_or(uptime),

@@ -1,90 +1,17 @@
-//! Cards move between Holdall and a PC. This needs dosfstools and mtools, and is
-//! run by `just test-disks`.
+//! Cards move between Holdall and a PC. This needs a PC's tools, and is run by
+//! `just test-disks`.
 
+mod layouts;
+mod pc;
 #[expect(dead_code, reason = "shared with the other file tests")]
 mod rig;
 
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    io::{Seek, SeekFrom, Write},
-    process::{Command, Output},
-};
+use std::collections::BTreeMap;
 
 use hadris_fat::FatKind;
-use holdall_kernel::fs::{Access, BlockDevice, Error, RamDisk};
+use holdall_kernel::fs::{Access, Error, RamDisk};
+use pc::Pc;
 use rig::{Rig, card_from, path, pattern, power_cuts, small_card};
-use tempfile::TempDir;
-
-/// A folder to run the tools in, with the card as the file `card`.
-struct Pc(TempDir);
-
-impl Pc {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn insert(&self, card: &RamDisk) {
-        let blocks = embassy_futures::block_on(card.clone().connect())
-            .unwrap()
-            .blocks;
-        let mut image = File::create(self.0.path().join("card")).unwrap();
-        image.set_len(blocks * 512).unwrap();
-        for index in 0..blocks {
-            let block = card.block(index);
-            if block != [0; 512] {
-                image.seek(SeekFrom::Start(index * 512)).unwrap();
-                image.write_all(&block).unwrap();
-            }
-        }
-    }
-
-    fn eject(&self) -> RamDisk {
-        card_from(&std::fs::read(self.0.path().join("card")).unwrap())
-    }
-
-    fn attempt(&self, program: &str, args: &[&str]) -> Output {
-        let mut command = Command::new(program);
-        command
-            .args(args)
-            .current_dir(&self.0)
-            .env("LC_ALL", "C.UTF-8");
-        command
-            .output()
-            .unwrap_or_else(|error| panic!("{program}: {error}"))
-    }
-
-    #[track_caller]
-    fn run(&self, program: &str, args: &[&str]) -> Vec<u8> {
-        let Output {
-            status,
-            stdout,
-            stderr,
-        } = self.attempt(program, args);
-        let said = || String::from_utf8_lossy(&[&stdout[..], &stderr].concat()).into_owned();
-        assert!(status.success(), "{program} {args:?}: {}", said());
-        stdout
-    }
-
-    #[track_caller]
-    fn assert_clean(&self) {
-        let report = String::from_utf8(self.run("fsck.fat", &["-n", "card"])).unwrap();
-        assert_eq!(
-            report.lines().count(),
-            2,
-            "more than a banner and totals: {report}"
-        );
-    }
-
-    fn read(&self, image: &str, name: &str) -> Vec<u8> {
-        self.run("mcopy", &["-i", image, &format!("::{name}"), "-"])
-    }
-
-    fn write(&self, image: &str, name: &str, contents: &[u8]) {
-        std::fs::write(self.0.path().join("source"), contents).unwrap();
-        self.run("mcopy", &["-i", image, "source", &format!("::{name}")]);
-    }
-}
 
 const FOLDERS: [&str; 2] = ["My Games", "My Games/old"];
 
@@ -233,6 +160,91 @@ fn exchange(pc: &Pc, image: &str) -> BTreeMap<String, Vec<u8>> {
     let expected = rearrange(&rig, sample_files());
     pc.insert(&card);
     expected
+}
+
+fn formatted_pc() -> Pc {
+    let pc = Pc::new();
+    pc.run("mkfs.fat", &["-C", "card", "4096"]);
+    pc
+}
+
+#[test]
+fn short_names_are_listed_and_opened_as_mtools_was_given_them() {
+    let pc = formatted_pc();
+    let names = [
+        "CAFÉ.TXT",
+        "café.fs",
+        "søk.fs",
+        "ÅR.æø",
+        "õ.fs",
+        "þú.ðá",
+        "¥£.fs",
+    ];
+    for name in names {
+        pc.write("card", name, name.as_bytes());
+    }
+    let card = pc.eject();
+    let is_long_name = |slot: &[u8]| slot[11] == 0x0F && slot[0] == 0x41;
+    assert!(!rig::image_of(&card).chunks(32).skip(16).any(is_long_name));
+    let rig = Rig::new(&card);
+    let mut listed = rig.names("/").unwrap();
+    listed.sort_unstable_by_key(|name| names.iter().position(|known| known == name));
+    assert_eq!(listed, names);
+    for name in names {
+        assert_eq!(rig.load(name).unwrap(), name.as_bytes());
+        assert_eq!(rig.load(&name.to_uppercase()).unwrap(), name.as_bytes());
+    }
+    let line = "cp café.fs søk.fs  mv õ.fs café.fs  mv þú.ðá Øl.fs";
+    assert_eq!(rig.machine.shell().run(line), "ok.\n");
+    pc.insert(&card);
+    pc.assert_clean();
+    for (name, contents) in [
+        ("søk.fs", "café.fs"),
+        ("café.fs", "õ.fs"),
+        ("Øl.fs", "þú.ðá"),
+    ] {
+        assert_eq!(pc.read("card", name), contents.as_bytes());
+    }
+}
+
+#[test]
+fn a_pcs_marks_hide_and_protect_files() {
+    let pc = formatted_pc();
+    for name in ["hidden", "system", "locked", "._locked"] {
+        pc.write("card", name, b"1");
+    }
+    for folder in ["::photos", "::System Volume Information"] {
+        pc.run("mmd", &["-i", "card", folder]);
+    }
+    pc.write("card", "photos/Thumbs.db", b"");
+    for (mark, name) in [
+        ("+h", "::hidden"),
+        ("+s", "::system"),
+        ("+r", "::locked"),
+        ("+h", "::photos/Thumbs.db"),
+        ("+h", "::System Volume Information"),
+    ] {
+        pc.run("mattrib", &["-i", "card", mark, name]);
+    }
+    let card = pc.eject();
+    let rig = Rig::new(&card);
+    let shell = rig.machine.shell();
+    assert_eq!(
+        shell.run("ls"),
+        "         1 locked\n           photos/\nok.\n"
+    );
+    assert_eq!(shell.run("ls -a").lines().count(), 7);
+    rig::assert_says(&shell.run("rm photos"), "ls -a shows its hidden files");
+    rig::assert_says(&shell.run("rm locked"), "read-only");
+    let line = "chmod +w locked  chmod -w hidden  cp locked system";
+    assert_eq!(shell.run(line), "ok.\n");
+    pc.insert(&card);
+    pc.assert_clean();
+    for (name, expected) in [("::locked", "A"), ("::hidden", "AHR"), ("::system", "AS")] {
+        let shown = String::from_utf8(pc.run("mattrib", &["-i", "card", name])).unwrap();
+        let (marks, _) = shown.split_once("::").unwrap();
+        assert_eq!(marks.replace(' ', ""), expected, "{name}");
+    }
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl From<fs::Error> for NotSaved {
 impl Document {
     pub(super) fn named(task: &Task, name: &[u8]) -> fs::Result<Self> {
         Ok(Self {
-            path: fs::resolve(task, name)?,
+            path: fs::resolve(task, name)?.into_file()?,
             name: String::from_utf8_lossy(name).into(),
             files: FileSystem::of(task.kernel())?,
             last_seen: Digest::default(),

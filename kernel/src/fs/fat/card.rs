@@ -125,6 +125,28 @@ pub(super) struct Region {
 }
 
 impl Region {
+    /// As much of so many blocks from `start` on as lies inside, if any does.
+    pub(super) fn part(&self, start: u64, blocks: u64) -> Option<Self> {
+        let blocks = blocks.min(self.medium.blocks.saturating_sub(start));
+        (blocks != 0).then(|| Self {
+            card: Rc::clone(&self.card),
+            start: self.start + start,
+            medium: Medium {
+                blocks,
+                ..self.medium
+            },
+        })
+    }
+
+    /// One block, or zeros if a table on the card has pointed past the end.
+    pub(super) async fn block(&self, index: u64) -> Result<[u8; BLOCK_SIZE]> {
+        let mut block = [0; BLOCK_SIZE];
+        if index < self.medium.blocks {
+            self.read(index, &mut block).await?;
+        }
+        Ok(block)
+    }
+
     pub(super) async fn read(&self, first: u64, buf: &mut [u8]) -> Result<()> {
         let (card, first) = (&*self.card, self.start + first);
         if let Some((index, held)) = &*card.held.borrow()

@@ -23,7 +23,9 @@ mod cache;
 mod card;
 mod chains;
 mod folders;
+mod foreign;
 mod format;
+mod gpt;
 mod index;
 mod map;
 mod mounted;
@@ -53,7 +55,7 @@ use crate::{
 /// Nobody changes a card faster than this.
 const QUICKEST_SWAP: Duration = Duration::from_secs(1);
 
-/// The FAT volume on a card, with or without an MBR.
+/// The FAT volume on a card, with an MBR, a GPT or no partitions.
 ///
 /// It is mounted when it is first needed, and afresh after the device fails.
 pub struct Fat {
@@ -81,7 +83,7 @@ impl Fat {
             self.mounted = None;
         }
         let mounted = self.mounted.as_deref_mut().ok_or(Error::Stale)?;
-        mounted.now = self.kernel.unix_time().unwrap_or(0);
+        mounted.now = self.kernel.local_time().unwrap_or(0);
         let heap = self.kernel.heap();
         let is_short = heap.free() < task::reserve(&self.kernel, heap);
         mounted.limit_caches(if is_short { 0 } else { heap.total });
@@ -194,6 +196,12 @@ impl Volume for Fat {
         let volume = self.mount().await?;
         let renamed = volume.rename(from, to).await;
         volume.settle(renamed).await
+    }
+
+    async fn set_read_only(&mut self, path: &Path, read_only: bool) -> Result<()> {
+        let volume = self.mount().await?;
+        let marked = volume.set_read_only(path, read_only).await;
+        volume.settle(marked).await
     }
 
     async fn space(&mut self) -> Result<Space> {

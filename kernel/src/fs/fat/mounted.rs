@@ -14,13 +14,14 @@ use super::{
     card::Region,
     chains::Chains,
     folders::Folders,
+    foreign,
     node::{Extent, Node},
     partition,
     save::Drafts,
     scan::{Folder, Found, Record},
     table::Table,
 };
-use crate::fs::{BLOCK_SIZE, Error, Handle, Result, Space};
+use crate::fs::{Error, Handle, Result, Space};
 
 /// What caches may take of the heap, as the divisors for blocks, chains' maps and folders' indexes.
 const SHARES: [usize; 3] = [256, 256, 32];
@@ -35,7 +36,7 @@ pub(super) struct NodeId(pub(super) Handle);
 pub(super) struct Mounted {
     pub(super) folders: Folders,
     pub(super) top: Folder,
-    /// Seconds since 1970, to date files with.
+    /// Seconds since 1970 in local time, to date files with.
     pub(super) now: u64,
     /// Each handle's file, and whether it may write to it.
     handles: BTreeMap<Handle, (NodeId, bool)>,
@@ -54,7 +55,7 @@ impl Mounted {
         for region in partition::candidates(whole).await? {
             match Self::mount(region).await {
                 Ok(mounted) => return Ok(mounted),
-                Err(error) if failure == Error::NotFat => failure = error,
+                Err(error) if foreign::says_more(error, failure) => failure = error,
                 Err(_) => {}
             }
         }
@@ -63,16 +64,19 @@ impl Mounted {
 
     async fn mount(region: Region) -> Result<Box<Self>> {
         let size = region.medium.blocks.saturating_mul(BLOCK);
-        let (mut blocks, mut boot) = (Blocks::new(region), [0; BLOCK_SIZE]);
-        blocks.read(0, &mut boot).await?;
-        let geometry = parse_boot(&boot).map_err(|error| match error.kind() {
-            ErrorKind::NotRecognized => Error::NotFat,
-            _ => Error::Damaged,
-        })?;
+        let boot = region.block(0).await?;
+        let geometry = match parse_boot(&boot) {
+            Ok(geometry) => geometry,
+            Err(error) if error.kind() == ErrorKind::NotRecognized => {
+                return Err(foreign::identify(&region, &boot).await?);
+            }
+            // NTFS begins much as FAT does.
+            Err(_) => return Err(foreign::named_in(&boot).unwrap_or(Error::Damaged)),
+        };
         if geometry.data_end() > size {
             return Err(Error::Damaged);
         }
-        let table = Table::open(blocks, geometry).await?;
+        let table = Table::open(Blocks::new(region), geometry).await?;
         Ok(Box::new(Self {
             top: match geometry.root() {
                 RootLocation::Fixed { .. } => Folder::Fixed,

@@ -2,8 +2,10 @@
 
 use alloc::string::String;
 
-use hadris_fat_raw::{ShortEntry, fold_unicode, lfn, short_name};
-use hadris_fs::{CodePage, Cp437};
+use hadris_fat_raw::{
+    NT_LOWER_BASE, NT_LOWER_EXTENSION, ShortEntry, fold_unicode, lfn, short_name,
+};
+use yore::code_pages::CP850;
 
 use crate::fs::{Error, Result};
 
@@ -38,14 +40,33 @@ pub(super) fn check(name: &str) -> Result<()> {
     }
 }
 
-/// An alias as text.
-pub(super) struct AliasText([u8; short_name::DISPLAY_MAX], usize);
+/// An alias as text. A disk does not say which code page it uses, so we take that of mtools.
+pub(super) struct AliasText(heapless::String<{ short_name::DISPLAY_MAX }, u8>);
 
 impl AliasText {
     fn new(alias: &Alias, case: u8) -> Self {
-        let mut text = [0; short_name::DISPLAY_MAX];
-        let len = short_name::display(alias, case, |byte| Cp437.decode(byte), &mut text);
-        Self(text, len)
+        let mut alias = *alias;
+        short_name::from_disk(&mut alias);
+        let (base, extension) = alias.split_at(8);
+        let mut text = heapless::String::new();
+        for (dot, part, flag) in [
+            (None, base, NT_LOWER_BASE),
+            (Some('.'), extension, NT_LOWER_EXTENSION),
+        ] {
+            let Some(last) = part.iter().rposition(|&byte| byte != b' ') else {
+                continue;
+            };
+            let letters = part[..=last]
+                .iter()
+                .map(|&byte| match CP850.decode_byte(byte) {
+                    letter if case & flag == 0 => letter,
+                    letter => letter.to_lowercase().next().unwrap_or(letter),
+                });
+            for letter in dot.into_iter().chain(letters) {
+                text.push(letter).expect("there is room for any twelve");
+            }
+        }
+        Self(text)
     }
 
     pub(super) fn of(alias: &Alias) -> Self {
@@ -53,7 +74,7 @@ impl AliasText {
     }
 
     pub(super) fn as_str(&self) -> &str {
-        str::from_utf8(&self.0[..self.1]).unwrap_or_default()
+        &self.0
     }
 }
 
@@ -75,7 +96,9 @@ impl<'a> Names<'a> {
         let folded = name.encode_utf16().map(fold_unicode);
         let alias = self.alias.as_str().encode_utf16().map(fold_unicode);
         let is_name = |long: &[u16]| folded.clone().eq(long.iter().copied().map(fold_unicode));
-        self.long.is_some_and(is_name) || folded.eq(alias)
+        // Written in another code page, an alias could read as another file's long name.
+        let alias_counts = || self.alias.as_str().is_ascii() || self.long_name().is_none();
+        self.long.is_some_and(is_name) || folded.eq(alias) && alias_counts()
     }
 
     pub(super) fn hashes(&self) -> Hashes {
@@ -83,26 +106,25 @@ impl<'a> Names<'a> {
         [long, Some(NameHash::of(self.alias.as_str().encode_utf16()))]
     }
 
-    /// The long name, unless no path could hold it.
     pub(super) fn shown(&self) -> String {
+        self.long_name()
+            .unwrap_or_else(|| self.alias.as_str().into())
+    }
+
+    /// Gives none if no path could hold it.
+    fn long_name(&self) -> Option<String> {
         let long = self.long.and_then(|units| String::from_utf16(units).ok());
         let fits = |name: &String| !name.contains(['/', '\0']) && name != "." && name != "..";
         long.filter(fits)
-            .unwrap_or_else(|| self.alias.as_str().into())
     }
 }
 
 /// Of a file's long name if it has one, and of its alias.
 pub(super) type Hashes = [Option<NameHash>; 2];
 
+/// Only ASCII, which is the same in every code page.
 fn generate(name: &str, number: u8) -> Option<Alias> {
-    let encode = |letter: char| {
-        let folded = fold_unicode(u16::try_from(u32::from(letter)).ok()?);
-        Cp437.encode(char::from_u32(folded.into())?)
-    };
-    let mut alias = short_name::generate(name, number, encode)?;
-    short_name::to_disk(&mut alias);
-    Some(alias)
+    short_name::generate(name, number, |_| None)
 }
 
 /// The alias that is `name` itself but for its case, if there is one.

@@ -8,7 +8,7 @@ use super::{
     node::Extent,
     scan::{Folder, Found, Record, SLOT, Scan, Step},
 };
-use crate::fs::{Access, Error, Handle, Listing, Metadata, Path, Result};
+use crate::fs::{Access, Entry, Error, Handle, Listing, Metadata, Path, Result};
 
 impl Mounted {
     /// A save moves its draft's clusters about, so nothing else may use its name.
@@ -66,9 +66,9 @@ impl Mounted {
         name: &str,
     ) -> Result<Option<Record>> {
         let record = self.lookup(folder, name).await?.map(|found| found.record);
-        match record.as_ref().map(|record| record.entry) {
-            Some(entry) if entry.is_dir() => Err(Error::IsFolder),
-            Some(entry) if entry.attributes() & ATTR_READ_ONLY != 0 => Err(Error::ReadOnly),
+        match &record {
+            Some(record) if record.entry.is_dir() => Err(Error::IsFolder),
+            Some(record) if record.is_read_only() => Err(Error::ReadOnly),
             _ => self.table().blocks.check_writable().map(|()| record),
         }
     }
@@ -123,7 +123,11 @@ impl Mounted {
         let mut scan = Scan::new(self.folder_at(folder, None).await?, 0);
         while let Some(step) = scan.step(&mut self.folders.chains).await? {
             if let Step::Record(record, names) = step {
-                listing.add(names.shown(), self.describe(&record))?;
+                listing.push(Entry {
+                    name: names.shown(),
+                    metadata: self.describe(&record),
+                    has_hidden_mark: record.is_hidden(),
+                })?;
             }
         }
         Ok(listing)
@@ -177,7 +181,19 @@ impl Mounted {
         self.discard(&found, self.extent_of(&found.record)).await
     }
 
+    pub(super) async fn set_read_only(&mut self, path: &Path, read_only: bool) -> Result<()> {
+        self.table().blocks.check_writable()?;
+        let Found { record, .. } = self.existing(path, Error::Denied).await?;
+        let others = record.entry.attributes() & !ATTR_READ_ONLY;
+        let mark = if read_only { ATTR_READ_ONLY } else { 0 };
+        self.edit_entry(record.offset, |entry| entry.set_attributes(others | mark))
+            .await
+    }
+
     async fn check_removable(&mut self, record: &Record) -> Result<()> {
+        if record.is_read_only() {
+            return Err(Error::ReadOnly);
+        }
         if self.open_node(record).is_some() {
             return Err(Error::InUse);
         }

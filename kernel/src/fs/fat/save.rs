@@ -136,7 +136,9 @@ impl Mounted {
                 _ if name.eq_ignore_ascii_case(target) => {}
                 None => return Ok((number, name)),
                 Some(Found { record, .. })
-                    if record.entry.is_dir() || self.open_node(&record).is_some() => {}
+                    if record.entry.is_dir()
+                        || record.is_read_only()
+                        || self.open_node(&record).is_some() => {}
                 Some(left) => {
                     self.discard(&left, self.extent_of(&left.record)).await?;
                     return Ok((number, name));

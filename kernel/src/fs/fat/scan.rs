@@ -3,7 +3,8 @@
 use core::ops::Range;
 
 use hadris_fat_raw::{
-    ENTRY_SIZE, LFN_LAST_ENTRY, MAX_DIR_ENTRIES, RootLocation, ShortEntry, Slot, lfn::Assembler,
+    ATTR_HIDDEN, ATTR_READ_ONLY, ATTR_SYSTEM, ENTRY_SIZE, LFN_LAST_ENTRY, MAX_DIR_ENTRIES,
+    RootLocation, ShortEntry, Slot, lfn::Assembler,
 };
 
 use super::{
@@ -70,6 +71,16 @@ pub(super) struct Record {
     /// Where its entry is on the volume.
     pub(super) offset: u64,
     pub(super) entry: ShortEntry,
+}
+
+impl Record {
+    pub(super) fn is_read_only(&self) -> bool {
+        self.entry.attributes() & ATTR_READ_ONLY != 0
+    }
+
+    pub(super) fn is_hidden(&self) -> bool {
+        self.entry.attributes() & (ATTR_HIDDEN | ATTR_SYSTEM) != 0
+    }
 }
 
 /// A record that has been looked up or made, with what it takes to remove it.
