@@ -47,6 +47,11 @@ impl Platform for Desktop {
         Some(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs())
     }
 
+    fn local_time(&self) -> Option<u64> {
+        let now = chrono::Local::now().naive_local();
+        now.and_utc().timestamp().try_into().ok()
+    }
+
     fn doorbell(&self) -> Waker {
         Arc::new(Unpark(thread::current())).into()
     }

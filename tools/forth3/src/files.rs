@@ -142,6 +142,9 @@ impl HostFiles {
     ) -> io::Result<FileId> {
         // The program may be opening a file that it has just written.
         self.write_out()?;
+        if mode.write || mode.create {
+            refuse_read_only(fs::metadata(path))?;
+        }
         let file = options.open(path)?;
         let found = file.metadata()?;
         if found.is_dir() {
@@ -184,6 +187,31 @@ impl HostFiles {
             }
         }
     }
+}
+
+/// Unix itself would let such a file be removed or replaced, and let root write to it.
+fn refuse_read_only(found: io::Result<fs::Metadata>) -> io::Result<()> {
+    if found.is_ok_and(|found| found.is_file() && found.permissions().readonly()) {
+        return Err(io::Error::other(
+            "the file is read-only: chmod +w unlocks it",
+        ));
+    }
+    Ok(())
+}
+
+fn rename(from: &str, to: &str) -> io::Result<()> {
+    let source = fs::symlink_metadata(from)?;
+    if let Ok(target) = fs::symlink_metadata(to) {
+        let is_same = fs::canonicalize(from)
+            .is_ok_and(|end| fs::canonicalize(to).is_ok_and(|other| end == other));
+        match (is_same, source.is_symlink() && !target.is_symlink()) {
+            // The link would take the place of the very file that it leads to.
+            (true, true) => return Err(io::Error::other("they are the same file")),
+            (true, false) => {}
+            (false, _) => refuse_read_only(Ok(target))?,
+        }
+    }
+    fs::rename(from, to)
 }
 
 fn failed(error: io::Error) -> Error {
@@ -278,11 +306,12 @@ impl Files for HostFiles {
     }
 
     async fn delete(&mut self, path: &str) -> Result<(), Error> {
+        refuse_read_only(fs::symlink_metadata(path)).map_err(failed)?;
         fs::remove_file(path).map_err(failed)
     }
 
     async fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
-        fs::rename(from, to).map_err(failed)
+        rename(from, to).map_err(failed)
     }
 
     async fn canonical(&mut self, path: &str) -> Result<String, Error> {

@@ -1,6 +1,6 @@
 //! `--dir` and `--disk`, through the `holdall` command.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Command, time::UNIX_EPOCH};
 
 use crate::Folder;
 
@@ -31,6 +31,12 @@ impl Folder {
         self.evaluate(["--disk", "card.img"], code)
     }
 
+    #[track_caller]
+    fn assert_refused(&self, code: &str, message: &str) {
+        let error = self.in_top(code).expect_err(code);
+        assert!(error.contains(message), "{code}: {error}");
+    }
+
     /// Tries every way of using a file and a folder, and checks that each is refused.
     fn assert_unreachable(&self, file: &str, folder: &str) {
         let attempts = [
@@ -41,6 +47,7 @@ impl Folder {
             format!(r#"s" {file}" w/o create-file throw"#),
             format!(r#"s" {file}" r/w open-file throw"#),
             format!(r#"s" {file}" file-status throw"#),
+            format!("chmod -w {file}"),
             format!("ls {folder}"),
             format!("cd {folder}"),
             format!("mkdir {folder}/new"),
@@ -84,9 +91,108 @@ fn dot_dot_and_absolute_paths_stay_inside() {
     host.assert_unreachable(&format!("{outside}/private.fs"), &outside);
 }
 
+#[test]
+fn a_name_that_means_a_folder_is_no_file() {
+    let host = host();
+    for (code, message) in [
+        ("mv hello.fs backup/", "no such folder"),
+        ("cp hello.fs backup/.", "no such folder"),
+        (r#"s" backup/" w/o create-file throw"#, "means a folder"),
+        ("rm hello.fs/", "not a folder"),
+        ("cd inner  rm .", "cannot be removed"),
+        ("cd inner  rm /inner", "working folder"),
+    ] {
+        host.assert_refused(code, message);
+    }
+    // The second line reaches the shell, as the editor has not opened.
+    let keys = "edit backup/\nmkdir next\n";
+    host.headless(&["--dir", "top", "--keys", keys]).success();
+    assert_eq!(names(&host.path("top")), ["hello.fs", "inner", "next"]);
+}
+
+#[test]
+fn a_read_only_file_is_kept_until_it_is_made_writable() {
+    let host = host();
+    host.in_top("cp hello.fs keep  chmod -w keep").unwrap();
+    assert!(
+        host.path("top/keep")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .readonly()
+    );
+    for code in [
+        "rm keep",
+        "mv hello.fs keep",
+        "cp hello.fs keep",
+        r#"s" keep" delete-file throw"#,
+        r#"s" hello.fs" s" keep" rename-file throw"#,
+        r#"s" keep" w/o create-file throw"#,
+    ] {
+        host.assert_refused(code, "read-only: chmod +w");
+    }
+    let code = "mv keep kept  include kept  chmod +w kept  rm kept";
+    assert_eq!(host.in_top(code).unwrap(), "hello");
+}
+
+#[test]
+fn dot_files_are_hidden() {
+    let host = host();
+    fs::write(host.path("top/inner/.DS_Store"), "").unwrap();
+    assert_eq!(host.in_top("ls inner").unwrap(), "");
+    assert_eq!(host.in_top("ls -a inner").unwrap().trim(), "0 .DS_Store");
+    host.assert_refused("rm inner", "hidden files");
+}
+
+#[test]
+fn the_date_and_the_dates_of_files_are_local_and_utime_is_not() {
+    let now = || UNIX_EPOCH.elapsed().unwrap().as_secs();
+    // At any date, it is summer in one of the last two and not in the other.
+    let zones = ["WEST+9:30", "A-3B,J1/0,J182/0", "A-3B,J182/0,J365/24"];
+    for zone in zones {
+        let folder = Folder::with(&[]);
+        let output = |program: &str, arguments: &[&str]| {
+            let mut command = Command::new(program);
+            command
+                .args(arguments)
+                .current_dir(&folder.0)
+                .env("TZ", zone);
+            String::from_utf8(command.output().unwrap().stdout).unwrap()
+        };
+        let date = || output("date", &["+%Y %-m %-d %-H %-M"]).trim().to_owned();
+        let code = "mkdir dated  time&date . . . . . drop cr  utime 1000000 um/mod u. drop";
+        let (start, before) = (now(), date());
+        let arguments = ["--headless", "--disk", "card.img", "-e", code];
+        let printed = output(env!("CARGO_BIN_EXE_holdall"), &arguments);
+        let (expected, end) = ([before, date()], now());
+        let (shown, seconds) = printed.split_once('\n').unwrap();
+        assert!(expected.contains(&shown.trim().into()), "{zone}: {shown}");
+        assert!((start..=end).contains(&seconds.trim().parse().unwrap()));
+
+        let image = fs::read(folder.path("card.img")).unwrap();
+        let entry = image
+            .chunks(32)
+            .find(|slot| slot.starts_with(b"DATED "))
+            .unwrap();
+        let [time, day] = [22, 24].map(|at| u16::from_le_bytes([entry[at], entry[at + 1]]));
+        let fields = [
+            1980 + (day >> 9),
+            day >> 5 & 15,
+            day & 31,
+            time >> 11,
+            time >> 5 & 63,
+        ];
+        let stored = fields.map(|field| field.to_string()).join(" ");
+        assert!(expected.contains(&stored), "{zone}: {stored}");
+    }
+}
+
 #[cfg(unix)]
 mod links {
-    use std::os::unix::{fs::symlink, net::UnixListener};
+    use std::os::unix::{
+        fs::{MetadataExt, PermissionsExt, symlink},
+        net::UnixListener,
+    };
 
     use super::*;
 
@@ -129,6 +235,95 @@ mod links {
         let code = "include inner/link  cp new.fs inner/link  include hello.fs";
         assert_eq!(host.in_top(code).unwrap(), "hellonew");
         assert!(host.path("top/inner/link").is_symlink());
+    }
+
+    #[test]
+    fn one_that_dangles_is_saved_through_and_kept() {
+        let host = host();
+        let link = |target, name| symlink(target, host.path("top").join(name)).unwrap();
+        link("inner/next", "first");
+        link("../made.fs", "inner/next");
+        link("typed.fs", "edited");
+        host.in_top("cp hello.fs first").unwrap();
+        host.headless(&["--dir", "top", "--keys", "edit edited\n1 .\x13"])
+            .success();
+        assert_eq!(
+            host.in_top("include made.fs  include typed.fs").unwrap(),
+            "hello1 "
+        );
+        link("nowhere/a.fs", "lost");
+        link("nowhere/", "folder");
+        host.assert_refused("cp hello.fs lost", "no such file or folder");
+        host.assert_refused("cp hello.fs folder", "means a folder");
+        for name in ["first", "inner/next", "edited", "lost", "folder"] {
+            assert!(host.path("top").join(name).is_symlink(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_save_changes_every_name_of_a_file() {
+        let host = host();
+        fs::hard_link(host.path("top/hello.fs"), host.path("top/inner/twin")).unwrap();
+        symlink("hello.fs", host.path("top/link")).unwrap();
+        for (text, name) in [
+            ("long ".repeat(50_000), "hello.fs"),
+            ("short".into(), "link"),
+        ] {
+            fs::write(host.path("top/new"), &text).unwrap();
+            host.in_top(&format!("cp new {name}  cp hello.fs inner/twin"))
+                .unwrap();
+            assert!(fs::read_to_string(host.path("top/hello.fs")).unwrap() == text);
+        }
+        host.headless(&["--dir", "top", "--keys", "edit hello.fs\nvery \x13"])
+            .success();
+        assert_eq!(host.in_top("cat inner/twin").unwrap().trim(), "very short");
+        assert_eq!(
+            names(&host.path("top")),
+            ["hello.fs", "inner", "link", "new"]
+        );
+        assert_eq!(names(&host.path("top/inner")), ["twin"]);
+    }
+
+    #[test]
+    fn the_reader_of_a_file_with_two_names_keeps_the_old_text() {
+        let host = host();
+        let source = format!("cp hello.fs self.fs\n{}.( old)", "\n".repeat(10_000));
+        fs::write(host.path("top/self.fs"), source).unwrap();
+        fs::hard_link(host.path("top/self.fs"), host.path("top/twin")).unwrap();
+        assert_eq!(
+            host.in_top("include self.fs  include twin").unwrap(),
+            "oldhello"
+        );
+        assert_eq!(
+            names(&host.path("top")),
+            ["hello.fs", "inner", "self.fs", "twin"]
+        );
+    }
+
+    #[test]
+    fn a_file_is_not_moved_onto_itself() {
+        let host = host();
+        symlink("hello.fs", host.path("top/soft")).unwrap();
+        host.assert_refused("mv soft hello.fs", "the same file");
+        fs::hard_link(host.path("top/hello.fs"), host.path("top/hard")).unwrap();
+        host.assert_refused("mv hard hello.fs", "the same file");
+        assert_eq!(host.in_top("include soft").unwrap(), "hello");
+    }
+
+    #[test]
+    fn a_save_keeps_the_mode_and_chmod_gives_only_the_owner_more() {
+        let host = host();
+        let file = host.path("top/hello.fs");
+        for (before, code, after) in [
+            (0o600, "cp hello.fs hello.fs", 0o600),
+            (0o775, "cp hello.fs hello.fs", 0o775),
+            (0o775, "chmod -w hello.fs", 0o555),
+            (0o444, "chmod +w hello.fs", 0o644),
+        ] {
+            fs::set_permissions(&file, fs::Permissions::from_mode(before)).unwrap();
+            host.in_top(code).unwrap();
+            assert_eq!(file.metadata().unwrap().mode() & 0o7777, after, "{code}");
+        }
     }
 
     #[test]

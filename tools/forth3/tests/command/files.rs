@@ -1,6 +1,6 @@
 //! The File words on real files, through the command's buffers.
 
-use std::fmt::Write;
+use std::{fmt::Write, fs};
 
 use crate::{Folder, run};
 
@@ -32,6 +32,35 @@ fn an_included_file_is_sought_beside_its_includer_and_then_here() {
         .with("far.fs", "2 .")
         .run(&["lib/main.fs"], "")
         .printed("1 2 ");
+}
+
+#[test]
+fn a_slip_in_a_name_loses_no_file() {
+    let folder = Folder::new().with("a", "text").with("keep", "kept");
+    let keep = folder.0.path().join("keep");
+    let mut permissions = keep.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(keep, permissions).unwrap();
+    std::os::unix::fs::symlink("a", folder.0.path().join("link")).unwrap();
+    for (code, reason) in [
+        (r#"s" keep" delete-file"#, "read-only"),
+        (r#"s" a" s" keep" rename-file"#, "read-only"),
+        (r#"s" keep" w/o create-file"#, "read-only"),
+        (r#"s" link" s" a" rename-file"#, "the same file"),
+        (r#"s" a" s" backup/" rename-file"#, "no such file"),
+        (r#"s" backup/." w/o create-file"#, "no such file"),
+        (r#"s" a/" delete-file"#, "no such file"),
+    ] {
+        folder
+            .run(&["-e", &format!("{code} throw")], "")
+            .failed(1, "", reason);
+    }
+    let code = r#"s" keep" s" kept" rename-file throw  s" link" delete-file throw"#;
+    folder.run(&["-e", code], "").printed("");
+    assert_eq!(
+        [folder.text_of("a"), folder.text_of("kept")],
+        ["text", "kept"]
+    );
 }
 
 #[test]

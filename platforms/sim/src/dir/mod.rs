@@ -3,12 +3,13 @@
 //! Every access goes through a `cap_std` directory, which refuses any path or
 //! link that leads out of it.
 
+mod draft;
+mod inode;
+
 use std::{
     collections::HashMap,
-    ffi::OsString,
     io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
     path::PathBuf,
-    process,
 };
 
 use cap_std::fs::{Dir, File, OpenOptions};
@@ -20,6 +21,7 @@ use holdall_kernel::{
     },
 };
 
+use self::draft::Draft;
 use crate::worker::Worker;
 
 /// Mounts the folder at `path`.
@@ -28,7 +30,6 @@ pub(crate) fn mount_dir(kernel: &Kernel, path: &std::path::Path) -> io::Result<(
         top: Dir::open_ambient_dir(path, cap_std::ambient_authority())?,
         host_path: path.to_owned(),
         files: HashMap::new(),
-        drafts_begun: 0,
     };
     let volume = HostVolume {
         worker: Worker::spawn(folder)?,
@@ -43,7 +44,6 @@ struct Folder {
     top: Dir,
     host_path: PathBuf,
     files: HashMap<Handle, OpenFile>,
-    drafts_begun: u64,
 }
 
 struct OpenFile {
@@ -56,12 +56,7 @@ enum Naming {
     Done,
     /// The file may be new, so its folder needs flushing too.
     Unflushed(PathBuf),
-    /// Both names are in `folder`, wherever that may move meanwhile.
-    Draft {
-        folder: Dir,
-        name: String,
-        target: OsString,
-    },
+    Draft(Draft),
 }
 
 impl Folder {
@@ -79,17 +74,12 @@ impl Folder {
 
     /// Gives the file's identity, on hosts that tell it.
     fn open(&mut self, handle: Handle, path: PathBuf, how: Opening) -> io::Result<Option<u128>> {
-        // Opening a named pipe would block the disk for good.
-        let existing = match self.top.metadata(&path) {
-            Ok(found) if found.is_dir() => return Err(fail(Error::IsFolder)),
-            Ok(found) if !found.is_file() => return Err(fail(Error::Special)),
-            Ok(found) => Some(found.permissions()),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
+        let existing = if_present(self.top.metadata(&path))?;
         let writes = how != Opening::Existing(Access::Read);
-        if writes && existing.as_ref().is_some_and(|found| found.readonly()) {
-            return Err(fail(Error::ReadOnly));
+        match &existing {
+            Some(found) if writes => writable_file(found)?,
+            Some(found) => ordinary_file(found)?,
+            None => {}
         }
         let mut options = OpenOptions::new();
         options.read(true).write(writes);
@@ -105,31 +95,11 @@ impl Folder {
                 )
             }
             Opening::Draft => {
-                // Saving through a link changes the file and keeps the link.
-                let target = match existing {
-                    Some(_) => self.top.canonicalize(&path)?,
-                    None => path,
-                };
-                self.drafts_begun += 1;
-                let name = format!("~save{}-{}.tmp", process::id(), self.drafts_begun);
-                let folder = self.top.open_dir(target.with_file_name("."))?;
-                let target = target.file_name().ok_or(ErrorKind::InvalidFilename)?.into();
-                let file = folder.open_with(&name, options.create_new(true))?;
-                if let Some(permissions) = existing {
-                    // Some hosts' disks have no permissions to set.
-                    file.set_permissions(permissions).ok();
-                }
-                (
-                    file,
-                    Naming::Draft {
-                        folder,
-                        name,
-                        target,
-                    },
-                )
+                let (file, draft) = Draft::begin(&self.top, path, existing.as_ref())?;
+                (file, Naming::Draft(draft))
             }
         };
-        let identity = identity(&file);
+        let identity = file.metadata().ok().as_ref().and_then(inode::identity);
         self.files.insert(handle, OpenFile { file, naming });
         Ok(identity)
     }
@@ -147,23 +117,20 @@ impl Folder {
 
     fn close(&mut self, handle: Handle) -> io::Result<()> {
         match self.files.remove(&handle).map(|open| open.naming) {
-            Some(Naming::Draft { folder, name, .. }) => folder.remove_file(name),
+            Some(Naming::Draft(draft)) => draft.discard(),
             _ => Ok(()),
         }
     }
 
     fn commit(&mut self, handle: Handle) -> io::Result<()> {
-        match self.files.remove(&handle).map(|open| open.naming) {
-            Some(Naming::Draft {
-                folder,
-                name,
-                target,
-            }) => folder
-                .rename(&name, &folder, target)
-                .map(|()| flush_folder(&folder, "."))
-                .inspect_err(|_| drop(folder.remove_file(&name))),
-            _ => Err(fail(Error::Stale)),
-        }
+        let Some(OpenFile {
+            file,
+            naming: Naming::Draft(draft),
+        }) = self.files.remove(&handle)
+        else {
+            return Err(fail(Error::Stale));
+        };
+        draft.commit(&file, self.files.values_mut().map(|open| &mut open.file))
     }
 
     fn list(&self, folder: &std::path::Path, mut listing: Listing) -> io::Result<Listing> {
@@ -179,7 +146,9 @@ impl Folder {
     }
 
     fn remove(&self, path: &std::path::Path) -> io::Result<()> {
-        if self.top.symlink_metadata(path)?.is_dir() {
+        let found = self.top.symlink_metadata(path)?;
+        not_read_only(&found)?;
+        if found.is_dir() {
             self.top.remove_dir(path)?;
         } else {
             self.top.remove_file(path)?;
@@ -192,9 +161,51 @@ impl Folder {
         if to != from && to.starts_with(from) && self.top.is_dir(from) {
             return Err(fail(Error::IntoItself));
         }
+        if let Some(target) = if_present(self.top.symlink_metadata(to))?
+            && to != from
+        {
+            self.check_replaceable(from, to, &target)?;
+        }
         self.top.rename(from, &self.top, to)?;
         self.flush_name(to);
         Ok(())
+    }
+
+    fn check_replaceable(
+        &self,
+        from: &std::path::Path,
+        to: &std::path::Path,
+        target: &cap_std::fs::Metadata,
+    ) -> io::Result<()> {
+        let source = self.top.symlink_metadata(from)?;
+        let is_target =
+            |found| inode::identity(found).is_some_and(|id| Some(id) == inode::identity(target));
+        if is_target(&source) {
+            // The host would keep both hard links, and say nothing. Any other is the same name, respelt.
+            return match inode::has_other_names(&source) {
+                true => Err(fail(Error::SameFile)),
+                false => Ok(()),
+            };
+        }
+        // A symbolic link would take the place of the very file that it leads to.
+        let leads_to = |path| self.top.canonicalize(path).ok();
+        if !target.is_symlink() && leads_to(from).is_some_and(|end| Some(end) == leads_to(to)) {
+            return Err(fail(Error::SameFile));
+        }
+        not_read_only(target)
+    }
+
+    fn set_read_only(&self, path: &std::path::Path, read_only: bool) -> io::Result<()> {
+        let found = self.top.metadata(path)?;
+        if !found.is_dir() {
+            ordinary_file(&found)?;
+        }
+        let mut permissions = found.permissions();
+        match read_only {
+            true => permissions.set_readonly(true),
+            false => inode::allow_writing(&mut permissions),
+        }
+        self.top.set_permissions(path, permissions)
     }
 
     /// Flushes the folder that holds `path`.
@@ -210,16 +221,32 @@ fn flush_folder(base: &Dir, path: impl AsRef<std::path::Path>) {
     }
 }
 
-#[cfg(unix)]
-fn identity(file: &File) -> Option<u128> {
-    use cap_std::fs::MetadataExt;
-    let found = file.metadata().ok()?;
-    Some(u128::from(found.dev()) << 64 | u128::from(found.ino()))
+fn if_present<T>(found: io::Result<T>) -> io::Result<Option<T>> {
+    match found {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        found => found.map(Some),
+    }
 }
 
-#[cfg(not(unix))]
-fn identity(_: &File) -> Option<u128> {
-    None
+/// Opening a named pipe would block the disk for good.
+fn ordinary_file(found: &cap_std::fs::Metadata) -> io::Result<()> {
+    match found.file_type() {
+        kind if kind.is_file() => Ok(()),
+        kind if kind.is_dir() => Err(fail(Error::IsFolder)),
+        _ => Err(fail(Error::Special)),
+    }
+}
+
+fn writable_file(found: &cap_std::fs::Metadata) -> io::Result<()> {
+    ordinary_file(found).and_then(|()| not_read_only(found))
+}
+
+/// The host itself would let such a file be removed or replaced, and let root write to it.
+fn not_read_only(found: &cap_std::fs::Metadata) -> io::Result<()> {
+    if found.permissions().readonly() {
+        return Err(fail(Error::ReadOnly));
+    }
+    Ok(())
 }
 
 fn describe(found: cap_std::fs::Metadata) -> Metadata {
@@ -357,6 +384,13 @@ impl Volume for HostVolume {
     async fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         let (from, to) = (relative(from), relative(to));
         self.run(move |folder| folder.rename(&from, &to)).await
+    }
+
+    async fn set_read_only(&mut self, path: &Path, read_only: bool) -> Result<()> {
+        path.split().ok_or(Error::Denied)?;
+        let path = relative(path);
+        self.run(move |folder| folder.set_read_only(&path, read_only))
+            .await
     }
 
     async fn space(&mut self) -> Result<Space> {
