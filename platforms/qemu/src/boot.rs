@@ -7,8 +7,9 @@ use holdall_riscv::serial::Line;
 use holdall_riscv::{heap, image_end};
 
 use crate::device_tree::Description;
-use crate::machine::{LAST_RITES, MACHINE, VIRT};
+use crate::machine::{LAST_RITES, MACHINE};
 use crate::uart::{self, Uart0};
+use crate::zone::Zoned;
 use crate::{drill, program, virtio};
 
 // `riscv-rt` sends every hart but the first here. Its own version spins, on a core of the host.
@@ -36,7 +37,8 @@ fn main(_hart: usize, device_tree: usize) -> ! {
         (description, source)
     };
 
-    let kernel = Kernel::new(VIRT);
+    let (platform, command_line) = Zoned::split_from(description.command_line.as_deref());
+    let kernel = Kernel::new(platform);
     #[cfg(feature = "differential")]
     kernel.add_words(&crate::differential::WORDS);
     let line = Line::new(Uart0::new(), uart::INTERRUPT);
@@ -45,7 +47,6 @@ fn main(_hart: usize, device_tree: usize) -> ! {
         kernel.boot_first_shell();
     }
     virtio::attach(&kernel, &description.virtio);
-    let command_line = description.command_line.as_deref();
     if let Some(source) = source {
         program::start(&kernel, line, command_line.unwrap_or("program"), source);
     } else {

@@ -19,6 +19,7 @@ cfg_if::cfg_if! {
         mod program;
         mod uart;
         mod virtio;
+        mod zone;
     } else {
         fn main() -> std::process::ExitCode {
             eprintln!("This is a bare-metal image. Start it with `just qemu`.");
