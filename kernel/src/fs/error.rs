@@ -115,7 +115,7 @@ impl fmt::Display for Error {
             Self::NoMemory => "the machine is out of memory",
             Self::NotReadable => "the file is not open for reading",
             Self::NotWritable => "the file is not open for writing",
-            Self::NamesFolder => "that name means a folder",
+            Self::NamesFolder => "that is a folder's name, not a file's",
             Self::NoFolder => "no such folder: mkdir makes one",
             Self::Dots => ". and .. cannot be removed or moved",
             Self::WorkingFolder => "that is the working folder: cd out of it first",

@@ -36,7 +36,7 @@ fn a_name_that_means_a_folder_never_makes_or_reaches_a_file() {
             ("include NAME", "no such file", "not a folder"),
             (
                 r#"s" NAME" w/o create-file throw"#,
-                "means a folder",
+                "a folder's name",
                 "not a folder",
             ),
             (

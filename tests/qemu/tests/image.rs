@@ -1,5 +1,8 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
+#[path = "image/zone.rs"]
+mod zone;
+
 use std::{fmt::Write, fs, process::Command};
 
 use holdall_kernel::console::{Frame, FrameWriter};

@@ -97,7 +97,7 @@ fn a_name_that_means_a_folder_is_no_file() {
     for (code, message) in [
         ("mv hello.fs backup/", "no such folder"),
         ("cp hello.fs backup/.", "no such folder"),
-        (r#"s" backup/" w/o create-file throw"#, "means a folder"),
+        (r#"s" backup/" w/o create-file throw"#, "a folder's name"),
         ("rm hello.fs/", "not a folder"),
         ("cd inner  rm .", "cannot be removed"),
         ("cd inner  rm /inner", "working folder"),
@@ -254,7 +254,7 @@ mod links {
         link("nowhere/a.fs", "lost");
         link("nowhere/", "folder");
         host.assert_refused("cp hello.fs lost", "no such file or folder");
-        host.assert_refused("cp hello.fs folder", "means a folder");
+        host.assert_refused("cp hello.fs folder", "a folder's name");
         for name in ["first", "inner/next", "edited", "lost", "folder"] {
             assert!(host.path("top").join(name).is_symlink(), "{name}");
         }
