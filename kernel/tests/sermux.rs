@@ -212,7 +212,7 @@ fn a_new_client_gets_no_half_frames_from_the_old() {
 }
 
 #[test]
-fn a_uart_is_plain_text_between_a_goodbye_and_a_zero() {
+fn a_uart_is_plain_text_between_a_goodbye_and_a_frame() {
     let host = Host::new(LineKind::Uart);
     let typed = |text: &[u8]| {
         host.send_raw(text);
@@ -231,19 +231,6 @@ fn a_uart_is_plain_text_between_a_goodbye_and_a_zero() {
     host.send(Port::CONTROL.0, Request::Goodbye.encode());
     host.take_raw();
     assert!(typed(b"v @ 11 * .\r").contains("99 ok.\r\n"));
-}
-
-#[test]
-fn enter_three_times_undoes_a_stray_zero() {
-    let host = Host::new(LineKind::Uart);
-    host.send_raw(b"\0what?\r\r");
-    host.wait(5000);
-    assert!(host.take_raw().ends_with(&[0]));
-    host.send_raw(b"\r");
-    host.wait(1000);
-    host.take_raw();
-    host.send_raw(b"6 7 * .\r");
-    assert!(String::from_utf8_lossy(&host.take_raw()).contains("42 ok.\r\n"));
 }
 
 #[test]

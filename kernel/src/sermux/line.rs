@@ -3,27 +3,22 @@
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::{
     cell::RefCell,
-    future::{pending, poll_fn},
+    future::poll_fn,
+    mem,
     task::{Context, Poll},
 };
 
 use embassy_futures::select::{Either, select};
 use holdall_wire::{
     Port,
-    frame::{self, DELIMITER, Frame, MAX_PAYLOAD, Segment, Splitter},
+    frame::{self, DELIMITER, MAX_PAYLOAD},
 };
 
-use super::{Host, Loss, Serial, control::Control};
-use crate::rt::{Duration, Kernel, Yield};
+use super::{Host, Loss, Serial, receiver::Receiver};
+use crate::rt::{Kernel, Yield};
 
-/// The longest frame that we take, as encoded.
-const MAX_FRAME: usize = 4352;
 /// How much we read before the ports' readers get a turn.
 const READ_SIZE: usize = 512;
-/// A person whose terminal has sent a stray zero gets plain text back by pressing
-/// Enter this often and pausing. No program stops for so long in mid-frame.
-const ENTERS: usize = 3;
-const PAUSE: Duration = Duration::from_secs(1);
 
 /// A UART or a socket. One job calls both methods, so one waker serves both.
 pub trait SerialLine: 'static {
@@ -52,10 +47,19 @@ pub enum LineEvent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LineKind {
-    /// Always connected. It is a plain text console until a zero byte arrives.
+    /// Always connected. It is a plain text console until a frame arrives.
     Uart,
-    /// Has clients that come and go, and carries frames from the first byte.
+    /// Has clients that come and go, and carries frames from the first byte. A client that types
+    /// a line instead gets a plain text console.
     Socket,
+}
+
+/// Why the line starts afresh.
+enum Change {
+    Connected,
+    Disconnected,
+    /// A terminal has taken the place of a program, and has typed this.
+    Terminal(Vec<u8>),
 }
 
 struct Driver {
@@ -72,8 +76,7 @@ pub(super) fn start(
     kind: LineKind,
 ) {
     if kind == LineKind::Uart {
-        serial.set_host(Host::Text);
-        serial.shells.first().wake(kernel);
+        serial.serve_terminal(kernel);
     }
     let driver = Driver {
         kernel: kernel.clone(),
@@ -87,110 +90,67 @@ pub(super) fn start(
 impl Driver {
     async fn run(self) {
         let serial = &self.serial;
+        let mut typed = Vec::new();
         loop {
             // Half a frame, in either direction, ends with its connection.
-            if let Either::First(host) = select(self.receive(), self.send()).await {
-                serial
-                    .drops
-                    .count(Loss::Unsent, None, serial.in_flight.take());
-                serial.set_host(Host::Absent);
-                serial.set_host(host);
+            let receive = self.receive(mem::take(&mut typed));
+            let Either::First(change) = select(receive, self.send()).await else {
+                continue;
+            };
+            serial
+                .drops
+                .count(Loss::Unsent, None, serial.in_flight.take());
+            serial.set_host(Host::Absent);
+            match change {
+                Change::Connected => serial.set_host(Host::Framed),
+                Change::Disconnected => {}
+                Change::Terminal(text) => {
+                    serial.serve_terminal(&self.kernel);
+                    typed = text;
+                }
             }
         }
     }
 
-    /// Hands out what arrives, until the host changes.
-    async fn receive(&self) -> Host {
-        let mut splitter = Splitter::new(MAX_FRAME);
-        let mut control = Control::new(&self.kernel, &self.serial, self.kind);
+    /// Hands out what was `typed` and then what arrives, until the host changes.
+    async fn receive(&self, typed: Vec<u8>) -> Change {
+        let mut receiver = Receiver::new(&self.kernel, &self.serial, self.kind);
+        receiver.take(&typed).await;
+        drop(typed);
         let mut buffer = [0; READ_SIZE];
-        let mut enters = 0;
-        let host = loop {
+        let change = loop {
             let event = poll_fn(|cx| self.line.borrow_mut().poll_receive(cx, &mut buffer));
-            let event = match select(event, self.call_for_text(enters)).await {
-                Either::First(event) => event,
-                Either::Second(()) => break Host::Text,
+            let event = match receiver.patience() {
+                Some(patience) => self.kernel.timeout(patience, event).await.ok(),
+                None => Some(event.await),
             };
-            match event {
-                LineEvent::Data(count) => {
-                    let bytes = &buffer[..count.min(READ_SIZE)];
-                    enters = bytes.iter().fold(enters, |run: usize, &byte| match byte {
-                        b'\r' | b'\n' => run.saturating_add(1),
-                        _ => 0,
-                    });
-                    self.take(bytes, &mut splitter, &mut control).await;
+            let typed = match event {
+                Some(LineEvent::Data(count)) => {
+                    receiver.take(&buffer[..count.min(READ_SIZE)]).await;
+                    receiver.paste()
                 }
-                LineEvent::Lost(count) => self.serial.drops.count(Loss::Overrun, None, count),
-                LineEvent::Connected => break Host::Framed,
-                LineEvent::Disconnected => break Host::Absent,
+                Some(LineEvent::Lost(count)) => {
+                    receiver.lose(count);
+                    None
+                }
+                Some(LineEvent::Connected) => break Change::Connected,
+                Some(LineEvent::Disconnected) => break Change::Disconnected,
+                None => receiver.after_silence().await,
+            };
+            if let Some(text) = typed {
+                return Change::Terminal(text);
             }
             Yield::pause().await;
         };
-        if let Some(unfinished) = splitter.finish() {
-            self.discard(&unfinished);
-        }
-        host
-    }
-
-    /// Ends if input that stops after this many line ends is a person's.
-    async fn call_for_text(&self, enters: usize) {
-        let is_framed = self.serial.host.get() == Host::Framed;
-        if self.kind == LineKind::Uart && is_framed && enters >= ENTERS {
-            self.kernel.sleep(PAUSE).await;
-        } else {
-            pending().await
-        }
-    }
-
-    async fn take(&self, bytes: &[u8], splitter: &mut Splitter, control: &mut Control) {
-        let serial = &self.serial;
-        for piece in bytes.split_inclusive(|&byte| byte == DELIMITER) {
-            if serial.host.get() == Host::Text {
-                let text = piece.strip_suffix(&[DELIMITER]);
-                // With one port there is no other to stall, so wait rather than drop.
-                serial.shells.first().feed(text.unwrap_or(piece)).await;
-                if text.is_some() {
-                    serial.set_host(Host::Framed);
-                }
-            } else if let Some(segment) = piece.iter().find_map(|&byte| splitter.push(byte)) {
-                let frame = match &segment {
-                    Segment::Bytes(encoded) => Frame::decode(encoded),
-                    Segment::TooLong(_) => None,
-                };
-                match frame {
-                    Some(frame) if frame.port == Port::CONTROL => control.take(&frame.payload),
-                    Some(frame) => self.deliver(&frame),
-                    None => self.discard(&segment),
-                }
-            }
-        }
-    }
-
-    fn deliver(&self, Frame { port, payload }: &Frame) {
-        let serial = &self.serial;
-        let (taken, loss) = if let Some(shell) = serial.shells.on(*port) {
-            (shell.try_feed(&self.kernel, payload), Loss::Overflow)
-        } else if let Some(inbox) = serial.ports.inbox(*port) {
-            (inbox.try_write(payload).unwrap_or(0), Loss::Overflow)
-        } else {
-            (0, Loss::Unopened)
-        };
-        serial.drops.count(loss, Some(*port), payload.len() - taken);
-    }
-
-    fn discard(&self, segment: &Segment) {
-        let bytes = match segment {
-            Segment::Bytes(bytes) => bytes.len(),
-            Segment::TooLong(length) => *length,
-        };
-        self.serial.drops.count(Loss::Damaged, None, bytes);
+        receiver.finish();
+        change
     }
 
     /// Sends the ports' output for ever, one frame from each in turn.
     async fn send(&self) {
         let Serial { ports, host, .. } = &*self.serial;
         let mut port = Port::CONTROL;
-        let mut after_text = self.kind == LineKind::Uart;
+        let mut after_text = self.kind == LineKind::Uart || host.get() == Host::Text;
         let mut payload = [0; MAX_PAYLOAD];
         let mut encoded = Vec::new();
         loop {

@@ -7,13 +7,16 @@
 
 mod control;
 mod drops;
+mod frame_watch;
 mod line;
 mod outbuf;
 mod ports;
 mod program;
+mod receiver;
 mod service;
 mod shells;
 mod tracer;
+mod typing_watch;
 mod well_known;
 mod words;
 
@@ -30,6 +33,9 @@ use ports::Ports;
 use shells::Shells;
 use tracer::Tracer;
 pub(crate) use words::WORDS;
+
+/// The longest frame that we take, as encoded.
+const MAX_FRAME: usize = 4352;
 
 /// Who is at the other end of the line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +61,8 @@ pub struct Serial {
     in_flight: Cell<usize>,
     /// A wrapping count of the times that the line has taken all that was in flight.
     landings: Cell<u32>,
+    /// Whether a terminal has yet to hear that some of its input was lost.
+    overrun_is_untold: Cell<bool>,
     /// Woken when the host changes, output is queued, or the line takes some.
     changed: WaitQueue,
 }
@@ -96,6 +104,7 @@ impl Serial {
             last_query: Cell::new(None),
             in_flight: Cell::new(0),
             landings: Cell::new(0),
+            overrun_is_untold: Cell::new(false),
             changed: WaitQueue::new(),
         }
     }
@@ -144,6 +153,11 @@ impl Serial {
         self.forget_wishes();
         self.tracer.clear();
         self.drop_unheard_output();
+    }
+
+    fn serve_terminal(&self, kernel: &Kernel) {
+        self.set_host(Host::Text);
+        self.shells.first().wake(kernel);
     }
 
     /// Undoes all that the last host asked for.

@@ -34,6 +34,10 @@ impl Ports {
         self.entries.borrow().get(&port)?.inbox.clone()
     }
 
+    pub(super) fn is_open(&self, port: Port) -> bool {
+        self.inbox(port).is_some()
+    }
+
     /// The open ports that are not the system's.
     pub(super) fn of_programs(&self) -> Vec<Port> {
         let entries = self.entries.borrow();

@@ -8,8 +8,10 @@ use holdall_wire::{Port, control, frame::MAX_PAYLOAD};
 use super::{Host, Serial, ports::OpenPort};
 use crate::{
     io::{Mode, Size, Tty, TtyDevice, tty},
-    rt::Kernel,
+    rt::{Duration, Kernel},
 };
+
+const IDLE_POLL: Duration = Duration::from_millis(100);
 
 pub(super) struct Shells([Shell; Port::SHELLS.len()]);
 
@@ -133,6 +135,14 @@ impl Shell {
             self.tty.try_write(line.as_bytes())
         };
         line.len() - written
+    }
+
+    /// Prints once the shell has dealt with its input, however full the line is.
+    pub(super) async fn print_when_idle(&self, kernel: &Kernel, text: &str) {
+        while !self.device.wants_input() {
+            kernel.sleep(IDLE_POLL).await;
+        }
+        self.tty.background().write(text.as_bytes()).await;
     }
 
     /// Holds nothing back between turns, so that every byte is in one queue or the other.

@@ -77,7 +77,8 @@ struct Shared<U> {
 struct Port<U> {
     uart: U,
     backlog: VecDeque<u8>,
-    overran: bool,
+    /// After an overrun, how much of the backlog came before it.
+    before_loss: Option<usize>,
     wants_to_send: bool,
 }
 
@@ -87,7 +88,7 @@ impl<U: Uart + Send> Line<U> {
         let port = Port {
             uart,
             backlog: VecDeque::with_capacity(BACKLOG),
-            overran: false,
+            before_loss: None,
             wants_to_send: false,
         };
         let shared: &Shared<U> = Box::leak(Box::new(Shared {
@@ -123,7 +124,9 @@ impl<U: Uart> Shared<U> {
     fn interrupt(&self) {
         self.with(|port| {
             port.uart.acknowledge();
-            port.overran |= port.uart.overran();
+            if port.uart.overran() {
+                port.before_loss.get_or_insert(port.backlog.len());
+            }
             let room = BURST.min(BACKLOG - port.backlog.len());
             port.backlog
                 .extend((0..room).map_while(|_| port.uart.receive()));
@@ -141,14 +144,16 @@ impl<U: Uart> SerialLine for Line<U> {
     fn poll_receive(&mut self, cx: &mut Context<'_>, buffer: &mut [u8]) -> Poll<LineEvent> {
         self.0.received.subscribe(cx.waker());
         self.0.with(|port| {
-            let count = buffer.len().min(port.backlog.len());
+            let intact = port.before_loss.unwrap_or(port.backlog.len());
+            let count = buffer.len().min(intact);
             if count > 0 {
                 buffer
                     .iter_mut()
                     .zip(port.backlog.drain(..count))
                     .for_each(|(slot, byte)| *slot = byte);
+                port.before_loss = port.before_loss.map(|intact| intact - count);
                 Poll::Ready(LineEvent::Data(count))
-            } else if core::mem::take(&mut port.overran) {
+            } else if port.before_loss.take().is_some() {
                 // The UART does not say how many.
                 Poll::Ready(LineEvent::Lost(1))
             } else {

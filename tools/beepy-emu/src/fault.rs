@@ -29,6 +29,8 @@ pub enum Fault {
     CardBusy,
     /// A transfer to the panel never starts.
     SpiStall,
+    /// A byte that finds the UART's FIFO full is lost, as on a board. Otherwise the sender waits.
+    UartOverrun,
     /// The core wakes from wfi to an illegal instruction, as after a flipped bit.
     CoreTrap,
 }

@@ -98,7 +98,8 @@ pub struct Counters {
     pub picture_changed: Duration,
     /// When the keyboard's interrupt line last fell.
     pub keyboard_interrupt: Option<Duration>,
-    /// Bytes that a real UART would have lost to a full FIFO. Here the sender waits instead.
+    /// Bytes that a real UART would have lost to a full FIFO. Here the sender waits instead,
+    /// unless [`Fault::UartOverrun`] strikes.
     pub serial_overruns: u64,
 }
 

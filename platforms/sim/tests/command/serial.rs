@@ -33,12 +33,16 @@ impl Simulator {
     }
 
     fn connect(&self, port: u16, payload: &str) -> TcpStream {
+        let mut line = Vec::new();
+        frame::encode(Port(port), payload.as_bytes(), &mut line);
+        self.connect_raw(&line)
+    }
+
+    fn connect_raw(&self, bytes: &[u8]) -> TcpStream {
         let mut client = TcpStream::connect(&self.address).unwrap();
         let patience = Duration::from_secs(60);
         client.set_read_timeout(Some(patience)).unwrap();
-        let mut line = Vec::new();
-        frame::encode(Port(port), payload.as_bytes(), &mut line);
-        client.write_all(&line).unwrap();
+        client.write_all(bytes).unwrap();
         client
     }
 }
@@ -79,4 +83,16 @@ fn clients_come_and_go_and_may_stop_talking_first() {
     let second = simulator.connect(12, "100 sleep::ms kept .\n");
     second.shutdown(Shutdown::Write).unwrap();
     assert!(pieces(&second, 12).any(|piece| piece.contains("42")));
+}
+
+#[test]
+fn telnet_gets_a_plain_shell_and_the_next_client_frames() {
+    let simulator = Simulator::start("999 sleep::s");
+    let telnet = simulator.connect_raw(b"\0: kept 6\0 7 * ;\r\0kept .\r\0");
+    let mut rows = BufReader::new(&telnet).split(b'\n');
+    assert!(rows.any(|row| row.unwrap().ends_with(b"42 ok.\r")));
+    drop(telnet);
+
+    let program = simulator.connect(10, "kept 1+ .\n");
+    assert!(pieces(&program, 10).any(|piece| piece.contains("43")));
 }

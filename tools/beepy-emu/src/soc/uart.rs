@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::Context;
 use super::gpio::Pin;
 use crate::bits::{Bits, flag};
+use crate::fault::Fault;
 use crate::stop::{Checked, misuse, no_register};
 use crate::time::Time;
 
@@ -39,6 +40,7 @@ pub(super) struct Uart {
     arrival: Option<Time>,
     timeout_at: Option<Time>,
     timed_out: bool,
+    overran: bool,
     emptied: bool,
     busy_detected: bool,
 }
@@ -107,6 +109,7 @@ impl Uart {
             0x10 | 0x18 => 0,
             0x14 => {
                 flag(0, !self.received.is_empty())
+                    | flag(1, std::mem::take(&mut self.overran))
                     | flag(5, self.to_send.is_empty())
                     | flag(6, !self.is_sending())
             }
@@ -220,6 +223,10 @@ impl Uart {
         }
         if self.received.len() == self.depth() {
             cx.board.serial.overruns += 1;
+            if cx.board.faults.strikes(Fault::UartOverrun) {
+                cx.board.serial.input.pop_front();
+                self.overran = true;
+            }
         } else {
             cx.gpio.require(RX, FUNCTION, "UART0 RX")?;
             self.require_framing(cx)?;

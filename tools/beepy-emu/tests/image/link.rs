@@ -1,11 +1,11 @@
-//! The UART: `holdall-link` and the emulator as two commands, and a plain terminal.
+//! `holdall-link` and the emulator as two commands.
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
 use holdall_qemu_tests::{Process, link, output_of};
 
-use crate::beepy::{Beepy, built, millis};
+use crate::beepy::built;
 use crate::disk::Disk;
 
 #[test]
@@ -36,29 +36,4 @@ fn files_and_programs_cross_the_uart() {
     let mut complaints = String::new();
     messages.read_to_string(&mut complaints).unwrap();
     assert_eq!(complaints, "");
-}
-
-#[test]
-fn text_pasted_at_full_speed_loses_nothing() {
-    let mut beepy = Beepy::boot(|_| ());
-    // The echo and the replies are longer than the input, so the shell falls behind.
-    let lines = String::from_iter((1..=1500).map(|n| format!("{n} +\r")));
-    beepy.tell(&format!("0\r{lines}.")).says("1125750 ok.");
-    assert_eq!(beepy.machine.counters().serial_overruns, 0);
-}
-
-#[test]
-fn the_uart_overflows_only_once_its_backlog_and_the_type_ahead_are_full() {
-    const QUEUES: usize = (64 + 16) << 10;
-    for (sent, overflows) in [(QUEUES, false), (QUEUES + 2000, true)] {
-        let mut beepy = Beepy::boot(|_| ());
-        beepy
-            .tell(&format!(": drain 9000 ms {sent} 0 do key drop loop ;"))
-            .says("ok.")
-            .tell("drain 6 7 * .")
-            .run(millis(100));
-        beepy.machine.send_serial(&vec![b'a'; sent]);
-        beepy.says("42 ok.");
-        assert_eq!(beepy.machine.counters().serial_overruns > 0, overflows);
-    }
 }

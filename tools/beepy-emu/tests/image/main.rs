@@ -18,4 +18,5 @@ mod keys;
 mod link;
 mod native;
 mod pressure;
+mod terminal;
 mod timing;

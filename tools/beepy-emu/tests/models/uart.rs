@@ -1,6 +1,6 @@
 //! UART0.
 
-use beepy_emu::Check;
+use beepy_emu::{Check, Fault};
 
 use crate::guest::*;
 
@@ -62,6 +62,18 @@ fn input_that_nobody_reads_is_counted_as_overrun() {
             overruns
         );
     }
+}
+
+#[test]
+fn a_byte_that_is_really_lost_shows_once_in_the_line_status() {
+    let mut program = guest();
+    program.sleep(10_000).read(UART + 0x14).read(UART + 0x14);
+    let mut machine = program.machine(|_| ());
+    machine.set_fault(Fault::UartOverrun, 100);
+    machine.send_serial(&[0; 65]);
+    let run = Run::of(machine);
+    assert_eq!(run.machine.serial_backlog(), 0);
+    assert_eq!(run.log(), [0x63, 0x61]);
 }
 
 #[test]
