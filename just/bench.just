@@ -56,3 +56,8 @@ bench-editor:
 [group('bench')]
 bench-qemu-idle:
     {{ just }} with-qemu cargo run --quiet -p holdall-bench --example idle
+
+# Time a paste of 100 KB on QEMU's serial line
+[group('bench')]
+bench-qemu-paste:
+    {{ just }} with-qemu cargo run --quiet -p holdall-bench --example paste

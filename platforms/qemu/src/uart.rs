@@ -1,26 +1,32 @@
 //! The 16550.
 //!
-//! It starts as QEMU resets it, with its FIFO off, so each byte of input takes a turn of QEMU's main
-//! loop. Switching the FIFO on discards the byte that is waiting, and piped text may be waiting at
-//! any moment. A host that speaks sermux waits for an answer, so the switch is made just before that.
+//! It starts as QEMU resets it, with its FIFO off, so that each byte of input takes a turn of QEMU's
+//! main loop. Switching the FIFO on discards a byte that is waiting, and piped text may arrive at
+//! any moment. So the switch is made as the first byte is read, for QEMU sends no other until then.
 
+use core::arch::asm;
 use core::num::NonZeroUsize;
-use core::{mem, ptr};
+use core::time::Duration;
 
+use holdall_riscv::clock;
 use holdall_riscv::plic::Source;
 use holdall_riscv::serial::Uart;
 use uart_16550::Uart16550;
 use uart_16550::backend::MmioBackend;
-use uart_16550::spec::registers::{FCR, FifoTriggerLevel, IER, LSR, offsets};
+use uart_16550::spec::registers::{FCR, FifoTriggerLevel, IER, LSR, MCR, offsets};
 
 const ADDRESS: NonZeroUsize = NonZeroUsize::new(0x1000_0000).unwrap();
+
+/// Time for QEMU's main loop to finish what it was woken for, and go to sleep.
+const SETTLE: Duration = Duration::from_millis(2);
 
 pub(crate) const INTERRUPT: Source = Source(10);
 
 pub(crate) struct Uart0 {
     uart: Uart16550<MmioBackend>,
-    /// Whether the last byte received was the end of a frame.
-    after_frame: bool,
+    fifo_is_on: bool,
+    /// The byte that came straight after the switch.
+    second: Option<u8>,
 }
 
 impl Uart0 {
@@ -30,16 +36,41 @@ impl Uart0 {
         let uart = unsafe { Uart16550::new_mmio_from_address(ADDRESS, 1) };
         Self {
             uart: uart.expect("the address and stride are constants"),
-            after_frame: false,
+            fifo_is_on: false,
+            second: None,
         }
     }
 
-    /// Changes nothing if it is on already. The crate's `init` would also drop what is in it.
-    fn switch_fifo_on() {
+    /// Takes the byte that is waiting, and switches the FIFO on before another can follow it.
+    fn switch_fifo_on(&mut self) -> u8 {
         let control = FCR::FIFO_ENABLE.set_fifo_trigger_level(FifoTriggerLevel::Fourteen);
-        let register = ptr::with_exposed_provenance_mut::<u8>(ADDRESS.get() + offsets::FCR);
-        // SAFETY: this is the UART's FIFO control, which the crate writes only in `init`.
-        unsafe { register.write_volatile(control.bits()) }
+        clock::spin(SETTLE);
+        let (first, second): (u8, u8);
+        // A read wakes the main loop to fetch more, except in loopback mode. So the first is made
+        // in that mode, and the second makes up for it: it gives 0 if nothing has come.
+        // SAFETY: these are the UART's registers. The crate writes the FIFO and modem controls
+        // only in `init`, which is never called.
+        unsafe {
+            asm!(
+                "sb {loopback}, {mcr}({uart})",
+                "lbu {first}, {data}({uart})",
+                "sb {control}, {fcr}({uart})",
+                "sb zero, {mcr}({uart})",
+                "lbu {second}, {data}({uart})",
+                uart = in(reg) ADDRESS.get(),
+                loopback = in(reg) MCR::LOOP_BACK.bits(),
+                control = in(reg) control.bits(),
+                first = out(reg) first,
+                second = out(reg) second,
+                data = const offsets::DATA,
+                fcr = const offsets::FCR,
+                mcr = const offsets::MCR,
+                options(nostack),
+            );
+        }
+        self.fifo_is_on = true;
+        self.second = (second != 0).then_some(second);
+        first
     }
 }
 
@@ -50,15 +81,15 @@ impl Uart for Uart0 {
     }
 
     fn receive(&mut self) -> Option<u8> {
-        let byte = self.uart.try_receive_byte().ok()?;
-        self.after_frame = byte == 0;
-        Some(byte)
+        // The switch would also discard a byte that has yet to be sent.
+        let is_due = LSR::DATA_READY | LSR::TRANSMITTER_EMPTY;
+        if !self.fifo_is_on && self.uart.lsr().contains(is_due) {
+            return Some(self.switch_fifo_on());
+        }
+        (self.second.take()).or_else(|| self.uart.try_receive_byte().ok())
     }
 
     fn send(&mut self, byte: u8) -> bool {
-        if mem::take(&mut self.after_frame) && !self.uart.lsr().contains(LSR::DATA_READY) {
-            Self::switch_fifo_on();
-        }
         self.uart.try_send_byte(byte).is_ok()
     }
 

@@ -218,12 +218,14 @@ impl Guest {
     #[track_caller]
     pub fn expect(&mut self, wanted: &str) -> String {
         let deadline = Instant::now() + PATIENCE;
+        let mut searched = 0;
         loop {
-            let mut windows = self.unread.windows(wanted.len());
+            let mut windows = self.unread[searched..].windows(wanted.len());
             if let Some(start) = windows.position(|window| window == wanted.as_bytes()) {
-                let seen: Vec<u8> = self.unread.drain(..start + wanted.len()).collect();
+                let seen = Vec::from_iter(self.unread.drain(..searched + start + wanted.len()));
                 return String::from_utf8_lossy(&seen).into_owned();
             }
+            searched = self.unread.len().saturating_sub(wanted.len());
             match (self.output).recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(piece) => self.unread.extend(piece),
                 Err(error) => {
@@ -236,14 +238,20 @@ impl Guest {
 
     /// Presses and releases a chord of QEMU's key names, such as `shift-8`.
     pub fn press(&mut self, chord: &str) {
-        let key = |name, down| {
+        let presses = chord.split('-').map(|name| (name, true));
+        self.set_keys(presses.chain(chord.rsplit('-').map(|name| (name, false))));
+    }
+
+    /// Puts each named key down, or lets it go.
+    pub fn set_keys<'a>(&mut self, changes: impl IntoIterator<Item = (&'a str, bool)>) {
+        let events = changes.into_iter().map(|(name, down)| {
             let key = json!({"type": "qcode", "data": name});
             json!({"type": "key", "data": {"down": down, "key": key}})
-        };
-        let presses = chord.split('-').map(|name| key(name, true));
-        let releases = chord.rsplit('-').map(|name| key(name, false));
-        let events: Vec<Value> = presses.chain(releases).collect();
-        self.command("input-send-event", json!({"events": events}));
+        });
+        self.command(
+            "input-send-event",
+            json!({"events": Vec::from_iter(events)}),
+        );
     }
 
     /// The screen's rows of pixels, true where they are dark.
@@ -269,6 +277,16 @@ impl Guest {
     /// QEMU's process id.
     pub fn id(&self) -> u32 {
         self.process.0.id()
+    }
+
+    /// The time that all of QEMU's threads have spent on a CPU. Linux only.
+    pub fn cpu_time(&self) -> Duration {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.id())).unwrap();
+        let nanoseconds = threads.filter_map(|thread| {
+            let figures = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+            figures.split(' ').next()?.parse::<u64>().ok()
+        });
+        Duration::from_nanos(nanoseconds.sum())
     }
 
     fn command(&mut self, name: &str, arguments: Value) -> Value {
