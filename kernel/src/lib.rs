@@ -60,7 +60,7 @@ pub mod console {
 
     pub use crate::io::{Key, KeyAction, KeyEvent, Modifiers};
     #[cfg(feature = "screen")]
-    pub use crate::screen::{Frame, FrameWriter, Keyboard, Line, Lines, Panel, Screen};
+    pub use crate::screen::{Frame, FrameWriter, KeyRepeat, Keyboard, Line, Lines, Panel, Screen};
 }
 
 pub use forth3;

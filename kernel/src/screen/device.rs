@@ -23,8 +23,8 @@ pub trait Panel {
     ) -> impl Future<Output = Result<(), Self::Error>>;
 }
 
-/// A keyboard. Its driver applies the layout, the modifier keys and key repeat, and deals with
-/// its own faults.
+/// A keyboard. Its driver applies the layout, the modifier keys and a
+/// [`KeyRepeat`](super::KeyRepeat), and deals with its own faults.
 pub trait Keyboard {
     /// Waits for the next event. The kernel never drops this future before it is done.
     fn next_event(&mut self) -> impl Future<Output = KeyEvent>;

@@ -37,6 +37,8 @@ impl Screen {
         match self.command(event) {
             Some(Command::Switch(index)) => self.switch_to(index),
             Some(Command::ScrollBack(rows)) => scroll(rows),
+            // No byte stands for this. A terminal sends Escape first, which would be another key.
+            None if event.modifiers.alt && matches!(event.key, Key::Char(_)) => return,
             None => {
                 let scrolled = console.terminal.borrow().grid.rows_back() > 0;
                 scroll(isize::MIN);

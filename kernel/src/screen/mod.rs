@@ -9,6 +9,7 @@ pub(crate) mod gfx;
 mod keyboard;
 mod paste;
 mod render;
+mod repeat;
 pub(crate) mod terminal;
 mod words;
 
@@ -27,6 +28,7 @@ use font::Font;
 pub use font::FrameWriter;
 pub use frame::{Frame, Line, Lines};
 use render::{Renderer, Status};
+pub use repeat::KeyRepeat;
 use terminal::row_text;
 pub(crate) use words::WORDS;
 

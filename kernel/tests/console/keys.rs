@@ -1,4 +1,5 @@
-use holdall_kernel::console::{Key, KeyAction, KeyEvent, Modifiers};
+use holdall_kernel::console::{Key, KeyAction, KeyEvent, KeyRepeat, Modifiers};
+use holdall_kernel::time::{Duration, Instant};
 
 use crate::rig::{Handheld, LEFT, ink};
 
@@ -100,4 +101,73 @@ fn a_program_laid_out_for_80_by_24_gets_the_small_font_while_it_is_on_show() {
     handheld
         .keys("console::large_font form . .\n")
         .shows("50 16 ok.");
+}
+
+/// When keys repeat, if they change at the given milliseconds and are asked at the others.
+fn repeats(events: &[(u64, KeyEvent)], polls: impl Iterator<Item = u64>) -> Vec<(u64, Key)> {
+    let at = |millis| Instant::BOOT + Duration::from_millis(millis);
+    let (mut repeat, mut events) = (KeyRepeat::default(), events.iter().peekable());
+    let found = polls.filter_map(|now| {
+        while let Some(&(then, event)) = events.next_if(|(then, _)| *then <= now) {
+            repeat.note(event, at(then));
+        }
+        Some((now, repeat.poll(at(now))?.key))
+    });
+    found.collect()
+}
+
+#[test]
+fn the_last_key_to_go_down_repeats_until_it_comes_up() {
+    let [left, up] = [Key::Left, Key::Up].map(|key| KeyEvent::press(key, Modifiers::NONE));
+    let events = [
+        (0, left),
+        (520, up),
+        (600, left.released()),
+        (1030, up.released()),
+    ];
+    assert_eq!(
+        repeats(&events, 0..2000),
+        [
+            (450, Key::Left),
+            (500, Key::Left),
+            (970, Key::Up),
+            (1020, Key::Up)
+        ]
+    );
+}
+
+#[test]
+fn a_late_driver_keeps_the_rate_and_a_stalled_one_sends_no_burst() {
+    let events = [(0, KeyEvent::press(Key::Left, Modifiers::NONE))];
+    for step in [1, 7, 40] {
+        assert_eq!(repeats(&events, (0..2445).step_by(step)).len(), 40);
+    }
+    assert_eq!(repeats(&events, 5000..5050).len(), 1);
+}
+
+#[test]
+fn escape_break_and_the_next_console_do_not_repeat() {
+    let control = |letter| KeyEvent::press(Key::Char(letter), Modifiers::CTRL);
+    let escape = KeyEvent::press(Key::Escape, Modifiers::NONE);
+    for (press, count) in [
+        (escape, 0),
+        (control('c'), 0),
+        (control('o'), 0),
+        (control('z'), 1),
+    ] {
+        assert_eq!(repeats(&[(0, press)], 0..460).len(), count);
+    }
+}
+
+#[test]
+fn alt_with_a_character_is_no_key_at_all() {
+    let handheld = Handheld::new();
+    handheld.keys("key .\n");
+    let alt = Modifiers {
+        alt: true,
+        ..Modifiers::NONE
+    };
+    let press = KeyEvent::press(Key::Char('n'), alt);
+    handheld.screen.handle_key(press);
+    handheld.keys("x").shows("120 ok.");
 }

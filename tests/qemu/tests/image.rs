@@ -55,31 +55,33 @@ fn a_kernel_failure_is_reported_and_qemu_fails() {
     }
 }
 
-fn paste_a_long_sum(guest: &mut Guest) {
-    let additions: String = (1..=2000).map(|n| format!("{n} +\n")).collect();
-    guest.send(format!("0\n{additions}.\n"));
-    guest.expect("2001000 ok.");
+/// Over 100 KB, in which a lost or a doubled byte changes the answer.
+fn paste_a_long_sum(guest: &mut Guest, enter: &str) {
+    let additions = (100_001..=110_000).map(|n| format!("{n} + {enter}"));
+    guest.send(format!("7 {}.{enter}", String::from_iter(additions)));
+    guest.expect("1050005007 ok.");
 }
 
 #[test]
 fn a_paste_from_the_first_moment_loses_nothing() {
-    paste_a_long_sum(&mut Guest::boot(Devices::default()));
+    paste_a_long_sum(&mut Guest::boot(Devices::default()), "\n");
 }
 
 #[test]
-fn a_paste_after_frames_have_switched_the_fifo_on_loses_nothing() {
+fn zeros_in_what_is_typed_cost_nothing() {
     let mut guest = Guest::boot(Devices::default());
-    guest.expect("> ");
-    // A frame for the loopback port, which a byte lost at the switch may spoil, as it may a query.
-    let ping = b"\0\x01\x01\x05ping\0";
-    eventually("the frame to come back", || {
-        guest.send(ping);
-        let answer = guest.receive();
-        answer.contains(&b'g').then_some(())
-    });
-    guest.send("\r\r\r");
-    guest.expect("> ");
-    paste_a_long_sum(&mut guest);
+    guest.send("\0\x006 7\0 * .\r");
+    guest.expect("\n42 ok.\r\n");
+    paste_a_long_sum(&mut guest, "\r\0");
+}
+
+#[test]
+fn a_terminal_takes_over_from_a_program_that_said_no_goodbye() {
+    let mut guest = Guest::boot(Devices::default());
+    guest.send(b"\0\x01\x01\x05ping\0");
+    guest.expect("\x05ping\0");
+    guest.send("6 7 * .\r");
+    guest.expect("42 ok.\r\n");
 }
 
 #[test]
@@ -145,6 +147,31 @@ fn keys_on_the_keyboard_show_on_the_screen() {
         Some(guest.screen()).filter(|screen| shows(screen, "91 ok."))
     });
     assert_eq!((screen[0].len(), screen.len()), (400, 240));
+}
+
+#[test]
+fn the_kernel_repeats_keys_and_not_the_host_and_alt_types_nothing() {
+    let folder = TempDir::new().unwrap();
+    let boot = folder.path().join("boot.fs");
+    let source = ": tally 0 begin ekey 13 <> while 1+ repeat ;  : five 5 0 do ekey drop loop ;
+        .( ready) cr  tally . .( typed) cr  five .( repeated) cr";
+    fs::write(&boot, source).unwrap();
+    let card = Card::with(&[boot]);
+    let mut guest = Guest::boot(Devices {
+        virtual_clock: true,
+        ..Devices::all(&card)
+    });
+    let await_row = |guest: &mut Guest, text| {
+        eventually(text, || shows(&guest.screen(), text).then_some(()));
+    };
+    await_row(&mut guest, "ready");
+    guest.set_keys([true, true, true, false].map(|down| ("left", down)));
+    for chord in ["alt-n", "alt_r-n", "ret"] {
+        guest.press(chord);
+    }
+    await_row(&mut guest, "1 typed");
+    guest.set_keys([("left", true)]);
+    await_row(&mut guest, "repeated");
 }
 
 #[test]

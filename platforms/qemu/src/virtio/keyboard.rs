@@ -1,12 +1,13 @@
-//! The keyboard, with a US layout. Key repeat comes from the host, as further presses.
+//! The keyboard, with a US layout. The host's own key repeat, which comes as further presses, is
+//! ignored.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use core::cell::RefCell;
 
 use critical_section::Mutex;
-use holdall_kernel::IrqQueue;
-use holdall_kernel::console::{self, Key, KeyAction, KeyEvent, Modifiers};
+use holdall_kernel::console::{self, Key, KeyAction, KeyEvent, KeyRepeat, Modifiers};
+use holdall_kernel::{IrqQueue, Kernel};
 use virtio_drivers::device::input::{InputEvent, VirtIOInput};
 
 use super::{Direct, Mmio, Slot};
@@ -27,10 +28,16 @@ pub(super) struct Keyboard {
     /// The codes that are down, with the key that each press was reported as, if any.
     held: BTreeMap<u16, Option<Key>>,
     caps_lock: bool,
+    repeat: KeyRepeat,
+    kernel: Kernel,
 }
 
 impl Keyboard {
-    pub(super) fn new(slot: Slot, transport: Mmio) -> virtio_drivers::Result<Self> {
+    pub(super) fn new(
+        kernel: &Kernel,
+        slot: Slot,
+        transport: Mmio,
+    ) -> virtio_drivers::Result<Self> {
         let device = Mutex::new(RefCell::new(VirtIOInput::<Direct, _>::new(transport)?));
         let backlog: &Backlog = Box::leak(Box::default());
         slot.on_interrupt(move || {
@@ -47,6 +54,8 @@ impl Keyboard {
             backlog,
             held: BTreeMap::new(),
             caps_lock: false,
+            repeat: KeyRepeat::default(),
+            kernel: kernel.clone(),
         })
     }
 
@@ -59,8 +68,8 @@ impl Keyboard {
         };
         let (key, action) = if value == 0 {
             (self.held.remove(&code)?, KeyAction::Release)
-        } else if let Some(&key) = self.held.get(&code) {
-            (key, KeyAction::Repeat)
+        } else if self.held.contains_key(&code) {
+            return None;
         } else {
             self.caps_lock ^= code == CAPS_LOCK;
             let key = unshifted(code).map(|key| {
@@ -82,8 +91,13 @@ impl Keyboard {
 impl console::Keyboard for Keyboard {
     async fn next_event(&mut self) -> KeyEvent {
         loop {
-            let event = self.backlog.recv().await;
-            if let Some(event) = self.translate(event) {
+            let patience = self.repeat.due() - self.kernel.now();
+            let event = match self.kernel.timeout(patience, self.backlog.recv()).await {
+                Ok(input) => self.translate(input),
+                Err(_) => self.repeat.poll(self.kernel.now()),
+            };
+            if let Some(event) = event {
+                self.repeat.note(event, self.kernel.now());
                 return event;
             }
         }

@@ -65,7 +65,7 @@ pub(crate) fn attach(kernel: &Kernel, slots: &[Slot]) {
                 has_display = true;
                 screen().attach_panel(display);
             }),
-            DeviceType::Input => keyboard::Keyboard::new(slot, transport)
+            DeviceType::Input => keyboard::Keyboard::new(kernel, slot, transport)
                 .map(|keyboard| screen().attach_keyboard(keyboard)),
             _ => Ok(()),
         };

@@ -6,7 +6,8 @@ use std::{
     rc::Rc,
 };
 
-use holdall_kernel::console::{Key, KeyAction, KeyEvent, Modifiers, Screen};
+use holdall_kernel::console::{Key, KeyEvent, KeyRepeat, Modifiers, Screen};
+use holdall_kernel::{Kernel, time::Instant};
 use minifb::{InputCallback, Key as Physical};
 
 /// macOS reports arrows and function keys as characters in this private range.
@@ -14,6 +15,8 @@ const FUNCTION_KEY_CHARACTERS: std::ops::RangeInclusive<char> = '\u{f700}'..='\u
 
 pub(super) struct Keys {
     screen: Rc<Screen>,
+    kernel: Kernel,
+    repeat: KeyRepeat,
     modifiers_down: BTreeSet<Physical>,
     /// The presses whose release is still to come.
     down: BTreeMap<Physical, KeyEvent>,
@@ -22,9 +25,11 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub(super) fn new(screen: Rc<Screen>) -> Self {
+    pub(super) fn new(screen: Rc<Screen>, kernel: Kernel) -> Self {
         Self {
             screen,
+            kernel,
+            repeat: KeyRepeat::default(),
             modifiers_down: BTreeSet::new(),
             down: BTreeMap::new(),
             typing: None,
@@ -34,30 +39,48 @@ impl Keys {
     /// For when the focus goes, and the releases with it.
     pub(super) fn release_all(&mut self) {
         self.modifiers_down.clear();
-        while let Some((_, event)) = self.down.pop_first() {
-            self.screen.handle_key(event.released());
+        self.release_keys();
+    }
+
+    /// Repeats the held key if that is due, and says when it next is. The window's events must
+    /// have just been read.
+    pub(super) fn repeat(&mut self) -> Instant {
+        if let Some(event) = self.repeat.poll(self.kernel.now()) {
+            self.screen.handle_key(event);
         }
+        self.repeat.due()
+    }
+
+    fn release_keys(&mut self) {
+        while let Some((_, event)) = self.down.pop_first() {
+            self.send(event.released());
+        }
+    }
+
+    fn send(&mut self, event: KeyEvent) {
+        self.repeat.note(event, self.kernel.now());
+        self.screen.handle_key(event);
     }
 
     fn modifiers(&self) -> Modifiers {
         let down = |key| self.modifiers_down.contains(&key);
-        // The right Alt key is often AltGr, which types characters, and Windows adds Ctrl to it.
-        let ctrl = down(Physical::LeftCtrl) || down(Physical::RightCtrl);
+        // AltGr types characters. Windows reports it as Ctrl with the right Alt, and X11 not at all.
+        let right_alt = down(Physical::RightAlt);
+        let alt_gr = right_alt && (cfg!(target_os = "macos") || down(Physical::LeftCtrl));
         Modifiers {
             shift: down(Physical::LeftShift) || down(Physical::RightShift),
-            alt: down(Physical::LeftAlt),
-            ctrl: ctrl && !down(Physical::RightAlt),
+            alt: down(Physical::LeftAlt) || right_alt && !alt_gr,
+            ctrl: (down(Physical::LeftCtrl) || down(Physical::RightCtrl)) && !alt_gr,
         }
     }
 
+    /// The desktop's own key repeat comes as further presses, which are ignored.
     fn press(&mut self, physical: Physical, key: Key) {
-        let mut event = KeyEvent::press(key, self.modifiers());
-        match self.down.insert(physical, event) {
-            Some(earlier) if earlier.key == key => event.action = KeyAction::Repeat,
-            Some(earlier) => self.screen.handle_key(earlier.released()),
-            None => {}
+        if !self.down.contains_key(&physical) {
+            let event = KeyEvent::press(key, self.modifiers());
+            self.down.insert(physical, event);
+            self.send(event);
         }
-        self.screen.handle_key(event);
     }
 
     fn set_key_state(&mut self, physical: Physical, is_down: bool) {
@@ -68,7 +91,10 @@ impl Keys {
         if !is_down {
             self.modifiers_down.remove(&physical);
             if let Some(event) = self.down.remove(&physical) {
-                self.screen.handle_key(event.released());
+                self.send(event.released());
+            } else if let Physical::LeftSuper | Physical::RightSuper = physical {
+                // macOS reports no release of a key that came up while Command was down.
+                self.release_keys();
             }
         } else if let LeftAlt | LeftCtrl | LeftShift | RightAlt | RightCtrl | RightShift = physical
         {
@@ -98,8 +124,8 @@ impl Keys {
             None if modifiers.ctrl || modifiers.alt => {}
             None => {
                 let event = KeyEvent::press(key, modifiers);
-                self.screen.handle_key(event);
-                self.screen.handle_key(event.released());
+                self.send(event);
+                self.send(event.released());
             }
         }
     }
@@ -141,4 +167,89 @@ fn named_key(physical: Physical) -> Option<Key> {
         Physical::PageDown => Key::PageDown,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use holdall_kernel::{testing::Machine, time::Duration};
+
+    use super::*;
+
+    struct Desk {
+        machine: Machine,
+        keys: Keys,
+    }
+
+    impl Desk {
+        fn new() -> Self {
+            let machine = Machine::new();
+            let keys = Keys::new(Screen::start(machine.kernel()), machine.kernel().clone());
+            Self { machine, keys }
+        }
+
+        fn press(&mut self, physical: Physical, character: char) {
+            self.keys.set_key_state(physical, true);
+            self.keys.add_char(character.into());
+        }
+
+        /// Polls as the window does.
+        fn wait(&mut self, polls: u32) {
+            for _ in 0..polls {
+                self.machine.run_for(Duration::from_millis(8));
+                self.keys.repeat();
+            }
+        }
+
+        fn line(&mut self) -> String {
+            self.wait(1);
+            self.keys.screen.text().lines().last().unwrap().into()
+        }
+    }
+
+    #[test]
+    fn a_held_key_repeats_at_the_kernels_rate_whatever_the_desktops() {
+        for polls_per_desktop_repeat in [1, 5, 185] {
+            let mut desk = Desk::new();
+            for _ in 0..185 / polls_per_desktop_repeat {
+                desk.press(Physical::X, 'x');
+                desk.wait(polls_per_desktop_repeat);
+            }
+            desk.keys.set_key_state(Physical::X, false);
+            desk.wait(100);
+            assert_eq!(desk.line(), format!("> {}", "x".repeat(22)));
+        }
+    }
+
+    #[test]
+    fn nothing_repeats_once_the_focus_has_gone() {
+        let mut desk = Desk::new();
+        desk.press(Physical::X, 'x');
+        desk.keys.release_all();
+        desk.wait(100);
+        assert_eq!(desk.line(), "> x");
+    }
+
+    #[test]
+    fn alt_types_nothing_and_alt_gr_does() {
+        use Physical::{LeftAlt, LeftCtrl, RightAlt};
+
+        let right_alt = if cfg!(target_os = "macos") {
+            "> n."
+        } else {
+            ">"
+        };
+        for (modifiers, line) in [
+            (&[LeftAlt][..], ">"),
+            (&[RightAlt], right_alt),
+            (&[LeftCtrl, RightAlt], "> n."),
+        ] {
+            let mut desk = Desk::new();
+            for &modifier in modifiers {
+                desk.keys.set_key_state(modifier, true);
+            }
+            desk.press(Physical::N, 'n');
+            desk.press(Physical::Period, '.');
+            assert_eq!(desk.line(), line);
+        }
+    }
 }

@@ -34,7 +34,7 @@ pub(crate) fn open(screen: &Rc<Screen>, kernel: &Kernel) -> Result<(), minifb::E
     let mut window = minifb::Window::new("Holdall", Frame::WIDTH, Frame::HEIGHT, options)?;
     // Otherwise minifb sleeps in every update, and the kernel with it.
     window.set_target_fps(0);
-    let keys = Rc::new(RefCell::new(Keys::new(Rc::clone(screen))));
+    let keys = Rc::new(RefCell::new(Keys::new(Rc::clone(screen), kernel.clone())));
     window.set_input_callback(Box::new(Callback(Rc::clone(&keys))));
     let window = Rc::new(RefCell::new(window));
     screen.attach_panel(WindowPanel {
@@ -60,7 +60,10 @@ async fn poll(window: Rc<RefCell<minifb::Window>>, keys: Rc<RefCell<Keys>>, kern
         }
         let attentive = kernel.now() < attentive_until;
         let pause = if attentive { QUICK_POLL } else { SLOW_POLL };
-        kernel.sleep(pause).await;
+        let next_repeat = keys.borrow_mut().repeat();
+        kernel
+            .sleep_until(next_repeat.min(kernel.now() + pause))
+            .await;
     }
     kernel.power(Power::Off).await;
 }

@@ -1,8 +1,12 @@
 //! From the key matrix to the panel.
 
-use beepy_emu::{Boot, Firmware, Gesture, Key};
+use beepy_emu::{Boot, Firmware, Gesture, HostKeyboard, Key};
+use minifb::Key as HostKey;
 
 use crate::beepy::{Beepy, millis};
+
+/// What a key types when it is held for 1,480 ms.
+const HELD_COUNT: usize = 22;
 
 fn with_each_firmware(test: impl Fn(&mut Beepy)) {
     for firmware in [Firmware::V1, Firmware::V3] {
@@ -66,8 +70,43 @@ fn a_held_key_repeats_until_it_is_let_go() {
             Gesture::Release(key),
         ]);
         beepy.run(millis(2000));
-        let typed = beepy.last_row().matches('x').count();
-        assert!((20..=23).contains(&typed), "{typed}");
+        assert_eq!(beepy.last_row().matches('x').count(), HELD_COUNT);
+    });
+}
+
+/// Holds keys in the window for 1,480 ms. The desktop repeats the last at a rate of its own.
+fn hold_in_window(beepy: &mut Beepy, keys: &[HostKey], character: Option<char>) {
+    let mut window = HostKeyboard::default();
+    keys.iter().for_each(|&key| window.set_key(key, true));
+    for _ in 0..74 {
+        character.inspect(|&it| window.add_character(it));
+        window.type_on(&mut beepy.machine);
+        beepy.run(millis(20));
+        window.set_key(keys[keys.len() - 1], true);
+    }
+    window.release_all();
+    window.type_on(&mut beepy.machine);
+    beepy.run(millis(1000));
+}
+
+#[test]
+fn keys_that_are_held_in_the_window_repeat_alike_even_the_arrows() {
+    with_each_firmware(|beepy| {
+        beepy.keys(": tally 0 begin ekey 13 <> while 1+ repeat . ;\n");
+        for (keys, character, count) in [
+            (&[HostKey::Left][..], None, HELD_COUNT),
+            (&[HostKey::Backspace], None, HELD_COUNT),
+            (&[HostKey::X], Some('x'), HELD_COUNT),
+            (&[HostKey::LeftAlt, HostKey::N], Some('n'), 0),
+            (&[HostKey::RightAlt, HostKey::N], Some('n'), 0),
+        ] {
+            hold_in_window(beepy.keys("\x0ctally\n"), keys, character);
+            assert_eq!(
+                beepy.keys("\n").rows()[2],
+                format!("{count} ok."),
+                "{keys:?}"
+            );
+        }
     });
 }
 

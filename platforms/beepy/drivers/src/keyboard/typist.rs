@@ -2,16 +2,12 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-use core::time::Duration;
 
-use holdall_kernel::console::{KeyAction, KeyEvent};
+use holdall_kernel::console::{KeyEvent, KeyRepeat};
 use holdall_kernel::time::Instant;
 
 use super::layout::Layers;
 use super::matrix::{Cap, Direction, Modifier, Stroke, Switch};
-
-const REPEAT_DELAY: Duration = Duration::from_millis(450);
-const REPEAT_PERIOD: Duration = Duration::from_millis(50);
 
 /// Trackpad counts for one arrow key.
 const ARROW_DISTANCE: i16 = 8;
@@ -70,7 +66,7 @@ pub(super) struct Typist {
     modifiers: [Sticky; 4],
     /// The keys that are down, each with the event that its press gave.
     held: Vec<(Cap, KeyEvent)>,
-    repeat: Option<(Cap, Instant)>,
+    repeat: KeyRepeat,
     travel: (i16, i16),
     events: VecDeque<KeyEvent>,
 }
@@ -83,7 +79,7 @@ impl Typist {
     pub(super) fn stroke(&mut self, stroke: Stroke, now: Instant) {
         match stroke {
             Stroke::Down(Switch::Cap(cap)) => self.press(cap, now),
-            Stroke::Up(Switch::Cap(cap)) => self.release(cap),
+            Stroke::Up(Switch::Cap(cap)) => self.release(cap, now),
             Stroke::Down(Switch::Modifier(key)) => self.modifier(key).press(),
             Stroke::Up(Switch::Modifier(key)) => self.modifier(key).release(),
             Stroke::Down(Switch::Swipe(direction)) => self.arrow(direction),
@@ -113,20 +109,11 @@ impl Typist {
 
     /// When [`repeat`](Self::repeat) next has something to do.
     pub(super) fn repeat_due(&self) -> Instant {
-        self.repeat.map_or(Instant::NEVER, |(_, due)| due)
+        self.repeat.due()
     }
 
     pub(super) fn repeat(&mut self, now: Instant) {
-        if let Some((cap, due)) = &mut self.repeat
-            && *due <= now
-            && let Some(&(_, event)) = self.held.iter().find(|(held, _)| held == cap)
-        {
-            *due = now + REPEAT_PERIOD;
-            self.events.push_back(KeyEvent {
-                action: KeyAction::Repeat,
-                ..event
-            });
-        }
+        self.events.extend(self.repeat.poll(now));
     }
 
     /// Lets go of every key and modifier, because a release may have been lost.
@@ -134,25 +121,23 @@ impl Typist {
         self.events
             .extend(self.held.drain(..).map(|(_, event)| event.released()));
         self.modifiers = Default::default();
-        self.repeat = None;
+        self.repeat = KeyRepeat::default();
     }
 
     fn press(&mut self, cap: Cap, now: Instant) {
-        self.release(cap);
-        self.repeat = None;
+        self.release(cap, now);
         if let Some(event) = self.layers(Sticky::apply_to_key).press(cap) {
             self.held.push((cap, event));
+            self.repeat.note(event, now);
             self.events.push_back(event);
-            let repeats = !matches!(cap, Cap::Berry | Cap::Back | Cap::EndCall | Cap::Click);
-            self.repeat = repeats.then_some((cap, now + REPEAT_DELAY));
         }
     }
 
-    fn release(&mut self, cap: Cap) {
-        self.repeat.take_if(|(repeating, _)| *repeating == cap);
-        let released = self.held.extract_if(.., |(held, _)| *held == cap);
-        self.events
-            .extend(released.map(|(_, event)| event.released()));
+    fn release(&mut self, cap: Cap, now: Instant) {
+        for (_, press) in self.held.extract_if(.., |(held, _)| *held == cap) {
+            self.repeat.note(press.released(), now);
+            self.events.push_back(press.released());
+        }
     }
 
     fn arrow(&mut self, direction: Direction) {

@@ -1,10 +1,11 @@
 //! The panel in a window, and the host's keyboard on the Beepy's keys.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use beepy_emu::{Gesture, Key, Machine, Screen};
-use minifb::{InputCallback, Key as HostKey, KeyRepeat, Scale, WindowOptions};
+use beepy_emu::{HostKeyboard, Machine, Screen};
+use minifb::{InputCallback, Scale, WindowOptions};
 
 const FRAME: Duration = Duration::from_millis(20);
 const INK: u32 = 0x10_1410;
@@ -15,106 +16,25 @@ const STRIP_HEIGHT: usize = 6;
 const LED_WIDTH: usize = 24;
 const HEIGHT: usize = Screen::HEIGHT + STRIP_HEIGHT;
 
-/// Host keys that are wired straight to a key of the Beepy, so that it can be held or tapped.
-const DIRECT: [(HostKey, Key); 9] = [
-    (HostKey::F1, Key::Call),
-    (HostKey::F2, Key::Berry),
-    (HostKey::F3, Key::Trackpad),
-    (HostKey::F4, Key::Back),
-    (HostKey::F5, Key::EndCall),
-    (HostKey::F6, Key::Alt),
-    (HostKey::F7, Key::Sym),
-    (HostKey::F8, Key::LeftShift),
-    (HostKey::F9, Key::Side),
-];
+/// The handle that minifb owns.
+struct Callback(Rc<RefCell<HostKeyboard>>);
 
-/// Long enough for the controller's scan to see a key.
-const DWELL: Gesture = Gesture::Wait(Duration::from_millis(25));
-
-/// The character that stands for a host key which types no text.
-fn stand_in(key: HostKey) -> Option<char> {
-    Some(match key {
-        HostKey::Enter | HostKey::NumPadEnter => '\n',
-        HostKey::Backspace => '\x08',
-        HostKey::Tab => '\t',
-        HostKey::Escape => '\x1b',
-        HostKey::Left => '←',
-        HostKey::Right => '→',
-        HostKey::Up => '↑',
-        HostKey::Down => '↓',
-        _ => return None,
-    })
-}
-
-/// Host characters that the Beepy lacks type nothing.
-fn typing(character: char) -> Vec<Gesture> {
-    Gesture::typing(character.encode_utf8(&mut [0; 4])).unwrap_or_default()
-}
-
-struct Fingers {
-    gestures: Sender<Vec<Gesture>>,
-    down: Vec<HostKey>,
-}
-
-impl Fingers {
-    fn send(&self, gestures: Vec<Gesture>) {
-        // The receiver lives as long as the window that calls this.
-        let _ = self.gestures.send(gestures);
-    }
-
-    fn holds(&self, keys: [HostKey; 2]) -> bool {
-        keys.iter().any(|key| self.down.contains(key))
-    }
-
-    fn holds_control(&self) -> bool {
-        self.holds([HostKey::LeftCtrl, HostKey::RightCtrl])
-    }
-
-    fn send_holding(&self, modifier: Key, gestures: Vec<Gesture>) {
-        let (press, release) = (Gesture::Press(modifier), Gesture::Release(modifier));
-        self.send([vec![press, DWELL], gestures, vec![release, DWELL]].concat());
-    }
-}
-
-impl InputCallback for Fingers {
+impl InputCallback for Callback {
     fn add_char(&mut self, code: u32) {
-        if let Some(character @ ' '..='~') = char::from_u32(code)
-            && !self.holds_control()
-        {
-            self.send(typing(character));
+        if let Some(character) = char::from_u32(code) {
+            self.0.borrow_mut().add_character(character);
         }
     }
 
-    fn set_key_state(&mut self, key: HostKey, down: bool) {
-        let was_down = self.down.contains(&key);
-        self.down.retain(|&other| other != key);
-        self.down.extend(down.then_some(key));
-        if let Some(&(_, wired)) = DIRECT.iter().find(|(host, _)| *host == key) {
-            match (was_down, down) {
-                (false, true) => self.send(vec![Gesture::Press(wired), DWELL]),
-                (true, false) => self.send(vec![Gesture::Release(wired), DWELL]),
-                _ => {}
-            }
-        } else if down && !was_down {
-            // minifb numbers the digits and then the letters, as base 36 does.
-            let alphanumeric = char::from_digit(key as u32, 36);
-            match (stand_in(key), alphanumeric) {
-                (Some(character), _) if self.holds([HostKey::LeftShift, HostKey::RightShift]) => {
-                    self.send_holding(Key::LeftShift, typing(character));
-                }
-                (Some(character), _) => self.send(typing(character)),
-                (_, Some(character)) if self.holds_control() => {
-                    self.send_holding(Key::Call, typing(character));
-                }
-                _ => {}
-            }
-        }
+    fn set_key_state(&mut self, key: minifb::Key, down: bool) {
+        self.0.borrow_mut().set_key(key, down);
     }
 }
 
 pub(crate) struct Window {
     window: minifb::Window,
-    gestures: Receiver<Vec<Gesture>>,
+    keyboard: Rc<RefCell<HostKeyboard>>,
+    had_focus: bool,
     drawn_at: Instant,
 }
 
@@ -125,15 +45,13 @@ impl Window {
             ..WindowOptions::default()
         };
         let mut window = minifb::Window::new("Beepy", Screen::WIDTH, HEIGHT, options)?;
-        let (sender, gestures) = channel();
+        let keyboard = Rc::default();
         window.set_target_fps(0);
-        window.set_input_callback(Box::new(Fingers {
-            gestures: sender,
-            down: Vec::new(),
-        }));
+        window.set_input_callback(Box::new(Callback(Rc::clone(&keyboard))));
         Ok(Self {
             window,
-            gestures,
+            keyboard,
+            had_focus: false,
             drawn_at: Instant::now(),
         })
     }
@@ -160,12 +78,12 @@ impl Window {
             .collect();
         self.window
             .update_with_buffer(&pixels, Screen::WIDTH, HEIGHT)?;
-        machine.perform(self.gestures.try_iter().flatten());
-        // A held key repeats only as fast as the fingers keep up, and a first press is on its way.
-        if !machine.is_typing() {
-            let held = self.window.get_keys_pressed(KeyRepeat::Yes).into_iter();
-            machine.perform(held.filter_map(stand_in).flat_map(typing));
+        let has_focus = self.window.is_active();
+        let mut keyboard = self.keyboard.borrow_mut();
+        if std::mem::replace(&mut self.had_focus, has_focus) && !has_focus {
+            keyboard.release_all();
         }
+        keyboard.type_on(machine);
         Ok(())
     }
 }
