@@ -8,7 +8,7 @@ use core::mem::take;
 
 use holdall_wire::{
     Port,
-    frame::{DELIMITER, Frame},
+    frame::{DELIMITER, Frame, MAX_PAYLOAD},
 };
 
 use super::{MAX_FRAME, ports::Ports, typing_watch::is_typed};
@@ -18,6 +18,8 @@ use crate::rt::Duration;
 const GLANCE: Duration = Duration::from_millis(20);
 /// How long the rest is awaited of what began as only a frame does.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// A frame of ours, with its port and its COBS codes.
+const USUAL_FRAME: usize = MAX_PAYLOAD + 4;
 
 /// What the bytes have turned out to be.
 pub(super) enum Finding {
@@ -50,7 +52,12 @@ impl FrameWatch {
             DELIMITER => self.end_segment(ports),
             byte => {
                 self.held.push(byte);
-                (self.held.len() > MAX_FRAME).then(|| self.release(ports))
+                // Holding much of a paste back would look like its end.
+                let is_text = self.held.len() == USUAL_FRAME + 1
+                    && self.looks_typed()
+                    && !self.held.contains(&DELIMITER)
+                    && !self.began_as_frame(ports);
+                (is_text || self.held.len() > MAX_FRAME).then(|| self.release(ports))
             }
         }
     }
@@ -68,8 +75,7 @@ impl FrameWatch {
     /// Gives up waiting for a frame.
     pub(super) fn release(&mut self, ports: &Ports) -> Finding {
         let has_frame = self.held.contains(&DELIMITER);
-        let is_binary = !self.held.iter().take(3).all(|&byte| is_typed(byte));
-        let is_damaged = self.began_as_frame(ports) || has_frame && is_binary;
+        let is_damaged = self.began_as_frame(ports) || has_frame && !self.looks_typed();
         self.after_zero = self.held.last() == Some(&DELIMITER);
         let mut held = take(&mut self.held);
         held.retain(|&byte| byte != DELIMITER);
@@ -96,6 +102,10 @@ impl FrameWatch {
         // a real one, the query that follows it will tell.
         let is_certain = port.0 < 256 || ports.is_open(port);
         is_certain.then(|| Finding::Frames(take(self).held))
+    }
+
+    fn looks_typed(&self) -> bool {
+        self.held.iter().take(3).all(|&byte| is_typed(byte))
     }
 
     /// Whether a zero was followed by the number of an open port, in COBS.

@@ -77,3 +77,20 @@ fn a_terminal_takes_over_from_a_program_that_said_no_goodbye() {
     beepy.machine.send_serial(b"\0\x01\x01\x05ping\0");
     beepy.says("\x05ping\0").tell("6 7 * .").says("42 ok.\r\n");
 }
+
+#[test]
+fn pasted_tabs_are_blanks() {
+    let mut beepy = Beepy::boot(|_| ());
+    beepy.tell("1\t2\t+\t.").says("\n3 ok.");
+    beepy.tell(": cube\t( n -- n )\r\tdup\tdup\r\t\t*\t*\t;\r12\tcube\t.");
+    beepy.says("\n1728 ok.");
+}
+
+#[test]
+fn a_zero_does_not_let_a_paste_go_on_after_an_error() {
+    let mut beepy = Beepy::boot(|_| ());
+    beepy.tell("0 value ran").says("ok.");
+    beepy.tell(&format!("nonsense\r\0{}", "1 to ran\r".repeat(1000)));
+    beepy.settle();
+    beepy.tell("ran 7 + .").says("\n7 ok.");
+}
