@@ -25,6 +25,21 @@ enum Command {
 impl Screen {
     /// Acts on one event, as if an attached keyboard had sent it.
     pub fn handle_key(&self, event: KeyEvent) {
+        if !self.is_idle_chord(event) {
+            self.deliver(event);
+        }
+    }
+
+    /// Alt and a character travel as Escape and that character, and a program would act on both.
+    /// So they are sent only to an editor, and only if it has a use for them.
+    fn is_idle_chord(&self, event: KeyEvent) -> bool {
+        let is_chord = event.modifiers.alt && matches!(event.key, Key::Char(_));
+        let edits = event.word_step().is_some() || event.key == Key::Char('d');
+        let is_wanted = edits && self.current().tty.is_claimed() || self.command(event).is_some();
+        is_chord && !is_wanted && event.action != KeyAction::Release
+    }
+
+    fn deliver(&self, event: KeyEvent) {
         if event.action == KeyAction::Release {
             // The press may have gone to a console that is no longer on show.
             self.consoles
@@ -37,8 +52,6 @@ impl Screen {
         match self.command(event) {
             Some(Command::Switch(index)) => self.switch_to(index),
             Some(Command::ScrollBack(rows)) => scroll(rows),
-            // No byte stands for this. A terminal sends Escape first, which would be another key.
-            None if event.modifiers.alt && matches!(event.key, Key::Char(_)) => return,
             None => {
                 let scrolled = console.terminal.borrow().grid.rows_back() > 0;
                 scroll(isize::MIN);
@@ -107,8 +120,8 @@ impl Screen {
         while !immediate && self.current().device.input_room() < KEY_ROOM {
             self.kernel.sleep(POLL).await;
         }
-        self.handle_key(event);
-        self.handle_key(event.released());
+        self.deliver(event);
+        self.deliver(event.released());
     }
 
     /// Waits until the console has settled, or has taken no input for a while.

@@ -160,14 +160,24 @@ fn escape_break_and_the_next_console_do_not_repeat() {
 }
 
 #[test]
-fn alt_with_a_character_is_no_key_at_all() {
+fn alt_with_a_character_is_neither_escape_nor_that_character() {
     let handheld = Handheld::new();
-    handheld.keys("key .\n");
-    let alt = Modifiers {
-        alt: true,
-        ..Modifiers::NONE
+    let alt = |characters: &str| {
+        let modifiers = Modifiers {
+            alt: true,
+            ..Modifiers::NONE
+        };
+        for key in characters.chars().map(Key::Char) {
+            handheld.screen.handle_key(KeyEvent::press(key, modifiers));
+        }
     };
-    let press = KeyEvent::press(Key::Char('n'), alt);
-    handheld.screen.handle_key(press);
+    handheld.keys("key .\n");
+    alt("nb");
     handheld.keys("x").shows("120 ok.");
+
+    handheld.keys("2 .");
+    alt("n[O]bb");
+    handheld.keys("1\n").shows("12 ok.");
+    alt("2");
+    handheld.wait(10).lacks("12 ok.");
 }

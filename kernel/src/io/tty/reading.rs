@@ -159,7 +159,8 @@ impl Tty {
         self.shared.on_interrupt.set(undo);
     }
 
-    fn is_claimed(&self) -> bool {
+    /// Whether an exclusive handle gets the input.
+    pub(crate) fn is_claimed(&self) -> bool {
         self.shared.claims.get() > 0
     }
 }
