@@ -151,3 +151,13 @@ fn the_side_button_can_be_read() {
         .tell("button::down? 1+ .")
         .says("0 ok.");
 }
+
+#[test]
+fn help_lists_each_family_of_the_boards_words() {
+    let mut beepy = Beepy::boot(|_| ());
+    for word in ["gpio::pull_up", "i2c::scan", "led::set", "battery::percent"] {
+        let (family, _) = word.split_once("::").unwrap();
+        beepy.keys(&format!("\x0chelp {family}\n")).shows(word);
+        beepy.tell(&format!("help {family}")).says(word);
+    }
+}

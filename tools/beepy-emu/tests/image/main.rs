@@ -20,3 +20,4 @@ mod native;
 mod pressure;
 mod terminal;
 mod timing;
+mod tutorial;
