@@ -11,8 +11,8 @@ use crate::{
 };
 
 /// The words that parse one file name.
-const TAKE_A_FILE: [&str; 10] = [
-    "cat", "cd", "cp", "edit", "include", "ls", "mkdir", "mv", "require", "rm",
+const TAKE_A_FILE: [&str; 11] = [
+    "cat", "cd", "chmod", "cp", "edit", "include", "ls", "mkdir", "mv", "require", "rm",
 ];
 /// And those that parse a second.
 const TAKE_TWO_FILES: [&str; 2] = ["cp", "mv"];
@@ -87,8 +87,8 @@ impl Ending {
                 return ending;
             };
             rest = after;
-            if names_due > 0 && spelling == Spelling::Bare && word.starts_with('-') {
-                // An option, as in `ls -a`.
+            if names_due > 0 && spelling == Spelling::Bare && ["-a", "+w", "-w"].contains(&word) {
+                // The name comes after the option.
             } else if names_due > 0 {
                 names_due -= 1;
                 ending.last_name = (spelling == Spelling::Bare).then_some(start);
@@ -123,13 +123,16 @@ async fn offer_files(vm: &Vm, line: &str, start: usize, spelling: Spelling) -> O
     }
 }
 
-/// All that is in the folder that `start` has reached. A folder's name ends in a slash.
+/// What is in the folder that `start` has reached. A folder's name ends in a slash.
 async fn files(vm: &Vm, start: &str) -> Option<Vec<String>> {
     let route = &start[..start.rfind('/').map_or(0, |slash| slash + 1)];
     let folder = fs::resolve(vm.host(), format!("{route}.")).ok()?;
     let files = FileSystem::of(vm.host().kernel()).ok()?;
     let mut entries = files.list(&folder).await.ok()?;
-    entries.retain(|entry| !entry.name.contains(char::is_control));
+    let wants_hidden = start[route.len()..].starts_with('.');
+    entries.retain(|entry| {
+        (wants_hidden || !entry.is_hidden()) && !entry.name.contains(char::is_control)
+    });
     let sizes = entries
         .iter()
         .map(|entry| size_of::<String>() + 2 * (route.len() + entry.name.len()));

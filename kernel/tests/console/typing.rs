@@ -110,6 +110,7 @@ fn tab_completes_names_with_blanks() {
         "Été 2",
         "one",
         "one two",
+        "old games/.secret",
     ] {
         handheld.put(name, "7 .");
     }
@@ -119,6 +120,8 @@ fn tab_completes_names_with_blanks() {
         ("cat \"my n\t", "cat \"my notes.fs\""),
         ("cat my n\t", "cat \"my notes.fs\""),
         ("cp my\told\t\t", "cp \"my notes.fs\" \"old games/a b.fs\""),
+        ("chmod +w my\t", "chmod +w \"my notes.fs\""),
+        ("ls -a old\t.\t", "ls -a \"old games/.secret\""),
         ("cp one m\t", "cp one \"my notes.fs\""),
         ("rm ét\t2\t", "rm \"Été 2\""),
         ("cat \"one\" swa\t", "cat \"one\" swap"),
