@@ -9,6 +9,7 @@ mod run;
 mod screenshot;
 mod script;
 mod serial;
+mod signals;
 mod stdio;
 mod window;
 mod worker;
@@ -20,6 +21,7 @@ use std::{
     io::{self, Write},
     process::{Command, ExitCode},
     rc::Rc,
+    time::Duration,
 };
 
 use holdall_kernel::{Kernel, Power, console::Screen, sermux::LineKind};
@@ -32,14 +34,18 @@ use stdio::{Stdio, Writer};
 /// The status after an error of the simulator's own.
 const FAILURE: u8 = 1;
 
+/// After a signal, how long the last output may wait for its reader once the machine is off.
+const LAST_OUTPUT_LIMIT: Duration = Duration::from_secs(2);
+
 fn main() -> ExitCode {
-    match simulate(Options::from_command_line()) {
-        Ok(Ending::Exit(status)) => status.into(),
-        Ok(Ending::Reboot) => restart(),
-        Err(message) => {
-            notify(message);
-            FAILURE.into()
-        }
+    let ending = simulate(Options::from_command_line()).unwrap_or_else(|message| {
+        notify(message);
+        Ending::Exit(FAILURE)
+    });
+    match (holdall_terminal::ending(), ending) {
+        (Some(signal), _) => holdall_terminal::end_by(signal),
+        (None, Ending::Exit(status)) => status.into(),
+        (None, Ending::Reboot) => restart(),
     }
 }
 
@@ -61,6 +67,7 @@ enum Ending {
 fn simulate(mut options: Options) -> Result<Ending, String> {
     let scripts = script::load(std::mem::take(&mut options.scripts), options.memory)?;
     let is_scripted = !scripts.is_empty() || options.keys.is_some();
+    heap::uncounted(signals::listen).map_err(about("cannot catch signals"))?;
     let writer = Writer::start();
     let machine = Machine::new(options.memory, options.engine.unwrap_or(EngineKind::Native));
     let kernel = &machine.kernel;
@@ -88,6 +95,7 @@ fn simulate(mut options: Options) -> Result<Ending, String> {
     let action = machine.run();
     let frame = last_frame.take().unwrap_or_else(|| screen.frame());
     kernel.halt();
+    holdall_terminal::end_within(LAST_OUTPUT_LIMIT);
     stdio.drain();
     let written = writer.finish();
     if let Some(path) = &options.screenshot {

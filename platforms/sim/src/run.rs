@@ -4,18 +4,24 @@ use std::{
     cell::Cell,
     future::pending,
     io::{self, IsTerminal, Write},
+    pin::pin,
     rc::Rc,
 };
 
-use embassy_futures::select::{Either, select};
+use embassy_futures::{
+    join::join,
+    select::{Either, select},
+};
 use holdall_kernel::{
     Kernel, Outcome, Power, Session, TaskLocal,
     console::{Frame, Screen},
 };
+use holdall_terminal::Tracked;
 
 use crate::{
     heap,
     script::Source,
+    signals,
     stdio::{Stdio, Writer},
 };
 
@@ -35,19 +41,28 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) async fn until_power_off(self, status: Rc<Cell<u8>>) {
-        let outcome = match select(self.main_task(), Writer::failed()).await {
-            Either::First(Ok(outcome)) => outcome,
-            Either::First(Err(error)) => {
+        let mut work = pin!(self.work(&status));
+        let cut_short = select(signals::ended(), Writer::failed());
+        let power_off = self.kernel.power(Power::Off);
+        match select(&mut work, cut_short).await {
+            Either::First(()) => power_off.await,
+            // The shell runs on, so that an open editor is there to save its text.
+            Either::Second(_) => join(work, power_off).await.1,
+        }
+    }
+
+    async fn work(&self, status: &Cell<u8>) {
+        let outcome = match self.main_task().await {
+            Ok(outcome) => outcome,
+            Err(error) => {
                 let message = format!("holdall: cannot start a shell: {error}\n");
                 self.stdio.errors.write(message.as_bytes()).await;
                 Outcome::Failed
             }
-            Either::Second(()) => Outcome::Failed,
         };
         status.set(outcome.exit_status());
         self.stdio.console.flush().await;
         self.stdio.errors.flush().await;
-        self.kernel.power(Power::Off).await;
     }
 
     async fn main_task(&self) -> Result<Outcome, forth3::Error> {
@@ -189,8 +204,10 @@ impl TaskLocal for CopyToStdout {
     }
 
     fn printed(&mut self, bytes: &[u8]) {
-        let mut stdout = heap::uncounted(io::stdout);
-        // The screen has it in any case.
-        stdout.write_all(bytes).and_then(|()| stdout.flush()).ok();
+        heap::uncounted(|| {
+            let mut stdout = Tracked::new(io::stdout());
+            // The screen has it in any case.
+            stdout.write_all(bytes).and_then(|()| stdout.flush()).ok();
+        });
     }
 }

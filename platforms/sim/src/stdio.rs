@@ -5,7 +5,7 @@
 
 use std::{
     cell::Cell,
-    io::{self, IsTerminal, Read, Write},
+    io::{self, IsTerminal, Write},
     rc::Rc,
     thread::{self, JoinHandle},
 };
@@ -16,6 +16,9 @@ use holdall_kernel::{
     IrqQueue, Kernel,
     tty::{self, Mode, Size, Tty, TtyDevice},
 };
+use holdall_terminal::{Mode as KeyboardMode, Tracked};
+
+use crate::signals;
 
 const CHUNK: usize = 1024;
 
@@ -70,6 +73,9 @@ impl Stdio {
             device.ignore_breaks();
         }
         kernel.spawn("stdin", carry_input(device.clone(), mode));
+        if mode == Mode::Terminal {
+            kernel.spawn("terminal", follow_terminal(device.clone()));
+        }
         let stdio = Rc::new(Self {
             console,
             errors,
@@ -146,28 +152,31 @@ impl Drop for Writer {
         pollster::block_on(OUTPUT.send((Stream::Output, Chunk::EMPTY)));
         // There is nowhere left to report a failure of either.
         self.0.take().map(JoinHandle::join);
-        terminal::disable_raw_mode().ok();
+        holdall_terminal::give_back();
     }
 }
 
 fn write_streams() {
+    let (mut output, mut errors) = (Tracked::new(io::stdout()), Tracked::new(io::stderr()));
     loop {
         let (stream, chunk) = pollster::block_on(OUTPUT.recv());
         if chunk.len == 0 {
             return;
         }
         let written = match stream {
-            Stream::Output => write_text(io::stdout().lock(), chunk.bytes()),
-            Stream::Errors => write_text(io::stderr().lock(), chunk.bytes()),
+            Stream::Output => write_text(&mut output, chunk.bytes()),
+            Stream::Errors => write_text(&mut errors, chunk.bytes()),
         };
-        if let (Stream::Output, Err(error)) = (stream, written) {
-            OUTPUT_FAILURE.push(error.kind()).ok();
+        match (stream, written) {
+            (Stream::Output, Err(_)) if output.is_terminal() => signals::hang_up(),
+            (Stream::Output, Err(error)) => drop(OUTPUT_FAILURE.push(error.kind())),
+            _ => {}
         }
     }
 }
 
-fn write_text(mut stream: impl Write + IsTerminal, bytes: &[u8]) -> io::Result<()> {
-    if terminal::is_raw_mode_enabled()? && stream.is_terminal() {
+fn write_text(stream: &mut Tracked<impl Write + IsTerminal>, bytes: &[u8]) -> io::Result<()> {
+    if stream.is_terminal() && holdall_terminal::mode() == KeyboardMode::Raw {
         let lines: Vec<_> = bytes.split(|&byte| byte == b'\n').collect();
         stream.write_all(&lines.join(&b"\r\n"[..]))?;
     } else {
@@ -176,16 +185,25 @@ fn write_text(mut stream: impl Write + IsTerminal, bytes: &[u8]) -> io::Result<(
     stream.flush()
 }
 
+async fn follow_terminal(device: TtyDevice) {
+    loop {
+        signals::changed().await;
+        device.set_size(terminal_size());
+        device.redraw();
+    }
+}
+
 async fn carry_input(device: TtyDevice, mode: Mode) {
     // A script that reads nothing must leave the terminal and its input alone,
     // or it could not run in the background or in a shell's `while read` loop.
     device.input_sought().await;
-    if mode == Mode::Terminal && terminal::enable_raw_mode().is_err() {
+    if mode == Mode::Terminal && holdall_terminal::set_mode(KeyboardMode::Raw).is_err() {
         device.set_mode(Mode::Plain);
     }
     crate::heap::uncounted(|| drop(thread::spawn(read_input)));
     loop {
         let chunk = INPUT.recv().await;
+        // Not every system announces a change of size.
         if mode == Mode::Terminal {
             device.set_size(terminal_size());
         }
@@ -198,12 +216,13 @@ async fn carry_input(device: TtyDevice, mode: Mode) {
 fn read_input() {
     loop {
         let mut chunk = Chunk::EMPTY;
-        chunk.len = match io::stdin().read(&mut chunk.bytes) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            // A terminal that has gone away is the end of input.
-            read => read.unwrap_or(0),
-        };
+        chunk.len = holdall_terminal::read(&mut chunk.bytes).unwrap_or(0);
         let ended = chunk.len == 0;
+        // A raw terminal has no key that ends its input. The shell is not told, since an editor
+        // that ended now would take its unsaved text with it.
+        if ended && holdall_terminal::mode() == KeyboardMode::Raw {
+            return signals::hang_up();
+        }
         pollster::block_on(INPUT.send(chunk));
         if ended {
             return;

@@ -17,8 +17,8 @@ use pty_process::{Size, blocking};
 pub use rustix::process::Signal;
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
-    process::{Pid, WaitId, WaitIdOptions, kill_process, waitid},
-    termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr},
+    process::{Pid, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid},
+    termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr},
 };
 pub use vt100::Screen;
 
@@ -30,6 +30,11 @@ const GLANCE: Timespec = Timespec {
     tv_sec: 0,
     tv_nsec: 10_000_000,
 };
+
+/// The signals that ask a process to end.
+pub const ENDINGS: [Signal; 4] = [Signal::TERM, Signal::HUP, Signal::INT, Signal::QUIT];
+/// The signals that stop one.
+pub const STOPS: [Signal; 2] = [Signal::TSTP, Signal::STOP];
 
 /// The terminal. Dropping it kills the command.
 pub struct Pty {
@@ -60,6 +65,33 @@ impl Pty {
             emulator: vt100::Parser::new(ROWS, COLUMNS, 0),
             output: Vec::new(),
         }
+    }
+
+    /// Starts an interactive bash, which has job control, and runs `command` from its `$` prompt.
+    pub fn under_bash(command: &Command) -> Self {
+        let mut bash = Command::new("bash");
+        bash.args(["--norc", "-i"])
+            .envs([("PS1", "$ "), ("HISTFILE", "")]);
+        for (name, value) in command.get_envs() {
+            match value {
+                Some(value) => bash.env(name, value),
+                None => bash.env_remove(name),
+            };
+        }
+        bash.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+        let words = [command.get_program()]
+            .into_iter()
+            .chain(command.get_args());
+        let line = Vec::from_iter(words.map(|word| format!("'{}'", word.display()))).join(" ");
+        let mut pty = Self::start(bash);
+        pty.see("$").press(format!("set -b; {line}\r"));
+        pty
+    }
+
+    /// Sends a signal to the job that has the terminal.
+    pub fn signal_job(&mut self, signal: Signal) -> &mut Self {
+        kill_process_group(tcgetpgrp(self.master()).unwrap(), signal).unwrap();
+        self
     }
 
     fn master(&self) -> &blocking::Pty {
@@ -177,6 +209,18 @@ impl Pty {
         });
         while self.read(&Timespec::default()) {}
         self
+    }
+
+    /// Stops the command with `signal`, and does what a shell does up to the end of `fg`. Waits
+    /// until the command has made the terminal raw again.
+    #[track_caller]
+    pub fn stop_and_continue(&mut self, signal: Signal) -> &mut Self {
+        self.signal(signal).stops();
+        if signal != Signal::STOP {
+            self.is_as_it_was_found();
+        }
+        self.take_back().signal(Signal::CONT);
+        self.until("raw mode", |pty| pty.is_raw())
     }
 
     /// Checks that the terminal is fit for a shell.

@@ -1,10 +1,13 @@
 //! The `forth3` command: the VM with this computer's terminal and files, and no kernel.
 
+mod editor;
 mod files;
 mod formula;
+mod input;
 mod interrupt;
 mod options;
 mod repl;
+mod row;
 mod screen;
 mod session;
 mod terminal;
@@ -33,7 +36,11 @@ enum Status {
 }
 
 fn main() -> ExitCode {
-    let status = run(Options::from_command_line()).unwrap_or_else(|error| {
+    let status = run(Options::from_command_line());
+    if let Some(signal) = holdall_terminal::ending() {
+        holdall_terminal::end_by(signal);
+    }
+    let status = status.unwrap_or_else(|error| {
         if error.kind() == io::ErrorKind::BrokenPipe {
             return Status::ClosedPipe;
         }
@@ -68,19 +75,24 @@ fn run(mut options: Options) -> io::Result<Status> {
     }
 
     let mut session = Session::new(forth, Fuel(options.fuel.unwrap_or(u64::MAX)))?;
+    let status = work(&mut session, &options);
+    // Files are written even if the terminal has gone.
+    let closed = session.close();
+    status.and_then(|status| closed.map(|()| status))
+}
+
+fn work(session: &mut Session, options: &Options) -> io::Result<Status> {
     let mut end = session.run_scripts(&options.scripts)?;
     if end == End::Quit && !options.interactive && !io::stdin().is_terminal() {
         end = session.run_scripts(&[Script::Stdin])?;
     }
-    let status = match end {
+    Ok(match end {
         End::Bye => Status::Success,
-        _ if options.interactive => repl::run(&mut session).map(|()| Status::Success)?,
+        _ if options.interactive => repl::run(session).map(|()| Status::Success)?,
         End::Finished | End::Quit => Status::Success,
         End::Failed => Status::Failure,
         End::Interrupted => Status::Interrupted,
-    };
-    session.close()?;
-    Ok(status)
+    })
 }
 
 fn config(options: &Options) -> Config {

@@ -3,32 +3,45 @@
 use std::{
     fs::File,
     io::{self, BufWriter, IsTerminal, Write},
-    os::fd::AsFd,
+    os::{fd::AsFd, unix::fs::FileTypeExt},
 };
 
-use crate::{about, say};
+use holdall_terminal::Tracked;
+use rustix::termios;
+
+use crate::{
+    about,
+    editor::{Prompt, terminal_is_capable},
+    row::Recent,
+    say,
+};
 
 /// It bypasses the standard library's line buffer, which would cost a system call a line.
 pub(crate) struct Screen {
-    output: BufWriter<File>,
+    output: BufWriter<Tracked<File>>,
+    /// Another process has the output, and may put it on the terminal at any time.
+    is_piped: bool,
     /// Whether messages appear among the output.
     shows_messages: bool,
     is_mid_line: bool,
+    recent: Recent,
 }
 
 impl Screen {
     pub(crate) fn open() -> io::Result<Self> {
+        let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let kind = output.metadata()?.file_type();
         Ok(Self {
-            output: BufWriter::new(io::stdout().as_fd().try_clone_to_owned()?.into()),
-            shows_messages: io::stdout().is_terminal() && io::stderr().is_terminal(),
+            is_piped: kind.is_fifo() || kind.is_socket(),
+            shows_messages: output.is_terminal() && io::stderr().is_terminal(),
+            output: BufWriter::new(Tracked::new(output)),
             is_mid_line: false,
+            recent: Recent::default(),
         })
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Some(&last) = bytes.last() {
-            self.is_mid_line = last != b'\n';
-        }
+        self.note(bytes);
         self.output.write_all(bytes).map_err(failed)
     }
 
@@ -37,9 +50,50 @@ impl Screen {
         self.output.flush().map_err(failed)
     }
 
-    /// Notes that the terminal has echoed `^C`.
-    pub(crate) fn note_echo(&mut self) {
-        self.is_mid_line = true;
+    /// Notes what has appeared on the terminal, as its echo of a key does.
+    pub(crate) fn note(&mut self, bytes: &[u8]) {
+        if let Some(&last) = bytes.last()
+            && self.output.get_ref().is_terminal()
+        {
+            self.is_mid_line = last != b'\n';
+            self.recent.add(bytes);
+        }
+    }
+
+    /// The columns and rows.
+    pub(crate) fn size(&self) -> (u16, u16) {
+        match termios::tcgetwinsize(io::stdout()) {
+            Ok(size) if size.ws_col > 0 => (size.ws_col, size.ws_row),
+            _ => (80, 24),
+        }
+    }
+
+    /// What the program has put on the cursor's row, if that can be known.
+    pub(crate) fn program_prompt(&mut self) -> io::Result<Option<Prompt>> {
+        let mut prompt = None;
+        if !self.is_piped {
+            prompt = self.recent.as_prompt(self.size());
+            if prompt.is_none() {
+                self.write(b"\n")?;
+                prompt = self.recent.as_prompt(self.size());
+            }
+        }
+        self.flush().map(|()| prompt)
+    }
+
+    /// Undoes what a program has left odd in the terminal, so that a message or a prompt is legible.
+    pub(crate) fn reset(&mut self) {
+        holdall_terminal::reset_display();
+        self.recent.clear();
+    }
+
+    /// Makes room for an error, which after `at-xy` would be printed over other text.
+    pub(crate) fn make_room(&mut self) {
+        self.reset();
+        self.fresh_line();
+        if self.shows_messages && terminal_is_capable() {
+            say("\x1b[J");
+        }
     }
 
     /// Moves to the start of a line, for a message.

@@ -3,6 +3,7 @@
 use std::io;
 
 use forth3::{Error, Forth, Fuel, Report, Stop, ThrowCode};
+use holdall_terminal::Mode;
 use pollster::block_on;
 
 use crate::{complain, files::HostFiles, options::Script, say, terminal::Console};
@@ -62,7 +63,10 @@ impl Session {
     /// Runs a line of the REPL.
     pub(crate) fn run_line(&mut self, line: &[u8]) -> io::Result<End> {
         self.fuel_left = self.allowance;
-        let begun = self.forth.begin_line(line);
+        let begun = match self.console.is_in_paste() {
+            true => self.forth.begin_pasted_line(line),
+            false => self.forth.begin_line(line),
+        };
         let end = self.run(begun)?;
         // The user may go and look at a file that is still open.
         self.files.write_out().unwrap_or_else(complain);
@@ -81,7 +85,13 @@ impl Session {
         };
         self.write_output()?;
         if let Some(report) = report {
+            // The rest of a paste relied on what failed. It goes before the report, so that
+            // nothing which is sent in answer to that is lost.
+            let was_pasting = self.console.drop_paste()?;
             self.report(&report);
+            if was_pasting {
+                say("the rest of the paste was not run\n");
+            }
         }
         Ok(end)
     }
@@ -116,8 +126,13 @@ impl Session {
             }
             if self.console.interrupt.take() {
                 self.write_output()?;
-                self.console.screen.note_echo();
                 let report = self.forth.interrupt(ThrowCode::INTERRUPTED);
+                if holdall_terminal::ending().is_some() {
+                    return Ok((End::Bye, None));
+                }
+                if holdall_terminal::mode() == Mode::Lines {
+                    self.console.screen.note(b"^C");
+                }
                 return Ok((End::Interrupted, Some(report)));
             }
         }
@@ -135,7 +150,7 @@ impl Session {
     }
 
     fn report(&mut self, report: &Report) {
-        self.console.screen.fresh_line();
+        self.console.screen.make_room();
         if report.location().is_some() {
             say(format_args!("{report}\n"));
         } else {

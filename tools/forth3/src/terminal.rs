@@ -2,104 +2,140 @@
 
 use std::{
     collections::VecDeque,
-    fs::File,
-    io::{self, BufRead, BufReader},
+    io::{self, IsTerminal},
     os::fd::AsFd,
     time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use forth3::{Error, Terminal, ThrowCode};
-use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+use holdall_terminal::{Mode, set_mode};
 
 use crate::{
-    about,
+    about, complain,
+    editor::{Editor, Prompt, Typed},
+    input::Input,
     interrupt::{Interrupt, Woken},
+    say,
     screen::Screen,
 };
 
 /// The longest line of standard input. Endless input with no line break must not fill the memory.
 const LINE_LIMIT: usize = 16 << 20;
+pub(crate) const NOT_UTF8: &str = "what was typed is not UTF-8";
+/// The quiet that ends a paste with no brackets.
+const PASTE_GAP: Duration = Duration::from_millis(50);
 
 /// Output is flushed before each wait, and no sooner, so a filter makes few system calls.
 pub(crate) struct Console {
-    input: BufReader<File>,
+    input: Input,
+    is_typed: bool,
     pub(crate) screen: Screen,
     pub(crate) interrupt: Interrupt,
-    /// Lines that the REPL's editor has read, and nothing has used yet.
+    pub(crate) editor: Editor,
+    /// Lines that the editor has read, and nothing has used yet.
     pub(crate) pasted: VecDeque<String>,
-    /// How the terminal was set, if the input is one.
-    line_mode: Option<Termios>,
-    is_in_key_mode: bool,
 }
 
 impl Console {
     pub(crate) fn open() -> io::Result<Self> {
-        let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
         Ok(Self {
-            line_mode: termios::tcgetattr(&input).ok(),
-            input: BufReader::new(input),
-            screen: Screen::open()?,
             interrupt: Interrupt::install()?,
+            input: Input::open()?,
+            is_typed: io::stdin().is_terminal(),
+            screen: Screen::open()?,
+            editor: Editor::new()?,
             pasted: VecDeque::new(),
-            is_in_key_mode: false,
         })
     }
 
-    /// Has keys arrive one by one, unechoed. This lasts between calls of `key`, or a game's keys
-    /// would be echoed while it computes. It is set each time, as Ctrl-Z lets a shell undo it.
-    fn enter_key_mode(&mut self) -> io::Result<()> {
-        if let Some(mut mode) = self.line_mode.clone() {
-            mode.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
-            mode.special_codes[SpecialCodeIndex::VMIN] = 1;
-            mode.special_codes[SpecialCodeIndex::VTIME] = 0;
-            termios::tcsetattr(self.input.get_ref(), OptionalActions::Now, &mode)?;
-            self.is_in_key_mode = true;
+    /// Has the user type at a prompt of the REPL. The lines of the text go to [`Self::pasted`].
+    pub(crate) fn ask(&mut self, text: &str, names: Vec<String>) -> io::Result<Typed> {
+        let prompt = Prompt {
+            text: text.into(),
+            width: text.len(),
+            names: Some(names),
+        };
+        if let Some(typed) = self.edit(prompt)? {
+            return Ok(typed);
         }
-        Ok(())
+        say(text);
+        Ok(match self.read_unedited() {
+            Ok(Some(line)) => String::from_utf8(line).map_or(Typed::NotUtf8, |text| {
+                self.queue(&text);
+                Typed::Text(text)
+            }),
+            Ok(None) => Typed::End,
+            Err(_) if self.interrupt.take() => {
+                self.screen.end_line("");
+                Typed::Interrupted
+            }
+            Err(error) => return Err(io::Error::other(error)),
+        })
     }
 
-    pub(crate) fn leave_key_mode(&mut self) {
-        if let (Some(mode), true) = (&self.line_mode, std::mem::take(&mut self.is_in_key_mode)) {
-            // This fails only if the terminal has gone.
-            termios::tcsetattr(self.input.get_ref(), OptionalActions::Now, mode).ok();
+    fn edit(&mut self, prompt: Prompt) -> io::Result<Option<Typed>> {
+        let typed = self.editor.read(prompt, &mut self.input, &self.interrupt)?;
+        match &typed {
+            Some(Typed::Text(text)) => self.queue(text),
+            Some(Typed::NotUtf8) => self.input.clear(),
+            _ => {}
         }
+        // The rest of a paste is on its way, and the terminal must not echo or edit it.
+        let is_pasting = self.has_unbracketed_lines();
+        set_mode(if is_pasting { Mode::Keys } else { Mode::Lines })?;
+        Ok(typed)
+    }
+
+    fn queue(&mut self, text: &str) {
+        let lines = text.strip_suffix('\n').unwrap_or(text).split('\n');
+        self.pasted.extend(lines.map(String::from));
+    }
+
+    /// Lines that came together with the last, faster than anyone types.
+    fn has_unbracketed_lines(&self) -> bool {
+        self.is_typed && !self.editor.had_brackets && self.input.waiting().contains(&b'\n')
+    }
+
+    /// Whether more lines of a paste are waiting.
+    pub(crate) fn is_in_paste(&self) -> bool {
+        !self.pasted.is_empty() || self.has_unbracketed_lines()
+    }
+
+    /// Drops the rest of a paste, and says whether that was more than blanks.
+    pub(crate) fn drop_paste(&mut self) -> io::Result<bool> {
+        let mut had_text = self.pasted.drain(..).any(|line| !line.trim().is_empty());
+        let mut has_more = self.has_unbracketed_lines();
+        while has_more {
+            had_text |= !self.input.waiting().trim_ascii().is_empty();
+            self.input.clear();
+            let woken = self.wait(Some(Instant::now() + PASTE_GAP))?;
+            has_more = matches!(woken, Woken::Ready(_)) && self.input.read_more()?;
+        }
+        Ok(had_text)
     }
 
     fn wait(&mut self, deadline: Option<Instant>) -> io::Result<Woken> {
-        if !self.input.buffer().is_empty() {
-            return Ok(Woken::Readable);
+        if !self.input.waiting().is_empty() {
+            return Ok(Woken::Ready(0));
         }
         self.screen.flush()?;
-        self.interrupt
-            .wait(Some(self.input.get_ref().as_fd()), deadline)
+        self.interrupt.wait(Some(self.input.as_fd()), deadline)
     }
 
     /// Waits for some input. There is none at its end.
     fn fill(&mut self) -> Result<&[u8], Error> {
-        match self.wait(None).map_err(failed)? {
-            Woken::Interrupted => Err(Error::from(ThrowCode::INTERRUPTED).fatal()),
-            _ => self.input.fill_buf().map_err(failed),
+        if self.wait(None).map_err(failed)? == Woken::Interrupted {
+            return Err(interrupted());
         }
-    }
-}
-
-impl Drop for Console {
-    fn drop(&mut self) {
-        self.leave_key_mode();
-    }
-}
-
-fn failed(error: io::Error) -> Error {
-    let error = about("standard input", error);
-    Error::new(ThrowCode::TERMINAL_IO, error.to_string())
-}
-
-impl Terminal for Console {
-    async fn read_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
-        if let Some(line) = self.pasted.pop_front() {
-            return Ok(Some(line.into()));
+        if self.input.waiting().is_empty() {
+            self.input.read_more().map_err(failed)?;
         }
-        self.leave_key_mode();
+        Ok(self.input.waiting())
+    }
+
+    /// Reads a line from a file or a pipe, or as the terminal itself edits it.
+    fn read_unedited(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        set_mode(Mode::Lines).map_err(failed)?;
         let mut line = Vec::new();
         while line.last() != Some(&b'\n') {
             let Some(part) = self.fill()?.split_inclusive(|&byte| byte == b'\n').next() else {
@@ -116,23 +152,75 @@ impl Terminal for Console {
         Ok(Some(line).filter(|line| !line.is_empty()))
     }
 
+    /// Has the user type after what the program has printed.
+    fn edit_for_program(&mut self) -> io::Result<Option<Typed>> {
+        if !self.is_typed {
+            return Ok(None);
+        }
+        let Some(prompt) = self.screen.program_prompt()? else {
+            return Ok(None);
+        };
+        let typed = self.edit(prompt)?;
+        if let Some(Typed::Text(text)) = &typed {
+            self.screen.note(text.as_bytes());
+        }
+        if typed.is_some() {
+            self.screen.note(b"\n");
+        }
+        Ok(typed)
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        // What is still buffered could change the terminal again.
+        self.screen.flush().ok();
+        holdall_terminal::give_back();
+    }
+}
+
+fn interrupted() -> Error {
+    Error::from(ThrowCode::INTERRUPTED).fatal()
+}
+
+fn failed(error: io::Error) -> Error {
+    let error = about("standard input", error);
+    Error::new(ThrowCode::TERMINAL_IO, error.to_string())
+}
+
+impl Terminal for Console {
+    async fn read_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        while self.pasted.is_empty() {
+            match self.edit_for_program().map_err(failed)? {
+                None => return self.read_unedited(),
+                Some(Typed::Text(_)) => {}
+                Some(Typed::NotUtf8) => complain(NOT_UTF8),
+                Some(Typed::End) => return Ok(None),
+                Some(Typed::Interrupted) => {
+                    self.interrupt.press();
+                    return Err(interrupted());
+                }
+            }
+        }
+        Ok(self.pasted.pop_front().map(String::into_bytes))
+    }
+
+    /// The mode lasts between calls, or a game's keys would be echoed while it computes.
     async fn key(&mut self) -> Result<Option<u8>, Error> {
-        self.enter_key_mode().map_err(failed)?;
+        set_mode(Mode::Keys).map_err(failed)?;
         let key = self.fill()?.first().copied();
         self.input.consume(key.is_some().into());
         Ok(key)
     }
 
     async fn key_ready(&mut self) -> Result<bool, Error> {
-        self.enter_key_mode().map_err(failed)?;
-        Ok(self.wait(Some(Instant::now())).map_err(failed)? == Woken::Readable)
+        set_mode(Mode::Keys).map_err(failed)?;
+        let woken = self.wait(Some(Instant::now())).map_err(failed)?;
+        Ok(matches!(woken, Woken::Ready(_)))
     }
 
     async fn size(&mut self) -> (u16, u16) {
-        match termios::tcgetwinsize(io::stdout()) {
-            Ok(size) if size.ws_col > 0 => (size.ws_col, size.ws_row),
-            _ => (80, 24),
-        }
+        self.screen.size()
     }
 
     async fn sleep(&mut self, duration: Duration) -> Result<(), Error> {

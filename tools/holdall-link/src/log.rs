@@ -24,7 +24,7 @@ pub(crate) fn notice(text: impl Display) {
 
 /// Writes a line whose foreign parts are already escaped.
 pub(crate) fn line(text: impl Display) {
-    let raw = crossterm::terminal::is_raw_mode_enabled().unwrap_or(false);
+    let raw = holdall_terminal::mode() == holdall_terminal::Mode::Raw;
     let line = format!("{text}{}", if raw { "\r\n" } else { "\n" });
     // If standard error is gone, there is nowhere left to complain.
     let _ = anstream::stderr().write_all(line.as_bytes());

@@ -88,7 +88,7 @@ fn read_stdin() -> Receiver<Vec<u8>> {
     let (pieces, receiver) = mpsc::sync_channel(1);
     thread::spawn(move || {
         let mut buffer = [0; CHUNK];
-        while let Ok(count @ 1..) = io::stdin().read(&mut buffer)
+        while let Ok(count @ 1..) = holdall_terminal::read(&mut buffer)
             && pieces.send(buffer[..count].to_vec()).is_ok()
         {}
     });

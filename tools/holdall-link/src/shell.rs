@@ -6,9 +6,10 @@ use crate::{
 };
 use anyhow::{Result, bail};
 use crossterm::terminal;
+use holdall_terminal::{Mode, Tracked};
 use holdall_wire::{Port, control::Size};
 use std::{
-    io::{self, BufRead, IsTerminal, Read, Write},
+    io::{self, BufRead, IsTerminal, Write},
     thread,
 };
 
@@ -25,9 +26,9 @@ pub(crate) fn attach(link: &Link, port: Port) -> Result<()> {
         return pipe(&shell);
     }
     log::notice(format_args!("shell {port}; Ctrl-] leaves"));
-    terminal::enable_raw_mode()?;
+    holdall_terminal::set_mode(Mode::Raw)?;
     let outcome = interact(&shell);
-    terminal::disable_raw_mode()?;
+    holdall_terminal::give_back();
     log::line("");
     outcome
 }
@@ -37,8 +38,9 @@ fn interact(shell: &Stream) -> Result<()> {
     shell.set_terminal(Some(size));
     let keys = shell.clone();
     let keyboard = thread::spawn(move || forward_keys(&keys));
+    let mut screen = Tracked::new(io::stdout());
     while !keyboard.is_finished() {
-        show_output(shell)?;
+        show_output(shell, &mut screen)?;
         let now = window_size();
         if now != size {
             size = now;
@@ -59,7 +61,7 @@ fn window_size() -> Size {
 /// Never waits for the target, so that Ctrl-C and Ctrl-] work behind any amount of pasted text.
 fn forward_keys(shell: &Stream) {
     let mut buffer = [0; 4096];
-    while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
+    while let Ok(count @ 1..) = holdall_terminal::read(&mut buffer) {
         let is_ours = |key: &u8| matches!(*key, CTRL_C | CTRL_RIGHT_BRACKET);
         for keys in buffer[..count].split_inclusive(is_ours) {
             match keys {
@@ -82,7 +84,7 @@ fn pipe(shell: &Stream) -> Result<()> {
         lines.end_input();
     });
     while !shell.is_finished() {
-        if let Err(error) = show_output(shell) {
+        if let Err(error) = show_output(shell, io::stdout()) {
             shell.interrupt();
             return Err(error);
         }
@@ -95,7 +97,7 @@ fn pipe(shell: &Stream) -> Result<()> {
     Ok(())
 }
 
-fn show_output(shell: &Stream) -> Result<()> {
+fn show_output(shell: &Stream, output: impl Write) -> Result<()> {
     signal::check()?;
-    Ok(pass_on(&shell.receive(signal::LATENCY)?, io::stdout())?)
+    Ok(pass_on(&shell.receive(signal::LATENCY)?, output)?)
 }

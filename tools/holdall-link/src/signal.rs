@@ -1,9 +1,8 @@
 //! Ctrl-C and its kin. We note them and stop at a good moment, to leave the target tidy.
 
-use std::{
-    sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
-};
+use std::{io, time::Duration};
+
+use holdall_terminal::Event;
 
 /// What shells report for a command that Ctrl-C ended.
 pub(crate) const EXIT_STATUS: u8 = 130;
@@ -11,24 +10,24 @@ pub(crate) const EXIT_STATUS: u8 = 130;
 /// How long a loop may block between calls to [`check`].
 pub(crate) const LATENCY: Duration = Duration::from_millis(100);
 
-static RAISED: AtomicBool = AtomicBool::new(false);
+/// How long the target may take to be left tidy.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]
 pub(crate) struct Interrupted;
 
 /// Catches the first signal. A second one ends the process on the spot.
-pub(crate) fn listen() -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(|| {
-        if RAISED.swap(true, Ordering::Relaxed) {
-            let _ = crossterm::terminal::disable_raw_mode();
-            std::process::exit(EXIT_STATUS.into());
+pub(crate) fn listen() -> io::Result<()> {
+    holdall_terminal::listen(|event| {
+        if let Event::Signal(signal) = event {
+            holdall_terminal::begin_ending(signal, PATIENCE);
         }
     })
 }
 
 pub(crate) fn check() -> Result<(), Interrupted> {
-    if RAISED.load(Ordering::Relaxed) {
+    if holdall_terminal::ending().is_some() {
         Err(Interrupted)
     } else {
         Ok(())

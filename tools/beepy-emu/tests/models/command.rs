@@ -82,3 +82,22 @@ fn bad_usage_is_status_2_with_its_cause() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_stop_or_a_signal_gives_the_terminal_back() {
+    use holdall_pty::{ENDINGS, Pty, Signal};
+
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::write(folder.path().join("image"), echo()).unwrap();
+    for signal in ENDINGS {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_beepy-emu"));
+        command.args(["image", "--headless"]).current_dir(&folder);
+        let mut pty = Pty::start(command);
+        pty.until("raw mode", |pty| pty.is_raw());
+        pty.press("\x1b[?25lhello").see("hello");
+        pty.stop_and_continue(Signal::TSTP);
+        pty.until("a hidden cursor", |pty| pty.screen().hide_cursor());
+        pty.signal(signal).ends_by(signal);
+    }
+}

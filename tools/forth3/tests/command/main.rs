@@ -1,9 +1,12 @@
 //! Runs the built command as a user does: from a shell script, and in a terminal.
 
+mod editing;
 mod files;
 mod formulas;
+mod pastes;
 mod repl;
 mod scripts;
+mod signals;
 
 use std::{
     fs,

@@ -1,14 +1,16 @@
 //! The prompt, and programs that use the terminal.
 
+use std::process::Command;
+
 use holdall_pty::Pty;
 
 use crate::Folder;
 
 const UP: &str = "\x1b[A";
-const CTRL_C: &str = "\x03";
-const CTRL_D: &str = "\x04";
+pub(crate) const CTRL_C: &str = "\x03";
+pub(crate) const CTRL_D: &str = "\x04";
 
-fn repl(folder: &Folder) -> Pty {
+pub(crate) fn repl(folder: &Folder) -> Pty {
     let mut pty = Pty::start(folder.command(&[]));
     pty.see("leaves.\n>");
     pty
@@ -64,14 +66,6 @@ fn ctrl_c_stops_a_word_or_abandons_a_definition() {
 }
 
 #[test]
-fn a_paste_runs_up_to_its_first_error() {
-    let folder = Folder::new();
-    let mut pty = repl(&folder);
-    pty.press("\x1b[200~1 .\r1 0 /\r2 .\x1b[201~\r").see("^\n>");
-    pty.press("3 .\r").see("> 3 .\n3 ok.\n>");
-}
-
-#[test]
 fn lines_typed_ahead_are_not_lost() {
     let folder = Folder::new();
     repl(&folder).press("1\r2\r+ .\r").see("3 ok.\n>");
@@ -93,4 +87,65 @@ fn dash_i_opens_the_prompt_after_a_script_that_failed() {
     let mut pty = Pty::start(folder.command(&["-i", "a.fs"]));
     pty.see("leaves.\n>").press("a\r").see("8 ok.\n>");
     pty.press("bye\r").ends_with_status(0);
+}
+
+#[test]
+fn a_prompt_undoes_what_a_program_left_odd() {
+    let folder = Folder::new();
+    let mut pty = repl(&folder);
+    for (odd, undoing) in [
+        ("^", "\x1b\\"),
+        ("]0;", "\x1b\\"),
+        ("[?25l", "\x1b[?25h"),
+        ("[?1049h", "\x1b[?1049l"),
+        ("[7m", "\x1b[m"),
+        ("(0", "\x1b(B"),
+        ("[?7l", "\x1b[?7h"),
+        ("[1;40r", "\x1b7\x1b[r\x1b8"),
+    ] {
+        pty.press(format!("page 27 emit .\" {odd}\"\r"));
+        let wanted = format!("\x1b{odd}{undoing}ok.");
+        pty.until(&wanted, |pty| pty.output().contains(&wanted));
+        pty.see("ok.\n>");
+    }
+    pty.press("27 emit .\" ^\" abort\r").see("^^^^\n>");
+    assert!(!pty.screen().inverse());
+    pty.press("bye\r").ends_with_status(0);
+}
+
+#[test]
+fn an_error_after_at_xy_is_not_printed_over_other_text() {
+    let code = ": fill-up 9 0 do 60 0 do '#' emit loop cr loop ;  page fill-up 3 1 at-xy 1 0 /";
+    let folder = Folder::new().with("a.fs", code.replace("  ", "\n"));
+    let mut pty = Pty::start(folder.command(&["a.fs"]));
+    pty.ends_with_status(1);
+    let screen = pty.screen().contents();
+    let (above, error) = screen.split_once("a.fs:2").unwrap();
+    assert_eq!(above.matches('#').count(), 120);
+    assert!(!error.contains('#'), "{screen}");
+}
+
+#[test]
+fn output_that_is_not_a_terminal_gets_only_what_the_program_prints() {
+    let folder = Folder::new();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "exec \"$0\" >out", env!("CARGO_BIN_EXE_forth3")]);
+    shell.current_dir(folder.0.path()).env("FORTH3_HISTORY", "");
+    let mut pty = Pty::start(shell);
+    pty.see("leaves.\n>").press("27 emit .\" [7m\" abort\r");
+    pty.see("^^^^\n>").press("pad pad 9 accept type\rbc\x01a\r");
+    pty.see("abc\nok.\n>").press("bye\r").ends_with_status(0);
+    assert_eq!(folder.text_of("out"), "\x1b[7mabc");
+}
+
+#[test]
+fn a_dumb_terminal_gets_no_sequences() {
+    let folder = Folder::new();
+    let mut command = folder.command(&[]);
+    command.env("TERM", "dumb");
+    let mut pty = Pty::start(command);
+    pty.see("leaves.\n>").press("1 0 /\r").see("^\n>");
+    pty.press("1 .\r").see("> 1 .\n1 ok.\n>");
+    pty.press(CTRL_D).ends_with_status(0);
+    assert!(!pty.output().contains('\x1b'));
 }

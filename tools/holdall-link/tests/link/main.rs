@@ -1,6 +1,8 @@
 //! The `holdall-link` command against a real kernel.
 
 mod target;
+#[cfg(unix)]
+mod terminal;
 
 use std::{
     fs,

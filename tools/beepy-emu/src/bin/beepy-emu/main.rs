@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use beepy_emu::{Card, Config, Counters, Machine, Stop};
 use clap::Parser;
+use holdall_terminal::Event;
 
 use cli::Args;
 use serial::Serial;
@@ -54,6 +55,13 @@ fn build(args: &Args) -> Result<Machine> {
 
 fn run(args: Args) -> Result<ExitCode> {
     let mut machine = build(&args)?;
+    // To the board, a signal is its battery being pulled.
+    holdall_terminal::listen(|event| {
+        if let Event::Signal(signal) = event {
+            holdall_terminal::end_by(signal);
+        }
+    })
+    .context("cannot catch signals")?;
     let window = (!args.headless).then(Window::open).and_then(Result::ok);
     if window.is_none() && !args.headless {
         eprintln!("beepy-emu: no display to open a window on; carrying on in this terminal");

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::thread;
 
-use crossterm::terminal;
+use holdall_terminal::{Mode, Tracked};
 
 /// Ctrl-], as in telnet.
 const QUIT: u8 = 0x1D;
@@ -29,9 +29,9 @@ pub(crate) struct Serial {
     raw_terminal: bool,
 }
 
-fn forward(mut source: impl Read, events: &SyncSender<Event>) {
+fn forward(mut read: impl FnMut(&mut [u8]) -> io::Result<usize>, events: &SyncSender<Event>) {
     let mut buffer = [0; 256];
-    while let Ok(len @ 1..) = source.read(&mut buffer)
+    while let Ok(len @ 1..) = read(&mut buffer)
         && events.send(Event::Bytes(buffer[..len].to_vec())).is_ok()
     {}
 }
@@ -43,14 +43,14 @@ impl Serial {
         let on_terminal = io::stdin().is_terminal();
         let raw_terminal = interactive && on_terminal;
         if raw_terminal {
-            terminal::enable_raw_mode()?;
+            holdall_terminal::set_mode(Mode::Raw)?;
         }
         if interactive || !on_terminal {
-            thread::spawn(move || forward(io::stdin(), &sender));
+            thread::spawn(move || forward(holdall_terminal::read, &sender));
         }
         Ok(Self {
             events,
-            output: Box::new(io::stdout()),
+            output: Box::new(Tracked::new(io::stdout())),
             raw_terminal,
         })
     }
@@ -61,11 +61,11 @@ impl Serial {
         eprintln!("beepy-emu: serial line on {}", listener.local_addr()?);
         let (sender, events) = sync_channel(16);
         thread::spawn(move || {
-            for client in listener.incoming().flatten() {
+            for mut client in listener.incoming().flatten() {
                 if let Ok(writer) = client.set_nodelay(true).and_then(|()| client.try_clone())
                     && sender.send(Event::Connected(writer)).is_ok()
                 {
-                    forward(client, &sender);
+                    forward(|buffer| client.read(buffer), &sender);
                 }
             }
         });
@@ -104,9 +104,6 @@ impl Serial {
 
 impl Drop for Serial {
     fn drop(&mut self) {
-        if self.raw_terminal {
-            // A terminal that has gone away needs no restoring.
-            let _ = terminal::disable_raw_mode();
-        }
+        holdall_terminal::give_back();
     }
 }

@@ -1,0 +1,67 @@
+//! Standard input, with the one buffer that the editor and the program share.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    os::fd::{AsFd, BorrowedFd},
+};
+
+const CHUNK: usize = 8 << 10;
+
+pub(crate) struct Input {
+    file: File,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been used.
+    start: usize,
+}
+
+impl Input {
+    pub(crate) fn open() -> io::Result<Self> {
+        Ok(Self {
+            file: io::stdin().as_fd().try_clone_to_owned()?.into(),
+            buffer: Vec::new(),
+            start: 0,
+        })
+    }
+
+    /// What has been read and not used.
+    pub(crate) fn waiting(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    pub(crate) fn consume(&mut self, len: usize) {
+        self.start += len;
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.start = self.buffer.len();
+    }
+
+    /// Adds to what is waiting, and says whether there was more.
+    pub(crate) fn read_more(&mut self) -> io::Result<bool> {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        let mut chunk = [0; CHUNK];
+        let len = self.file.read(&mut chunk)?;
+        self.buffer.extend_from_slice(&chunk[..len]);
+        Ok(len > 0)
+    }
+
+    /// Gives what was typed ahead for the editor the line endings that a program expects.
+    pub(crate) fn end_lines_with_lf(&mut self) {
+        let mut last = 0;
+        let bytes = self.waiting().iter().filter_map(|&byte| {
+            match (std::mem::replace(&mut last, byte), byte) {
+                (b'\r', b'\n') => None,
+                (_, b'\r') => Some(b'\n'),
+                _ => Some(byte),
+            }
+        });
+        (self.buffer, self.start) = (bytes.collect(), 0);
+    }
+}
+
+impl AsFd for Input {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}

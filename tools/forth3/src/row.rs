@@ -1,0 +1,60 @@
+//! What a program has put on the cursor's row, for the editor to draw again.
+
+use std::num::NonZeroU16;
+
+use crate::editor::Prompt;
+
+/// Enough to draw a screen many times over.
+const KEPT: usize = 32 << 10;
+/// The emulator needs room for a wide character, and to wrap.
+const LEAST_SIZE: NonZeroU16 = NonZeroU16::new(2).unwrap();
+
+/// The latest output. It is interpreted only when a line is read, so printing costs a copy.
+#[derive(Default)]
+pub(crate) struct Recent(Vec<u8>);
+
+impl Recent {
+    pub(crate) fn add(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+        if self.0.len() > 2 * KEPT {
+            self.0.drain(..self.0.len() - KEPT);
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The cursor's row, on a terminal of this size. Gives `None` if the row is full.
+    pub(crate) fn as_prompt(&self, (columns, rows): (u16, u16)) -> Option<Prompt> {
+        let [columns, rows] =
+            [columns, rows].map(|n| LEAST_SIZE.saturating_add(n.saturating_sub(2)));
+        let mut emulator = vt100::Parser::new(rows, columns, 0);
+        // The output began on some row, and most often that is the last.
+        emulator.process(format!("\x1b[{rows}H").as_bytes());
+        for line in self.0.split_inclusive(|&byte| byte == b'\n') {
+            emulator.process(line);
+            if line.ends_with(b"\n") {
+                emulator.process(b"\r");
+            }
+        }
+        let screen = emulator.screen();
+        let (row, column) = screen.cursor_position();
+        // At its full width, a row would be drawn as the continuation of the one above.
+        let drawn = screen
+            .rows_formatted(0, columns.get() - 1)
+            .nth(row.into())?;
+        let text = match column {
+            0 if drawn.is_empty() => drawn,
+            _ => {
+                let attributes = screen.attributes_formatted();
+                format!("\x1b[m{drawn}\x1b[{}G{attributes}", column + 1)
+            }
+        };
+        (column < columns.get()).then_some(Prompt {
+            text,
+            width: column.into(),
+            names: None,
+        })
+    }
+}

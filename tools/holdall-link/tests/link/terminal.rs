@@ -1,0 +1,24 @@
+//! `shell` on a terminal.
+
+use holdall_pty::{ENDINGS, Pty, STOPS, Signal};
+
+use crate::Bench;
+
+#[test]
+fn a_stop_or_a_signal_gives_the_terminal_back() {
+    for signal in ENDINGS {
+        let bench = Bench::start();
+        let mut pty = Pty::start(bench.command(&["shell"]));
+        pty.see("\n>");
+        pty.press("27 emit .( [?1049h) 27 emit .( [?25l) 6 7 * . key\r");
+        pty.see("42");
+        for stop in STOPS {
+            pty.stop_and_continue(stop);
+            pty.until("its screen", |pty| pty.screen().alternate_screen());
+        }
+        match signal {
+            Signal::QUIT => pty.signal(signal).ends_by(signal),
+            _ => pty.signal(signal).ends_with_status(130),
+        }
+    }
+}
