@@ -194,13 +194,14 @@ async fn follow_terminal(device: TtyDevice) {
 }
 
 async fn carry_input(device: TtyDevice, mode: Mode) {
+    let was_terminal = io::stdin().is_terminal();
     // A script that reads nothing must leave the terminal and its input alone,
     // or it could not run in the background or in a shell's `while read` loop.
     device.input_sought().await;
     if mode == Mode::Terminal && holdall_terminal::set_mode(KeyboardMode::Raw).is_err() {
         device.set_mode(Mode::Plain);
     }
-    crate::heap::uncounted(|| drop(thread::spawn(read_input)));
+    crate::heap::uncounted(|| drop(thread::spawn(move || read_input(was_terminal))));
     loop {
         let chunk = INPUT.recv().await;
         // Not every system announces a change of size.
@@ -213,14 +214,18 @@ async fn carry_input(device: TtyDevice, mode: Mode) {
     }
 }
 
-fn read_input() {
+fn read_input(was_terminal: bool) {
     loop {
         let mut chunk = Chunk::EMPTY;
         chunk.len = holdall_terminal::read(&mut chunk.bytes).unwrap_or(0);
         let ended = chunk.len == 0;
-        // A raw terminal has no key that ends its input. The shell is not told, since an editor
-        // that ended now would take its unsaved text with it.
-        if ended && holdall_terminal::mode() == KeyboardMode::Raw {
+        // Ctrl-D ends the input too, but not that of a raw terminal.
+        let has_hung_up = || {
+            was_terminal
+                && (holdall_terminal::mode() == KeyboardMode::Raw || !io::stdin().is_terminal())
+        };
+        // The shell is not told, since it would end its program before the power is off.
+        if ended && has_hung_up() {
             return signals::hang_up();
         }
         pollster::block_on(INPUT.send(chunk));

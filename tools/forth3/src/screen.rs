@@ -70,15 +70,14 @@ impl Screen {
 
     /// What the program has put on the cursor's row, if that can be known.
     pub(crate) fn program_prompt(&mut self) -> io::Result<Option<Prompt>> {
-        let mut prompt = None;
-        if !self.is_piped {
-            prompt = self.recent.as_prompt(self.size());
-            if prompt.is_none() {
-                self.write(b"\n")?;
-                prompt = self.recent.as_prompt(self.size());
-            }
+        if self.is_piped {
+            return Ok(None);
         }
-        self.flush().map(|()| prompt)
+        if let Some(prompt) = self.recent.as_prompt(self.size()) {
+            return Ok(Some(prompt));
+        }
+        self.write(b"\n")?;
+        Ok(self.recent.as_prompt(self.size()))
     }
 
     /// Undoes what a program has left odd in the terminal, so that a message or a prompt is legible.

@@ -154,12 +154,15 @@ impl Console {
 
     /// Has the user type after what the program has printed.
     fn edit_for_program(&mut self) -> io::Result<Option<Typed>> {
-        if !self.is_typed {
+        if !self.editor.can_draw() {
             return Ok(None);
         }
         let Some(prompt) = self.screen.program_prompt()? else {
             return Ok(None);
         };
+        // In this order, or the terminal would echo a quick answer itself.
+        set_mode(Mode::Keys)?;
+        self.screen.flush()?;
         let typed = self.edit(prompt)?;
         if let Some(Typed::Text(text)) = &typed {
             self.screen.note(text.as_bytes());

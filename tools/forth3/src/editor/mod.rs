@@ -90,6 +90,10 @@ impl Editor {
         })
     }
 
+    pub(crate) fn can_draw(&self) -> bool {
+        self.display.is_some()
+    }
+
     pub(crate) fn history(&mut self) -> &mut FileHistory {
         self.rustyline.history_mut()
     }
