@@ -1,9 +1,8 @@
 //! The `forth3` command recalls what was typed at the release's.
 
-use crate::{
-    commands::Build::{self, Release, Today},
-    pty::Pty,
-};
+use holdall_pty::Pty;
+
+use crate::commands::Build::{self, Release, Today};
 
 const UP: &str = "\x1b[A";
 

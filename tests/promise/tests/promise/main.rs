@@ -7,7 +7,4 @@ mod commands;
 mod disks;
 mod history;
 mod names;
-#[path = "../../../../tools/forth3/tests/command/pty.rs"]
-#[expect(dead_code, reason = "shared with the forth3 command's tests")]
-mod pty;
 mod wire;
