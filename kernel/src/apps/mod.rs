@@ -11,5 +11,5 @@ crate::words! {
         "edit" "( \"[file]\" -- )" "Edit a file, or with no name the last one." => editor::edit,
         "demo" "( \"[name]\" -- )" "Run an example program, or with no name list them." => demo::run,
         "demo::copy" "( \"name\" -- )" "Save an example's source as NAME.fs, to read or change." => demo::copy,
-    }
+    } homonyms ["edit"]
 }

@@ -31,7 +31,7 @@ crate::words! {
         "mkdir" "( \"folder\" -- )" "Make a folder." => mkdir,
         "chmod" "( \"+w|-w\" \"name\" -- )" "Make a file writable with +w, or read-only with -w." => chmod,
         "df" "( -- )" "Show how full the disk is." => df,
-    }
+    } homonyms ["cp"]
 }
 
 /// The next name on the line, which is in double quotes if it has spaces.

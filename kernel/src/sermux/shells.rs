@@ -86,6 +86,9 @@ impl Shell {
             None => (Mode::Plain, Size::default()),
         };
         self.device.set_size(size);
+        if mode == Mode::Terminal && self.tty.mode() == mode {
+            self.device.redraw();
+        }
         self.device.set_mode(mode);
         self.answer_end.set(None);
     }

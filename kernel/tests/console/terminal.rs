@@ -3,7 +3,7 @@
 use crate::rig::{Handheld, ink};
 
 /// Each leaves some terminal blank, garbled or without a cursor.
-const SPOILERS: [&str; 14] = [
+const SPOILERS: [&str; 15] = [
     "\x1b^",
     "\x1bP",
     "\x1b_",
@@ -12,6 +12,7 @@ const SPOILERS: [&str; 14] = [
     "\x1b",
     "\x1b[12",
     "\x1b[7;8m",
+    "\x1b[7m\x1b7\x1b[m\x1b8",
     "\x1b[?25l",
     "\x1b[?7l",
     "\x1b[?1049h",

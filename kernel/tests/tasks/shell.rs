@@ -133,3 +133,10 @@ fn poweroff_and_reboot_work_the_switch() {
         assert_eq!(machine.power(), Some(action));
     }
 }
+
+#[test]
+fn a_portable_program_is_told_only_of_customary_words() {
+    boot!(_machine, shell);
+    let asked = "[defined] kill . [defined] array . [defined] random . [undefined] cp .";
+    assert_eq!(shell.run(asked), "0 0 -1 -1 ok.\n");
+}

@@ -1,4 +1,4 @@
-//! What a program has put on the cursor's row, for the editor to draw again.
+//! What a program has put on the cursor's row, for the editor to draw again, and below it.
 
 use std::num::NonZeroU16;
 
@@ -25,21 +25,41 @@ impl Recent {
         self.0.clear();
     }
 
-    /// The cursor's row, on a terminal of this size. Gives `None` if the row is full.
-    pub(crate) fn as_prompt(&self, (columns, rows): (u16, u16)) -> Option<Prompt> {
+    /// A terminal of this size, after the output. `above` stands for the text from before it.
+    fn replay(&self, (columns, rows): (u16, u16), above: &str) -> vt100::Parser {
         let [columns, rows] =
             [columns, rows].map(|n| LEAST_SIZE.saturating_add(n.saturating_sub(2)));
         let mut emulator = vt100::Parser::new(rows, columns, 0);
         // The output began on some row, and most often that is the last.
-        emulator.process(format!("\x1b[{rows}H").as_bytes());
+        emulator.process(format!("\x1b[{rows}H{above}").as_bytes());
         for line in self.0.split_inclusive(|&byte| byte == b'\n') {
             emulator.process(line);
             if line.ends_with(b"\n") {
                 emulator.process(b"\r");
             }
         }
+        emulator
+    }
+
+    /// How many rows, from the cursor's down, have text on or below them.
+    pub(crate) fn rows_of_text_ahead(&self, size: (u16, u16)) -> usize {
+        let emulator = self.replay(size, "earlier\r\n");
+        let screen = emulator.screen();
+        let rows = screen
+            .rows(0, u16::MAX)
+            .skip(screen.cursor_position().0.into());
+        let used = rows.enumerate().filter(|(_, row)| !row.trim().is_empty());
+        used.last()
+            .filter(|_| !screen.alternate_screen())
+            .map_or(0, |(last, _)| last + 1)
+    }
+
+    /// The cursor's row, on a terminal of this size. Gives `None` if the row is full.
+    pub(crate) fn as_prompt(&self, size: (u16, u16)) -> Option<Prompt> {
+        let emulator = self.replay(size, "");
         let screen = emulator.screen();
         let (row, column) = screen.cursor_position();
+        let columns = LEAST_SIZE.saturating_add(size.0.saturating_sub(2));
         // At its full width, a row would be drawn as the continuation of the one above.
         let drawn = screen
             .rows_formatted(0, columns.get() - 1)

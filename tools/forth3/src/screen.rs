@@ -86,12 +86,20 @@ impl Screen {
         self.recent.clear();
     }
 
-    /// Makes room for an error, which after `at-xy` would be printed over other text.
+    /// Goes below the text for an error, which after `at-xy` would be printed over it.
     pub(crate) fn make_room(&mut self) {
+        let ahead = self.recent.rows_of_text_ahead(self.size());
         self.reset();
-        self.fresh_line();
         if self.shows_messages && terminal_is_capable() {
+            if ahead > 0 {
+                say("\n".repeat(ahead));
+                self.is_mid_line = false;
+            }
+            self.fresh_line();
+            // An earlier line may have left the cursor among text.
             say("\x1b[J");
+        } else {
+            self.fresh_line();
         }
     }
 

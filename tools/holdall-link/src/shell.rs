@@ -42,7 +42,8 @@ fn interact(shell: &Stream) -> Result<()> {
     while !keyboard.is_finished() {
         show_output(shell, &mut screen)?;
         let now = window_size();
-        if now != size {
+        // Hearing of its terminal again makes the shell draw again.
+        if signal::has_resumed() || now != size {
             size = now;
             shell.set_terminal(Some(size));
         }

@@ -1,6 +1,10 @@
 //! Ctrl-C and its kin. We note them and stop at a good moment, to leave the target tidy.
 
-use std::{io, time::Duration};
+use std::{
+    io,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use holdall_terminal::Event;
 
@@ -13,17 +17,24 @@ pub(crate) const LATENCY: Duration = Duration::from_millis(100);
 /// How long the target may take to be left tidy.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+static RESUMED: AtomicBool = AtomicBool::new(false);
+
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]
 pub(crate) struct Interrupted;
 
 /// Catches the first signal. A second one ends the process on the spot.
 pub(crate) fn listen() -> io::Result<()> {
-    holdall_terminal::listen(|event| {
-        if let Event::Signal(signal) = event {
-            holdall_terminal::begin_ending(signal, PATIENCE);
-        }
+    holdall_terminal::listen(|event| match event {
+        Event::Signal(signal) => holdall_terminal::begin_ending(signal, PATIENCE),
+        Event::Resumed => RESUMED.store(true, Ordering::Relaxed),
+        Event::Resized => {}
     })
+}
+
+/// Whether the process has been stopped and continued since this was last asked.
+pub(crate) fn has_resumed() -> bool {
+    RESUMED.swap(false, Ordering::Relaxed)
 }
 
 pub(crate) fn check() -> Result<(), Interrupted> {

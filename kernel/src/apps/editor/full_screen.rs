@@ -1,6 +1,6 @@
 //! Taking over a terminal, and giving it back.
 
-use crate::io::Tty;
+use crate::io::{Mode, Tty, tty::REPORT_PASTES};
 
 const ENTER_FULL_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[?25h\x1b[2J";
 /// It clears first, for a terminal that has no second screen. The CR resets [`Tty::column`].
@@ -23,6 +23,15 @@ impl FullScreen {
         }
     }
 
+    /// For a terminal that has taken the place of the one that went.
+    pub(super) async fn enter_again(&self) {
+        if self.tty.mode() == Mode::Terminal {
+            self.tty
+                .write(&[REPORT_PASTES.as_bytes(), ENTER_FULL_SCREEN].concat())
+                .await;
+        }
+    }
+
     /// Whether the screen has had to be drawn afresh since this was last asked.
     pub(super) fn was_disturbed(&mut self) -> bool {
         let writes = self.tty.background_writes();
@@ -40,6 +49,8 @@ impl FullScreen {
 
 impl Drop for FullScreen {
     fn drop(&mut self) {
-        self.tty.try_write(LEAVE_FULL_SCREEN);
+        if self.tty.mode() == Mode::Terminal {
+            self.tty.try_write(LEAVE_FULL_SCREEN);
+        }
     }
 }

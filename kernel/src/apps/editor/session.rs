@@ -217,7 +217,8 @@ impl Session<'_> {
             let keeping = (self.safeguard.as_mut()?).keep_up(&self.file.path, &self.editor.text);
             match select(waiting, keeping).await {
                 Either::First(Either3::First(())) => break,
-                Either::First(_) => {}
+                Either::First(Either3::Second(())) => {}
+                Either::First(Either3::Third(())) => screen.enter_again().await,
                 Either::Second(warning) => self.editor.message = warning,
             }
             self.view.invalidate();

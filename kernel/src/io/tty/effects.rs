@@ -13,10 +13,10 @@ const TAB_STOP: usize = 8;
 
 /// Ends any sequence or string that is open, and takes the output back from a printer.
 const BREAK_OUT: &str = "\x1b\\\x1b[4i";
-/// The scrolling region, the character set, the style, wrapping, insertion, the arrows, the keypad
-/// and the mouse. The reset that terminals have for this also clears the screen.
+/// The scrolling region, the character set, the style, wrapping, insertion, the arrows, the keypad,
+/// reverse video, the mouse and held output. The reset that terminals have for this also clears the screen.
 const USUAL_MODES: &str = "\x1b7\x1b[r\x1b8\x1b(B\x0f\x1b[10m\x1b[m\x1b[?7h\x1b[4l\x1b[?1l\x1b>\
-    \x1b[?9;1000;1002;1003;1004l";
+    \x1b[?5;9;1000;1002;1003;1004;2026l";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Stage {
@@ -37,6 +37,7 @@ struct Place {
     row: u32,
     /// Not wrapped.
     column: usize,
+    is_styled: bool,
 }
 
 #[derive(Default)]
@@ -50,7 +51,6 @@ pub(super) struct Effects {
     blank_from: u32,
     /// What those were, while the alternate screen is in use.
     main_screen: Option<(Place, u32)>,
-    is_styled: bool,
     is_cursor_hidden: bool,
     /// There has been something whose effect is not followed here.
     is_strange: bool,
@@ -62,7 +62,7 @@ impl Effects {
         Self {
             cursor: Place {
                 row: FAR,
-                column: 0,
+                ..Place::default()
             },
             blank_from: FAR,
             ..Self::default()
@@ -95,7 +95,7 @@ impl Effects {
             (self.main_screen.is_some(), "\x1b[?1049l"),
             (is_strange, USUAL_MODES),
             (is_strange, REPORT_PASTES),
-            (self.is_styled, "\x1b[m"),
+            (self.cursor.is_styled, "\x1b[m"),
             (is_strange || self.is_cursor_hidden, "\x1b[?25h"),
         ];
         String::from_iter(steps.iter().filter(|step| step.0).map(|step| step.1))
@@ -108,6 +108,10 @@ impl Effects {
 
     /// Counts the column alone, for a stream that is no terminal.
     pub(super) fn follow_plain(&mut self, bytes: &[u8]) {
+        if let Some(main_screen) = self.main_screen.take() {
+            // The terminal that was on its alternate screen has gone.
+            (self.cursor, self.blank_from) = main_screen;
+        }
         let line_end = bytes.iter().rposition(|&byte| super::is_line_end(byte));
         let before = line_end.map_or(self.cursor.column, |_| 0);
         let added = bytes.len() - line_end.map_or(0, |end| end + 1);
@@ -201,7 +205,7 @@ impl Effects {
                 self.blank_from = row;
             }
             ('J' | 'K' | 'X' | 'P' | '@' | 'n', _) => {}
-            ('m', _) => self.is_styled = first > 0 || self.separators > 0,
+            ('m', _) => self.cursor.is_styled = first > 0 || self.separators > 0,
             ('s', _) => self.saved_cursor = self.cursor,
             ('u', _) => self.cursor = self.saved_cursor,
             _ => self.is_strange = true,
@@ -235,9 +239,6 @@ impl Effects {
         // Only the distance between the two matters, once both are past the bottom.
         let excess = row.min(self.blank_from).saturating_sub(2 * FAR);
         self.blank_from -= excess;
-        self.cursor = Place {
-            row: row - excess,
-            column,
-        };
+        (self.cursor.row, self.cursor.column) = (row - excess, column);
     }
 }

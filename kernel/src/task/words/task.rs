@@ -27,7 +27,7 @@ crate::words! {
         "task::kill_all" "( -- )" "Stop all of this task's descendants." => kill_all,
         "kill" "( id -- )" "Stop a task and its descendants, by its number in ps." => kill_id,
         "task::fuel" "( -- ud )" "The units of work that this task has done. A slice has 10,000." => fuel,
-    }
+    } homonyms ["kill"]
 }
 
 fn spawn(vm: &mut Vm) -> Result<(), Error> {

@@ -121,7 +121,7 @@ fn an_error_after_at_xy_is_not_printed_over_other_text() {
     pty.ends_with_status(1);
     let screen = pty.screen().contents();
     let (above, error) = screen.split_once("a.fs:2").unwrap();
-    assert_eq!(above.matches('#').count(), 120);
+    assert_eq!(above.matches('#').count(), 9 * 60);
     assert!(!error.contains('#'), "{screen}");
 }
 

@@ -22,3 +22,18 @@ fn a_stop_or_a_signal_gives_the_terminal_back() {
         }
     }
 }
+
+#[test]
+fn the_editor_is_drawn_again_after_a_stop_and_for_the_next_terminal() {
+    let bench = Bench::start();
+    let mut pty = Pty::start(bench.command(&["shell"]));
+    pty.see("\n>").press("edit a\rmine").see_somewhere("mine");
+    for stop in STOPS {
+        pty.stop_and_continue(stop).see_somewhere("mine");
+    }
+    pty.press("\x1d").ends_with_status(0);
+
+    let mut pty = Pty::start(bench.command(&["shell"]));
+    let screen = pty.see_somewhere("mine").screen();
+    assert!(screen.alternate_screen() && screen.bracketed_paste());
+}
