@@ -105,7 +105,8 @@ fn the_game_is_written_mended_played_and_found_again() {
     beepy.keys("\x03\x06").keys(&quoted("40 ms"));
     beepy.keys("→→\x08\x0825").shows("draw 25 ms");
     beepy.keys("9\x1a").shows("draw  ms").keys("25");
-    beepy.keys("\x13\x11").keys(&quoted("poweroff"));
+    beepy.keys("\x11").shows("Save changes?");
+    beepy.keys("y").keys(&quoted("poweroff"));
     beepy.shows("safe to switch off");
     let saved = String::from_utf8(disk.get("catch.fs")).unwrap();
     assert_eq!(saved, game.replace("40 ms", "25 ms"));
