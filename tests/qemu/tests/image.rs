@@ -14,8 +14,13 @@ fn the_shell_computes_faults_recovers_and_is_interrupted() {
     let mut guest = Guest::boot(Devices::default());
     guest.send(": square dup * ;  12 square .\r");
     guest.expect("144 ok.\r\n");
-    guest.send("1 0 /\r0 @\r: deep recurse 1+ ; deep\r13 square .\r");
-    for answer in ["division by zero", "address", "overflow", "169 ok."] {
+    for (line, answer) in [
+        ("1 0 /\r", "division by zero"),
+        ("0 @\r", "address"),
+        (": deep recurse 1+ ; deep\r", "overflow"),
+        ("13 square .\r", "169 ok."),
+    ] {
+        guest.send(line);
         guest.expect(answer);
     }
     guest.send(": spin 14 square . cr begin again ; spin\r");
