@@ -58,7 +58,7 @@ pub fn outrun_deadlines(shell: &mut impl Shell, lines: u32, size: u32) {
         "marker tidy {size} ' allot-and-forget stops drop tidy"
     ));
     shell.run(&format!("{size} filled"));
-    shell.run("over 1000000 ' find-huge-name stops 2drop");
+    shell.run("2dup 1000000 min ' find-huge-name stops 2drop");
     shell.run("' search-huge-text stops 2drop");
 }
 

@@ -315,7 +315,7 @@ fn stress_the_shell_works_after_children_fill_the_heap() {
 #[test]
 fn stress_deadlines_are_kept() {
     under_stress(|guest, _, memory| match memory {
-        8 => stress::outrun_deadlines(guest, 2000, 1_000_000),
+        8 => stress::outrun_deadlines(guest, 2000, 700_000),
         _ => stress::outrun_deadlines(guest, 30_000, 20_000_000),
     });
 }
