@@ -102,6 +102,7 @@ with-qemu +command: (need "qemu" "mtools") (image "holdall-qemu")
 [group('test')]
 test-qemu *filter: (need "gforth")
     cargo build -p holdall-link
+    cargo build -p holdall-qemu-console
     HOLDALL_LINK={{ debug }}/holdall-link {{ just }} with-qemu tools/run-tests -p holdall-qemu-tests --features qemu --test image -- "$@"
 
 # Run a checkout of the Forth 2012 test suite in QEMU, from a disk image

@@ -1,5 +1,8 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
+#[cfg(unix)]
+#[path = "image/terminal.rs"]
+mod terminal;
 #[path = "image/zone.rs"]
 mod zone;
 
@@ -14,13 +17,9 @@ fn the_shell_computes_faults_recovers_and_is_interrupted() {
     let mut guest = Guest::boot(Devices::default());
     guest.send(": square dup * ;  12 square .\r");
     guest.expect("144 ok.\r\n");
-    for (line, answer) in [
-        ("1 0 /\r", "division by zero"),
-        ("0 @\r", "address"),
-        (": deep recurse 1+ ; deep\r", "overflow"),
-        ("13 square .\r", "169 ok."),
-    ] {
-        guest.send(line);
+    // Lines that end so are from a pipe, and go on after an error.
+    guest.send("1 0 /\n0 @\n: deep recurse 1+ ; deep\n13 square .\n");
+    for answer in ["division by zero", "address", "overflow", "169 ok."] {
         guest.expect(answer);
     }
     guest.send(": spin 14 square . cr begin again ; spin\r");
