@@ -23,7 +23,7 @@ const ASK_SIZE: &str = "\x1b7\x1b[999;999H\x1b[6n\x1b8";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stroke {
     Key(KeyEvent),
-    /// A character of a bracketed paste. The only controls are tab and LF.
+    /// A character of a bracketed paste. The only controls are tab, LF and form feed.
     Pasted(char),
     /// The terminal has told its size.
     Resized,
@@ -34,6 +34,8 @@ pub(crate) enum Stroke {
 pub(crate) struct KeyReader {
     decoder: Decoder,
     keys_this_turn: u16,
+    /// The last byte was an LF with no CR before it, which is no terminal's Enter.
+    pub(crate) was_line_feed: bool,
 }
 
 impl KeyReader {
@@ -41,7 +43,7 @@ impl KeyReader {
     pub(crate) fn for_games() -> Self {
         Self {
             decoder: Decoder::without_alt(),
-            keys_this_turn: 0,
+            ..Self::default()
         }
     }
 
@@ -78,6 +80,9 @@ impl KeyReader {
                 Some(Input::Key(event)) => match (event.key, event.text()) {
                     (Key::Enter, _) => return Some(Stroke::Pasted('\n')),
                     (Key::Tab, _) => return Some(Stroke::Pasted('\t')),
+                    (Key::Char('l'), None) if event.modifiers.ctrl => {
+                        return Some(Stroke::Pasted('\x0c'));
+                    }
                     (_, Some(c)) => return Some(Stroke::Pasted(c)),
                     (_, None) => {}
                 },
@@ -94,6 +99,7 @@ impl KeyReader {
 
     fn decode(&mut self, byte: u8, tty: &Tty) -> Option<Input> {
         let input = self.decoder.push(byte);
+        self.was_line_feed = byte == b'\n';
         if byte == b'\r' {
             // The other half of this Enter must not be left for the next reader.
             tty.skip_line_feed();
@@ -103,7 +109,7 @@ impl KeyReader {
     }
 
     async fn is_continued(&self, kernel: &Kernel, tty: &Tty) -> bool {
-        let patience = match self.decoder.is_at_escape() {
+        let patience = match self.decoder.may_be_typed() {
             true => ESCAPE_PATIENCE,
             false => SEQUENCE_PATIENCE,
         };

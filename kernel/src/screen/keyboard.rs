@@ -35,7 +35,7 @@ impl Screen {
     fn is_idle_chord(&self, event: KeyEvent) -> bool {
         let is_chord = event.modifiers.alt && matches!(event.key, Key::Char(_));
         let edits = event.word_step().is_some() || event.key == Key::Char('d');
-        let is_wanted = edits && self.current().tty.is_claimed() || self.command(event).is_some();
+        let is_wanted = edits && self.current().tty.is_editing() || self.command(event).is_some();
         is_chord && !is_wanted && event.action != KeyAction::Release
     }
 

@@ -8,7 +8,7 @@ const PIECE: usize = 256;
 
 impl Screen {
     /// Pastes UTF-8 as text and not as commands: a tab completes nothing, and other control
-    /// characters but line endings are left out. A shell stops at the first line that fails, and
+    /// characters but line and page endings are left out. A shell stops at the first line that fails, and
     /// Ctrl-C drops what is left.
     pub async fn paste(&self, text: &[u8]) {
         let console = self.current();
@@ -21,7 +21,7 @@ impl Screen {
             if console.breaks.get() != breaks {
                 return;
             }
-            let is_text = |byte: &u8| !byte.is_ascii_control() || b"\t\r\n".contains(byte);
+            let is_text = |byte: &u8| !byte.is_ascii_control() || b"\t\r\n\x0c".contains(byte);
             let piece = piece.iter().copied().filter(is_text);
             console.send(&heapless::Vec::<u8, PIECE>::from_iter(piece));
         }

@@ -34,6 +34,7 @@ impl Shells {
             if host == Host::Text && shell.port == self.first().port {
                 shell.device.set_size(Size::default());
                 shell.device.set_mode(Mode::Terminal);
+                shell.device.set_bare_line(true);
             } else {
                 shell.set_terminal(None);
             }
@@ -86,6 +87,7 @@ impl Shell {
             None => (Mode::Plain, Size::default()),
         };
         self.device.set_size(size);
+        self.device.set_bare_line(false);
         if mode == Mode::Terminal && self.tty.mode() == mode {
             self.device.redraw();
         }

@@ -191,7 +191,7 @@ impl Session {
                 }
                 Entry::End => break Outcome::Finished,
             };
-            match self.obey(line).await {
+            match self.obey(line, &editor).await {
                 Outcome::Finished => {
                     tty.restore_terminal().await;
                     tty.write(b"ok.\n").await;
@@ -205,19 +205,18 @@ impl Session {
     }
 
     /// Runs a line from the user. If it fails, so does the paste that it is part of.
-    async fn obey(&mut self, line: Result<Vec<u8>, Error>) -> Outcome {
+    async fn obey(&mut self, line: Result<Vec<u8>, Error>, editor: &LineEditor) -> Outcome {
         let task = self.vm.host();
         let (kernel, tty) = (task.kernel().clone(), task.tty().clone());
-        let is_bracketed = tty.is_in_paste();
+        let (is_bracketed, may_be_bare) = (tty.is_in_paste(), editor.was_at_terminal(&tty));
         let last_parenthesis =
             |line: &[u8]| line.iter().copied().rfind(|byte| b"()".contains(byte));
         let may_span_lines = line.as_deref().ok().and_then(last_parenthesis) == Some(b'(')
-            && (is_bracketed || tty.is_remote())
+            && (is_bracketed || may_be_bare)
             && is_hasty(&kernel, &tty).await;
         // With no brackets, a paste shows by how closely more follows. What is typed while the
         // line runs comes later than that. The screen's pastes always have brackets.
-        let is_followed =
-            async { !is_bracketed && tty.is_remote() && is_hasty(&kernel, &tty).await };
+        let is_followed = async { !is_bracketed && may_be_bare && is_hasty(&kernel, &tty).await };
         let mut is_followed = pin!(is_followed);
         let (end, was_followed) = {
             let mut running = pin!(async {

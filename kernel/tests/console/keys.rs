@@ -178,6 +178,9 @@ fn alt_with_a_character_is_neither_escape_nor_that_character() {
     handheld.keys("2 .");
     alt("n[O]bb");
     handheld.keys("1\n").shows("12 ok.");
+    handheld.keys("pad pad 9 accept type\nb");
+    alt("b");
+    handheld.keys("a\n").shows("abok.");
     alt("2");
     handheld.wait(10).lacks("12 ok.");
 }

@@ -159,3 +159,8 @@ fn a_comment_may_span_its_lines() {
         .keys("8 .\n")
         .shows("8 ok.");
 }
+
+#[test]
+fn a_form_feed_is_a_blank() {
+    Handheld::new().paste("8 9\x0c+ .\n").shows("17 ok.");
+}

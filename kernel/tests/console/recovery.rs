@@ -124,7 +124,7 @@ fn the_offer_can_be_put_off_or_refused_and_a_refusal_taken_back() {
         .shows(QUESTION)
         .keys("n")
         .lacks("new old");
-    handheld.keys("^Y").shows("new old").keys("^Z^Q");
+    handheld.keys("x^Y").shows("new old").keys("^Z^Z^Q");
     handheld.keys("edit a.fs\n").lacks(QUESTION);
 }
 
@@ -177,4 +177,46 @@ fn no_chord_or_slip_discards_text() {
     }
     handheld.keys("\x1b").shows("Save changes?").paste("no");
     handheld.keys("done").shows("new ndoneold");
+}
+
+#[test]
+fn typing_through_the_offer_leaves_it_for_later() {
+    let (handheld, card) = editing();
+    switch_off(&handheld);
+    let handheld = Handheld::with_card(card);
+    handheld
+        .keys("edit a.fs\n: main ")
+        .shows(": main old")
+        .wait(3000)
+        .keys("^Qn");
+    assert_recovers(&handheld);
+}
+
+#[test]
+fn text_that_was_dropped_by_a_slip_can_be_brought_back() {
+    let (handheld, _) = editing();
+    handheld
+        .keys("\x1b")
+        .keys("now\n")
+        .shows("edit, then Ctrl-Y");
+    handheld.keys("edit\n").lacks("new").keys("^Y^S");
+    assert_eq!(handheld.get("a.fs").unwrap(), b"new old");
+}
+
+#[test]
+fn a_name_that_leaves_no_room_for_an_ending_is_recovered_too() {
+    let (card, name) = (RamDisk::formatted(8 << 20), "n".repeat(255));
+    let handheld = Handheld::with_card(card.clone());
+    switch_off(
+        handheld
+            .put(&name, "old")
+            .keys(&format!("edit {name}\nnew ")),
+    );
+    assert_eq!(
+        Handheld::with_card(card)
+            .keys("edit\ny^S")
+            .get(&name)
+            .unwrap(),
+        b"new old"
+    );
 }

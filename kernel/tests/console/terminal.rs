@@ -3,7 +3,7 @@
 use crate::rig::{Handheld, ink};
 
 /// Each leaves some terminal blank, garbled or without a cursor.
-const SPOILERS: [&str; 15] = [
+const SPOILERS: [&str; 16] = [
     "\x1b^",
     "\x1bP",
     "\x1b_",
@@ -13,6 +13,7 @@ const SPOILERS: [&str; 15] = [
     "\x1b[12",
     "\x1b[7;8m",
     "\x1b[7m\x1b7\x1b[m\x1b8",
+    "\x1b[7m\x1b[?1049h\x1b[m",
     "\x1b[?25l",
     "\x1b[?7l",
     "\x1b[?1049h",
@@ -70,8 +71,16 @@ fn plain_output_is_followed_by_no_escapes() {
 fn an_error_goes_below_the_text_that_is_there() {
     const BOARD: &str = ": board page 6 0 do .\" ##########\" cr loop ;\n";
     let handheld = Handheld::new();
-    for place in ["0 0", "3 2", "0 5", "0 6"] {
-        let line = format!("board {place} at-xy 1 0 /\n");
+    for place in [
+        "0 0 at-xy",
+        "3 2 at-xy",
+        "0 5 at-xy",
+        "0 6 at-xy",
+        r#"s\" \e[2F" type"#,
+        r#"s\" \e[1d" type"#,
+        r#"s\" \eM\eM" type"#,
+    ] {
+        let line = format!("board {place} 1 0 /\n");
         let expected = "##########\n".repeat(6) + "division by zero";
         handheld.keys(BOARD).keys(&line).shows(&expected);
         let mut serial = handheld.serial(50, 24);

@@ -125,10 +125,22 @@ fn tab_completes_names_with_blanks() {
         ("cp one m\t", "cp one \"my notes.fs\""),
         ("rm ét\t2\t", "rm \"Été 2\""),
         ("cat \"one\" swa\t", "cat \"one\" swap"),
+        ("cat \"my n\"\x1b[D\t", "cat \"my notes.fs\""),
         ("s\" my\t", "s\" my notes.fs\""),
     ] {
-        handheld.keys("^U^L").keys(keys);
+        handheld.keys("^E^U^L").keys(keys);
         assert_eq!(handheld.screen.text(), format!("> {line}"));
     }
     handheld.keys("included\n").shows("7 ok.");
+}
+
+#[test]
+fn a_chord_that_looks_like_the_start_of_an_answer_swallows_nothing() {
+    let handheld = Handheld::new();
+    let mut serial = handheld.serial(80, 24);
+    for keys in ["\x1b]", "7", "\x1b_", " ", ".", "\r"] {
+        serial.device.try_feed(keys.as_bytes()).unwrap();
+        serial.wait(100);
+    }
+    serial.shows("7 ok.");
 }

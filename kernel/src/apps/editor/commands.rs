@@ -37,6 +37,10 @@ pub(super) enum Request {
     SaveAndQuit,
     Run,
     Quit,
+    /// Quit without saving.
+    Discard {
+        is_deliberate: bool,
+    },
     Redraw,
     /// The recovery file that was offered is now this editor's, to keep or to remove.
     TakeOverRecovery,
@@ -74,6 +78,8 @@ pub(super) struct Editor {
     pub(super) dialog: Option<Dialog>,
     /// What has been typed into the dialog.
     pub(super) answer: Field,
+    /// Unsaved text from before, which Ctrl-Y brings back.
+    pub(super) set_aside: Option<Vec<u8>>,
     pub(super) last_search: String,
     /// Shown until the next key.
     pub(super) message: String,
@@ -103,7 +109,8 @@ impl Editor {
     /// What it holds, and the most that one key could add to that.
     pub(super) fn memory_needed(&self) -> usize {
         let clipboard = self.clipboard.0.borrow().len();
-        self.text.memory_used() + 2 * (self.text.end() + clipboard)
+        let aside = self.set_aside.as_ref().map_or(0, Vec::len);
+        self.text.memory_used() + 2 * (self.text.end() + clipboard + aside)
     }
 
     /// Goes to a line, and a character within it, both counted from 1.
@@ -150,7 +157,10 @@ impl Editor {
             (_, Some('x' | 'k')) => self.cut(streak),
             (_, Some('c')) => self.copy(),
             (_, Some('v')) => self.insert(&Rc::clone(&self.clipboard).0.borrow()),
-            (_, Some('z')) => self.undo(),
+            (_, Some('z')) => self.revisit(Text::undo),
+            (_, Some('y')) if self.set_aside.is_some() && !self.text.can_redo() => {
+                _ = self.bring_back()
+            }
             (_, Some('y')) => self.revisit(Text::redo),
             (_, Some('f')) => {
                 self.dialog = Some(Dialog::Find {
@@ -164,7 +174,8 @@ impl Editor {
             (_, Some('r')) => return Some(Request::Run),
             (_, Some('l')) => return Some(Request::Redraw),
             (Key::Escape, _) | (_, Some('q')) if self.text.is_modified() => {
-                self.dialog = Some(Dialog::Quit);
+                let is_deliberate = event.key != Key::Escape;
+                self.dialog = Some(Dialog::Quit { is_deliberate });
             }
             (Key::Escape, _) | (_, Some('q')) => return Some(Request::Quit),
             _ => {}
@@ -187,19 +198,22 @@ impl Editor {
         }
     }
 
-    /// Changes the whole text, and goes to the first line that differs. Says whether that worked.
-    pub(super) fn replace_all(&mut self, new: &[u8]) -> bool {
+    /// Puts the text that was set aside in place of this one, as one step, and goes to the first
+    /// line that differs. Says whether that worked.
+    pub(super) fn bring_back(&mut self) -> bool {
+        let aside = self.set_aside.take().unwrap_or_default();
         let (start, old) = (self.text.start(), self.text.bytes());
-        let new = new.strip_prefix(&old[..start]).unwrap_or(new);
+        let new = aside.strip_prefix(&old[..start]).unwrap_or(&aside);
         let same = old[start..].iter().zip(new).take_while(|(a, b)| a == b);
         let line = self.text.line_start(start + same.count());
-        let is_done = self.replace(line..self.text.end(), &new[line - start..]);
+        self.text.join_next_change(false);
+        if !self.replace(line..self.text.end(), &new[line - start..]) {
+            self.set_aside = Some(aside);
+            return false;
+        }
         self.cursor = line;
-        is_done
-    }
-
-    pub(super) fn undo(&mut self) {
-        self.revisit(Text::undo);
+        self.message = "Recovered, but not saved. ^Z undoes it".into();
+        true
     }
 
     /// Where the cursor goes, if this key moves it.

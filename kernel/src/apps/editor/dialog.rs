@@ -1,6 +1,6 @@
 //! The questions that the editor asks on its bottom row.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 use core::ops::Range;
 
 use super::commands::{Anchor, Editor, Request};
@@ -12,9 +12,12 @@ pub(super) enum Dialog {
     },
     GoTo,
     SaveAs,
-    Quit,
-    /// With the text that was found in a recovery file.
-    Recover(Vec<u8>),
+    /// Esc is easily brushed, and Ctrl-Q is not.
+    Quit {
+        is_deliberate: bool,
+    },
+    /// About the text that has been set aside.
+    Recover,
     AllKeys,
 }
 
@@ -24,8 +27,8 @@ impl Dialog {
             Self::Find { .. } => "Find (^F next, Enter done): ",
             Self::GoTo => "Go to line: ",
             Self::SaveAs => "Save as new file: ",
-            Self::Quit => "Save changes? Y yes, N no, Esc go back ",
-            Self::Recover(_) => "Recover unsaved changes? Y yes, N no, Esc later ",
+            Self::Quit { .. } => "Save changes? Y yes, N no, Esc go back ",
+            Self::Recover => "Recover unsaved changes? Y yes, N no, Esc later ",
             Self::AllKeys => "^ is Ctrl. Any key goes back ",
         }
     }
@@ -63,19 +66,23 @@ impl Editor {
                 self.answer.press(event);
                 return self.ask_again(dialog);
             }
-            (Dialog::Quit, _, Some('y')) => request = Some(Request::SaveAndQuit),
-            (Dialog::Quit, _, Some('n')) => request = Some(Request::Quit),
-            // Someone who has brushed Esc and gone on typing would soon come to an N.
-            (Dialog::Quit, _, Some(_)) => return self.press(event, 1),
-            (Dialog::Recover(text), _, Some(choice @ ('y' | 'n'))) => {
-                request = self
-                    .recover(text, choice == 'y')
-                    .then_some(Request::TakeOverRecovery);
+            (Dialog::Quit { .. }, _, Some('y')) => request = Some(Request::SaveAndQuit),
+            (&Dialog::Quit { is_deliberate }, _, Some('n')) => {
+                request = Some(Request::Discard { is_deliberate })
             }
-            (Dialog::Recover(_), ..) if event.control_letter() == Some('q') => {
+            (Dialog::Recover, _, Some('y')) => {
+                request = self.bring_back().then_some(Request::TakeOverRecovery);
+            }
+            (Dialog::Recover, _, Some('n')) => {
+                self.message = "Dropped. ^Y brings the changes back".into();
+                request = Some(Request::TakeOverRecovery);
+            }
+            // Someone who has overlooked the question and gone on typing would soon come to an N.
+            (Dialog::Quit { .. } | Dialog::Recover, _, Some(_)) => return self.press(event, 1),
+            (Dialog::Recover, ..) if event.control_letter() == Some('q') => {
                 request = Some(Request::Quit)
             }
-            (Dialog::Quit | Dialog::Recover(_), ..) => return self.ask_again(dialog),
+            (Dialog::Quit { .. } | Dialog::Recover, ..) => return self.ask_again(dialog),
         }
         self.answer.replace(String::new());
         request
@@ -99,19 +106,6 @@ impl Editor {
         if let Some(Dialog::Find { origin }) = self.dialog {
             self.select_match(origin, self.text.find(self.answer.text(), origin));
         }
-    }
-
-    /// Either way it is one step from the other text, so a slip costs nothing.
-    fn recover(&mut self, text: &[u8], is_wanted: bool) -> bool {
-        let is_done = self.replace_all(text);
-        if is_done && is_wanted {
-            self.message = "Recovered, but not saved. ^Z undoes it".into();
-        } else if is_done {
-            self.undo();
-            self.cursor = self.text.start();
-            self.message = "Dropped. ^Y brings the changes back".into();
-        }
-        is_done
     }
 
     /// Selects the match that this key asks for. Returns false if the key ends the search.

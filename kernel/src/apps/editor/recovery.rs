@@ -168,12 +168,17 @@ impl Drop for Recovery {
     }
 }
 
+/// What stands for a file's name in that of its recovery file.
+fn stem(name: &str) -> String {
+    match name.len() {
+        ..=LONGEST_NAME => name.into(),
+        _ => format!("{:08x}", CRC.checksum(name.as_bytes())),
+    }
+}
+
 fn names_for(file: &Path) -> impl DoubleEndedIterator<Item = Path> {
     let (folder, name) = file.split().unwrap_or_default();
-    let name = match name.len() {
-        ..=LONGEST_NAME => String::from(name),
-        _ => format!("{:08x}", CRC.checksum(name.as_bytes())),
-    };
+    let name = stem(name);
     (1..=MOST_COPIES).filter_map(move |number| match number {
         1 => folder.join(format!(".{name}{ENDING}")).ok(),
         _ => folder.join(format!(".{name}{ENDING}{number}")).ok(),
@@ -185,7 +190,8 @@ pub(super) async fn find_any(kernel: &Kernel, start: Path) -> Option<Path> {
     let (files, keeper) = (FileSystem::of(kernel).ok()?, Keeper::of(kernel));
     let (mut folders, mut room) = (VecDeque::from([start]), FOLDERS_SEARCHED - 1);
     while let Some(folder) = folders.pop_front() {
-        for entry in files.list(&folder).await.unwrap_or_default() {
+        let entries = files.list(&folder).await.unwrap_or_default();
+        for entry in &entries {
             let name = entry.name.trim_end_matches(|c: char| c.is_ascii_digit());
             let original = name.strip_prefix('.').map(|name| name.strip_suffix(ENDING));
             match (entry.metadata, original) {
@@ -199,7 +205,10 @@ pub(super) async fn find_any(kernel: &Kernel, start: Path) -> Option<Path> {
                             .join(&entry.name)
                             .is_ok_and(|copy| !keeper.is_in_use(&copy)) =>
                 {
-                    return folder.join(name).ok();
+                    let mut names = entries.iter().map(|entry| &*entry.name);
+                    return folder
+                        .join(names.find(|it| stem(it) == name).unwrap_or(name))
+                        .ok();
                 }
                 _ => {}
             }

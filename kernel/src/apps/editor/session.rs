@@ -4,6 +4,7 @@ use alloc::{
     format,
     rc::Rc,
     string::{String, ToString},
+    vec::Vec,
 };
 use core::{future::pending, mem};
 
@@ -29,10 +30,14 @@ use crate::{
     task::{Charge, TaskLocal, Vm},
 };
 
+const DROPPED: &str = "not saved: edit, then Ctrl-Y, brings it back";
+
 /// Where the user left off, for `edit` with no name.
 struct Bookmark {
     file: Document,
     line: usize,
+    /// The text that was last discarded, in case that was a slip.
+    discarded: Option<(Vec<u8>, Charge)>,
 }
 
 impl TaskLocal for Bookmark {}
@@ -65,12 +70,21 @@ pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
     let mut editor = Editor::new(file.load(task).await?);
     editor.clipboard = clipboard(&kernel);
     editor.go_to(line, 1);
+    let bookmark = vm.host_mut().local_mut::<Bookmark>();
+    if let Some(bookmark) = bookmark.filter(|bookmark| bookmark.file.path == file.path)
+        && let Some((text, _)) = bookmark.discarded.take()
+    {
+        editor.set_aside = Some(text);
+        editor.message = "^Y brings back the changes that were dropped".into();
+    }
     let recovery = Recovery::new(&kernel, &file);
     let power_going = Rc::clone(&recovery.keeper).power_going();
     let mut offered = None;
     match recovery.find(&file.path, editor.text.bytes()).await {
         Ok(Some((copy, text))) => {
-            (offered, editor.dialog) = (Some(copy), Some(Dialog::Recover(text)))
+            (offered, editor.set_aside) = (Some(copy), Some(text));
+            editor.dialog = Some(Dialog::Recover);
+            editor.message.clear();
         }
         Ok(None) => {}
         Err(error) => editor.message = format!("Cannot read the recovery file: {error}"),
@@ -119,6 +133,9 @@ pub(super) struct Session<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Quit,
+    Discard {
+        is_deliberate: bool,
+    },
     /// The text has been saved for that.
     Run,
     HungUp,
@@ -141,15 +158,24 @@ impl Session<'_> {
             let bookmark = Bookmark {
                 file: self.file.clone(),
                 line: self.editor.text.line_number(self.editor.cursor),
+                discarded: None,
             };
             self.vm.host_mut().set_local(bookmark);
             if exit == Exit::HungUp {
                 return;
             }
             self.discard_copy().await;
-            self.editor.text.mark_saved();
+            let is_kept = matches!(exit, Exit::Discard { .. }) && self.keep_discarded();
             screen.leave().await;
-            if exit == Exit::Quit {
+            if is_kept
+                && exit
+                    == (Exit::Discard {
+                        is_deliberate: false,
+                    })
+            {
+                self.vm.host().streams.report(DROPPED).await;
+            }
+            if exit != Exit::Run {
                 return;
             }
             (tty, first_key) = self.run_program().await;
@@ -177,6 +203,7 @@ impl Session<'_> {
             };
             match request {
                 Some(Request::Quit) => return Exit::Quit,
+                Some(Request::Discard { is_deliberate }) => return Exit::Discard { is_deliberate },
                 Some(Request::SaveAndQuit) if self.save().await => return Exit::Quit,
                 Some(Request::Run) if self.needs_no_save().await || self.save().await => {
                     return Exit::Run;
@@ -242,6 +269,20 @@ impl Session<'_> {
         }
     }
 
+    /// Moves the text to the bookmark, and says whether there was memory to keep it.
+    fn keep_discarded(&mut self) -> bool {
+        let mut text = mem::take(&mut self.editor.text).into_bytes();
+        text.shrink_to_fit();
+        self.memory = None;
+        let task = self.vm.host_mut();
+        let (Ok(charge), Some(bookmark)) = (task.charge(text.len()), task.local_mut::<Bookmark>())
+        else {
+            return false;
+        };
+        bookmark.discarded = Some((text, charge));
+        true
+    }
+
     async fn discard_copy(&mut self) {
         if let Some(safeguard) = &mut self.safeguard {
             safeguard.discard().await;
@@ -294,6 +335,9 @@ impl Session<'_> {
             }
             Err(NotSaved::ChangedMeanwhile) => {
                 "NOT SAVED: something else has changed the file. Saving again replaces it".into()
+            }
+            Err(NotSaved::Failed(error @ fs::Error::Full)) if self.offered.is_some() => {
+                format!("NOT SAVED: {error}. An old recovery file takes room; ls -a shows it")
             }
             Err(NotSaved::Failed(error)) => format!("NOT SAVED: {error}. ^N tries another name"),
         };

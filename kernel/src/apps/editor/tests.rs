@@ -81,7 +81,12 @@ fn quitting_asks_only_when_changes_would_be_lost() {
     assert_eq!(bench.press("x\x11"), None);
     assert!(bench.row(15).starts_with("Save changes?"));
     assert_eq!(bench.press("y"), Some(Request::SaveAndQuit));
-    assert_eq!(bench.press("\x11n"), Some(Request::Quit));
+    assert_eq!(
+        bench.press("\x11n"),
+        Some(Request::Discard {
+            is_deliberate: true
+        })
+    );
     assert_eq!(bench.press("\x1a\x11"), Some(Request::Quit));
 }
 

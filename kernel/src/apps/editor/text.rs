@@ -85,6 +85,10 @@ impl Text {
         self.revision != self.saved
     }
 
+    pub(super) fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
     pub(super) fn revision(&self) -> Revision {
         self.revision
     }

@@ -60,9 +60,9 @@ impl Decoder {
         !matches!(self.pending, Pending::Nothing)
     }
 
-    /// Whether what has come so far may be the Escape key.
-    pub(crate) fn is_at_escape(&self) -> bool {
-        matches!(self.pending, Pending::Escape)
+    /// Whether what has come so far may be a person's: the Escape key, or Alt and what opens a text.
+    pub(crate) fn may_be_typed(&self) -> bool {
+        matches!(self.pending, Pending::Escape | Pending::Text)
     }
 
     /// Whether `byte` belongs with what came before. If not, call [`Self::finish`] first.

@@ -113,6 +113,11 @@ impl TtyDevice {
         self.0.input.notify();
     }
 
+    /// Says whether it is a serial line with nothing to tell what is at its other end.
+    pub(crate) fn set_bare_line(&self, is_bare: bool) {
+        self.0.is_bare_line.set(is_bare);
+    }
+
     /// Has the prompt or the editor drawn again, as after a change of size.
     pub fn redraw(&self) {
         self.0.redraw();

@@ -95,7 +95,10 @@ impl Effects {
             (self.main_screen.is_some(), "\x1b[?1049l"),
             (is_strange, USUAL_MODES),
             (is_strange, REPORT_PASTES),
-            (self.cursor.is_styled, "\x1b[m"),
+            (
+                self.cursor.is_styled || self.main_screen.is_some(),
+                "\x1b[m",
+            ),
             (is_strange || self.is_cursor_hidden, "\x1b[?25h"),
         ];
         String::from_iter(steps.iter().filter(|step| step.0).map(|step| step.1))
@@ -140,6 +143,9 @@ impl Effects {
             (Stage::Escape, '[') => {
                 (self.stage, self.numbers, self.separators) = (Stage::Control, [0; 2], 0);
             }
+            (Stage::Escape, 'M') => self.cursor.row = self.cursor.row.saturating_sub(1),
+            (Stage::Escape, 'D') => self.cursor.row = self.cursor.row.saturating_add(1),
+            (Stage::Escape, 'E') => self.print('\n', columns),
             (Stage::Escape, '7') => self.saved_cursor = self.cursor,
             (Stage::Escape, '8') => self.cursor = self.saved_cursor,
             (Stage::Control, '?') => self.stage = Stage::Mode,
@@ -193,6 +199,9 @@ impl Effects {
             ('B', _) => self.move_to(row.saturating_add(rows), column),
             ('C', _) => self.move_to(row, columns.min(column + cells + 1) - 1),
             ('D', _) => self.move_to(row, column.saturating_sub(cells)),
+            ('E', _) => self.move_to(row.saturating_add(rows), 0),
+            ('F', _) => self.move_to(row.saturating_sub(rows), 0),
+            ('d', _) => self.move_to(rows - 1, column),
             ('G', _) => self.move_to(row, columns.min(cells) - 1),
             ('H' | 'f', _) => self.move_to(rows - 1, columns.min(second.max(1).into()) - 1),
             ('J', 0) => {

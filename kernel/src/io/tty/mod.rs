@@ -80,6 +80,10 @@ struct Shared {
     /// A line has just ended in CR, so an LF that follows is part of it.
     lf_is_due: Cell<bool>,
     is_in_paste: Cell<bool>,
+    /// The device cannot tell a terminal from a pipe.
+    is_bare_line: Cell<bool>,
+    /// The line editor has the cursor.
+    is_editing: Cell<bool>,
     claims: Cell<usize>,
     blocked_readers: Cell<usize>,
     /// Whether any task has ever looked for input.
@@ -123,6 +127,8 @@ pub fn pair(mode: Mode, size: Size) -> (Tty, TtyDevice) {
         line_ends: Cell::new(0),
         lf_is_due: Cell::new(false),
         is_in_paste: Cell::new(false),
+        is_bare_line: Cell::new(false),
+        is_editing: Cell::new(false),
         claims: Cell::new(0),
         blocked_readers: Cell::new(0),
         input_sought: Cell::new(false),
@@ -213,6 +219,20 @@ impl Tty {
     pub(super) fn note_reported_size(&self, size: Size) {
         let needed = (!self.knows_size()).then_some(size);
         self.shared.reported_size.set(needed);
+    }
+
+    /// Whether what is taken for a terminal may be a pipe.
+    pub(crate) fn is_bare_line(&self) -> bool {
+        self.shared.is_bare_line.get()
+    }
+
+    pub(crate) fn set_editing(&self, is_editing: bool) {
+        self.shared.is_editing.set(is_editing);
+    }
+
+    /// Whether keys are going to one of the editors, and not to a program.
+    pub(crate) fn is_editing(&self) -> bool {
+        self.shared.is_editing.get() || self.is_claimed()
     }
 
     /// Whether it is a terminal other than the machine's own screen.

@@ -160,7 +160,7 @@ impl Tty {
     }
 
     /// Whether an exclusive handle gets the input.
-    pub(crate) fn is_claimed(&self) -> bool {
+    pub(super) fn is_claimed(&self) -> bool {
         self.shared.claims.get() > 0
     }
 }

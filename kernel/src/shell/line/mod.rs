@@ -52,6 +52,11 @@ pub(crate) struct LineEditor {
 }
 
 impl LineEditor {
+    /// Whether the last line may have come from a person, and not from a pipe.
+    pub(super) fn was_at_terminal(&self, tty: &Tty) -> bool {
+        tty.is_remote() && !(tty.is_bare_line() && self.keys.was_line_feed)
+    }
+
     /// Prints `prompt`, lets the user edit a line, and prints a newline after it.
     ///
     /// `tty` should be [exclusive](Tty::exclusive). `suggest` is given the line up to the cursor.
@@ -78,7 +83,7 @@ impl LineEditor {
             match stroke {
                 Stroke::Resized => {}
                 Stroke::Pasted('\n') => break edit.submit(),
-                Stroke::Pasted('\t') => edit.editor.field.insert(" "),
+                Stroke::Pasted('\t' | '\x0c') => edit.editor.field.insert(" "),
                 Stroke::Pasted(c) => edit.editor.field.insert(c.encode_utf8(&mut [0; 4])),
                 Stroke::Key(event) => {
                     if event.key == Key::Tab {
@@ -109,6 +114,7 @@ struct Edit<'a> {
 impl Drop for Edit<'_> {
     fn drop(&mut self) {
         self.tty.set_eraser(String::new());
+        self.tty.set_editing(false);
         self.editor.field.replace(String::new());
     }
 }
@@ -116,6 +122,7 @@ impl Drop for Edit<'_> {
 impl<'a> Edit<'a> {
     fn new(editor: &'a mut LineEditor, kernel: &'a Kernel, tty: &'a Tty, prompt: &'a str) -> Self {
         editor.history.rewind();
+        tty.set_editing(true);
         let mut echo = Echo::starting_at(tty.column());
         if !prompt.is_empty() && tty.is_over_text() {
             echo.restart_after("\x1b[K");
@@ -239,7 +246,12 @@ impl<'a> Edit<'a> {
         let start = offer.start;
         match offer.complete(is_scripted) {
             Completion::Blank => self.editor.field.insert(" "),
-            Completion::Replace(text) => self.editor.field.rewrite_from(start, &text),
+            Completion::Replace(text) => {
+                let field = &mut self.editor.field;
+                let is_closed = field.text()[field.before_cursor().len()..].starts_with('"');
+                let inside = text.strip_suffix("\" ").filter(|_| is_closed);
+                field.rewrite_from(start, inside.unwrap_or(&text));
+            }
             Completion::Choices(names) => self.leave(&complete::list(&names, self.columns())),
         }
     }
