@@ -135,6 +135,19 @@ impl<T> Forth<T> {
         self.machine.view(text)
     }
 
+    /// For the host's word `command`, once it has parsed its arguments: fails with `advice` if the
+    /// text interpreter is sure to fail at the next token.
+    #[doc(hidden)]
+    pub fn refuse_stray_token(&mut self, command: &str, advice: &str) -> Result<(), Error> {
+        match self.machine.has_stray_token_after(command)? {
+            true => Err(Error::formatted(
+                ThrowCode::UNKNOWN_WORD,
+                format_args!("{command} {advice}"),
+            )),
+            false => Ok(()),
+        }
+    }
+
     /// What has been printed and not yet drained.
     pub fn output(&mut self) -> Output<'_> {
         self.machine.out()

@@ -182,8 +182,14 @@ macro_rules! words {
     };
 }
 
-/// Interprets or compiles a token that is neither a word nor an integer, if it can.
-pub(crate) type Recogniser = fn(&mut Machine, Span) -> Result<bool>;
+/// Deals with a kind of token that is neither a word nor an integer.
+#[derive(Clone, Copy)]
+pub(crate) struct Recogniser {
+    /// Whether the token is of that kind.
+    pub(crate) accepts: fn(&Machine, Span) -> Result<bool>,
+    /// Interprets or compiles it, if it is.
+    pub(crate) interpret: fn(&mut Machine, Span) -> Result<bool>,
+}
 
 /// A set of built-in words that a VM may have. [`word_sets`](crate::word_sets) lists them.
 ///

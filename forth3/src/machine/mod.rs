@@ -22,7 +22,8 @@ use alloc::vec::Vec;
 
 pub use declare::WordSet;
 pub(crate) use declare::{
-    Behaviour, Declaration, Implementation, Routine, Topic, compiling, dual, forth, ops, rust,
+    Behaviour, Declaration, Implementation, Recogniser, Routine, Topic, compiling, dual, forth,
+    ops, rust,
 };
 pub use exceptions::Guard;
 pub(crate) use number::Number;

@@ -1,11 +1,11 @@
 //! The text interpreter: compiles each token, or hands back a word to be executed.
 
-use super::{Machine, Number};
+use super::{Machine, Number, Recogniser};
 use crate::{
     Error, ThrowCode,
-    dictionary::{Dictionary, NAME_LIMIT, Op, WordId},
+    dictionary::{Dictionary, NAME_LIMIT, Op, Role, WordId},
     error::Result,
-    memory::Span,
+    memory::{Span, Variable},
 };
 
 /// About what the text interpreter's work on one token costs, in calls.
@@ -96,16 +96,64 @@ impl Machine {
         }
     }
 
+    /// Whether the text interpreter itself ran the host's word `command`, and will fail at the next
+    /// token, which an error then points to. Any other caller may be about to parse that token.
+    pub(crate) fn has_stray_token_after(&mut self, command: &str) -> Result<bool> {
+        let Some(start) = self.sources.last().map(|source| source.word_start) else {
+            return Ok(false);
+        };
+        let to_in = self.memory.get(Variable::ToIn);
+        let caller = self.token_at(start as i32)?;
+        let is_direct = self.look_up(caller)?.is_some_and(|word| {
+            matches!(self.dictionary[word].role, Role::Host(_) | Role::Async(_))
+                && self.dictionary.name(word) == command.as_bytes()
+        });
+        if !is_direct {
+            return Ok(false);
+        }
+        let next = self.token_at(to_in)?;
+        if next.is_empty() || self.can_interpret(next)? {
+            return Ok(false);
+        }
+        self.source()?.token = next;
+        Ok(true)
+    }
+
+    /// The first token from an offset in the line, with `>in` left as it is.
+    fn token_at(&mut self, offset: i32) -> Result<Span> {
+        let to_in = self.memory.get(Variable::ToIn);
+        self.memory.set(Variable::ToIn, offset);
+        let token = self.parse_word(b' ');
+        self.memory.set(Variable::ToIn, to_in);
+        self.burn(FUEL_PER_TOKEN);
+        token
+    }
+
+    fn can_interpret(&mut self, token: Span) -> Result<bool> {
+        if let Some(word) = self.look_up(token)? {
+            return Ok(!self.dictionary[word].compile_only);
+        }
+        match self.number(self.view(token)?) {
+            Ok(None) => {}
+            number => return Ok(number.is_ok()),
+        }
+        self.recognisers().try_fold(false, |is_known, recogniser| {
+            Ok(is_known || (recogniser.accepts)(self, token)?)
+        })
+    }
+
+    fn recognisers(&self) -> impl Iterator<Item = Recogniser> + use<> {
+        let sets = self.settings.word_sets.iter();
+        sets.flat_map(|set| set.needs.iter().chain([set]))
+            .filter_map(|set| set.recogniser)
+    }
+
     fn interpret_number(&mut self, token: Span) -> Result<bool> {
         let number = self.number(self.view(token)?)?;
         // The float set claims `1.5e0` here, since that is no integer in base ten.
         let Some(number) = number else {
-            let sets = self.settings.word_sets.iter();
-            for recogniser in sets
-                .flat_map(|set| set.needs.iter().chain([set]))
-                .filter_map(|set| set.recogniser)
-            {
-                if recogniser(self, token)? {
+            for recogniser in self.recognisers() {
+                if (recogniser.interpret)(self, token)? {
                     return Ok(true);
                 }
             }

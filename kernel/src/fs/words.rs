@@ -68,6 +68,27 @@ fn path(vm: &mut Vm) -> Result<Path, Error> {
     optional_path(vm)?.ok_or_else(missing)
 }
 
+/// The name for a command that changes the disk. A line that is about to fail at the next word
+/// has surely been misread, so it fails before any harm is done.
+fn one_path(vm: &mut Vm, command: &str) -> Result<Path, Error> {
+    let path = path(vm)?;
+    vm.refuse_stray_token(
+        command,
+        "takes one name, and a name with blanks goes in quotes",
+    )?;
+    Ok(path)
+}
+
+/// As [`one_path`].
+fn two_paths(vm: &mut Vm, command: &str) -> Result<(Path, Path), Error> {
+    let paths = (path(vm)?, path(vm)?);
+    vm.refuse_stray_token(
+        command,
+        "takes two names, and a name with blanks goes in quotes",
+    )?;
+    Ok(paths)
+}
+
 /// The disk, for a task that is about to wait for it.
 fn disk(vm: &Vm) -> Result<FileSystem, Error> {
     vm.host().set_state(State::File);
@@ -165,7 +186,7 @@ async fn destination(files: &FileSystem, from: &Path, to: &Path) -> Result<Path,
 }
 
 async fn cp(vm: &mut Vm) -> Result<(), Error> {
-    let (from, to) = (path(vm)?, path(vm)?);
+    let (from, to) = two_paths(vm, "cp")?;
     let files = disk(vm)?;
     let (mut buffer, _charge) = transfer_buffer(vm.host())?;
     let source = files.open(&from, Access::Read).await;
@@ -183,7 +204,7 @@ async fn cp(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn mv(vm: &mut Vm) -> Result<(), Error> {
-    let (from, to) = (path(vm)?, path(vm)?);
+    let (from, to) = two_paths(vm, "mv")?;
     let files = disk(vm)?;
     // On FAT, `mv games Games` names one folder twice.
     let to = if files.canonical(&from) == files.canonical(&to) {
@@ -196,7 +217,7 @@ async fn mv(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn rm(vm: &mut Vm) -> Result<(), Error> {
-    let path = path(vm)?;
+    let path = one_path(vm, "rm")?;
     let removed = remove(vm.host(), &disk(vm)?, &path).await;
     removed.map_err(about(&path))
 }
@@ -210,13 +231,13 @@ async fn chmod(vm: &mut Vm) -> Result<(), Error> {
             return Err(Error::new(ThrowCode::MISSING_NAME, usage));
         }
     };
-    let path = path(vm)?;
+    let path = one_path(vm, "chmod")?;
     let marked = disk(vm)?.set_read_only(&path, read_only).await;
     marked.map_err(about(&path))
 }
 
 async fn mkdir(vm: &mut Vm) -> Result<(), Error> {
-    let path = path(vm)?;
+    let path = one_path(vm, "mkdir")?;
     disk(vm)?.make_folder(&path).await.map_err(about(&path))
 }
 

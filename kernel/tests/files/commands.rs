@@ -97,6 +97,62 @@ fn mistakes_name_the_file_and_the_cause() {
 }
 
 #[test]
+fn a_command_with_a_name_too_many_changes_nothing() {
+    let rig = rig();
+    for name in ["a.fs", "b.fs", "my"] {
+        rig.save(name, name.as_bytes()).unwrap();
+    }
+    let shell = rig.machine.shell();
+    shell.run("synonym del rm");
+    rig.slot.writes.take();
+    for (line, message) in [
+        ("mv a.fs b.fs games/", "mv takes two names"),
+        ("CP a.fs b.fs games/", "cp takes two names"),
+        (r#"mv "a.fs" "b.fs" "my games""#, "mv takes two names"),
+        ("mv my notes.txt x", "mv takes two names"),
+        ("rm my notes.txt", "rm takes one name"),
+        ("del my notes.txt", "rm takes one name"),
+        ("rm my 20240101120000", "rm takes one name"),
+        ("rm my exit", "rm takes one name"),
+        (r#"s" rm a.fs b.fs" evaluate"#, "rm takes one name"),
+        ("mkdir old games", "mkdir takes one name"),
+        ("chmod -w my notes.txt", "chmod takes one name"),
+    ] {
+        let printed = shell.run(line);
+        assert_says(&printed, message);
+        assert_says(&printed, "blanks goes in quotes");
+    }
+    assert!(rig.slot.writes.borrow().is_empty());
+}
+
+#[test]
+fn any_forth_may_follow_a_command() {
+    let rig = rig();
+    let shell = rig.machine.shell();
+    shell.run(": rm-and-say rm parse-name type ;");
+    for (line, printed) in [
+        ("cp a b cat b", "7"),
+        ("mv a b  pwd", "/\n"),
+        ("rm a \\ gone", ""),
+        ("rm a ( gone )  ", ""),
+        ("rm a -5 .", "-5 "),
+        ("rm a 1. d.", "1 "),
+        ("rm a 2e0 f>s .", "2 "),
+        ("hex rm a ff decimal .", "255 "),
+        ("rm-and-say a gone", "gone"),
+        (": rm rm parse-name type ;  rm a gone", "gone"),
+    ] {
+        rig.save("a", b"7").unwrap();
+        let shown = shell.run(line);
+        assert!(
+            shown.contains(printed) && shown.ends_with("ok.\n"),
+            "{line}: {shown}"
+        );
+        assert_eq!(rig.load("a").is_ok(), line.starts_with("cp"), "{line}");
+    }
+}
+
+#[test]
 fn a_file_is_included_from_beside_its_includer_or_the_working_folder() {
     let rig = rig();
     rig.save("games/top.fs", b"include shared.fs").unwrap();

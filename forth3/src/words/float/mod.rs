@@ -31,7 +31,7 @@ pub static FLOAT: WordSet = WordSet {
         }),
         ("max-float", |machine| machine.push_float(f64::MAX)),
     ],
-    recogniser: Some(text::recognise),
+    recogniser: Some(text::LITERALS),
     ..WordSet::new("float", &[&WORDS, &functions::WORDS, &text::WORDS])
 };
 

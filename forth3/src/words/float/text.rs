@@ -8,7 +8,7 @@ use crate::{
     dictionary::Op::{Fetch, Literal},
     error::Result,
     instructions::Width,
-    machine::{Machine, ops, rust},
+    machine::{Machine, Recogniser, ops, rust},
     memory::{Span, Variable},
 };
 
@@ -64,10 +64,18 @@ fn convert(machine: &Machine, text: Span, literal: bool) -> Result<Option<f64>> 
         .and_then(|plain| plain.parse().ok()))
 }
 
-pub(super) fn recognise(machine: &mut Machine, token: Span) -> Result<bool> {
+pub(super) const LITERALS: Recogniser = Recogniser {
+    accepts: |machine, token| Ok(literal(machine, token)?.is_some()),
+    interpret: |machine, token| match literal(machine, token)? {
+        Some(float) => machine.float_literal(float).map(|()| true),
+        None => Ok(false),
+    },
+};
+
+fn literal(machine: &Machine, token: Span) -> Result<Option<f64>> {
     match convert(machine, token, true)? {
-        Some(float) if machine.base()? == 10 => machine.float_literal(float).map(|()| true),
-        _ => Ok(false),
+        Some(float) if machine.base()? == 10 => Ok(Some(float)),
+        _ => Ok(None),
     }
 }
 
