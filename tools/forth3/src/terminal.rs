@@ -22,13 +22,17 @@ use crate::{
 /// The longest line of standard input. Endless input with no line break must not fill the memory.
 const LINE_LIMIT: usize = 16 << 20;
 pub(crate) const NOT_UTF8: &str = "what was typed is not UTF-8";
+/// Input that follows Enter so closely cannot have been typed.
+const HASTE: Duration = Duration::from_millis(25);
 /// The quiet that ends a paste with no brackets.
-const PASTE_GAP: Duration = Duration::from_millis(50);
+const PASTE_GAP: Duration = Duration::from_millis(200);
 
 /// Output is flushed before each wait, and no sooner, so a filter makes few system calls.
 pub(crate) struct Console {
     input: Input,
     is_typed: bool,
+    /// More came right after the last line, so that is part of a paste with no brackets.
+    is_followed: bool,
     pub(crate) screen: Screen,
     pub(crate) interrupt: Interrupt,
     pub(crate) editor: Editor,
@@ -42,6 +46,7 @@ impl Console {
             interrupt: Interrupt::install()?,
             input: Input::open()?,
             is_typed: io::stdin().is_terminal(),
+            is_followed: false,
             screen: Screen::open()?,
             editor: Editor::new()?,
             pasted: VecDeque::new(),
@@ -59,7 +64,9 @@ impl Console {
             return Ok(typed);
         }
         say(text);
-        Ok(match self.read_unedited() {
+        let line = self.read_unedited();
+        self.is_followed = matches!(line, Ok(Some(_))) && self.is_hasty()?;
+        Ok(match line {
             Ok(Some(line)) => String::from_utf8(line).map_or(Typed::NotUtf8, |text| {
                 self.queue(&text);
                 Typed::Text(text)
@@ -75,14 +82,23 @@ impl Console {
 
     fn edit(&mut self, prompt: Prompt) -> io::Result<Option<Typed>> {
         let typed = self.editor.read(prompt, &mut self.input, &self.interrupt)?;
+        self.is_followed = false;
+        if matches!(typed, Some(Typed::Text(_) | Typed::NotUtf8)) && !self.editor.had_brackets {
+            // The rest of a paste may be on its way, and the terminal must not echo or edit it.
+            set_mode(Mode::Keys)?;
+            self.is_followed = self.is_hasty()?;
+        }
         match &typed {
             Some(Typed::Text(text)) => self.queue(text),
-            Some(Typed::NotUtf8) => self.input.clear(),
+            Some(Typed::NotUtf8) => {
+                self.drop_paste()?;
+                self.input.clear();
+            }
             _ => {}
         }
-        // The rest of a paste is on its way, and the terminal must not echo or edit it.
-        let is_pasting = self.has_unbracketed_lines();
-        set_mode(if is_pasting { Mode::Keys } else { Mode::Lines })?;
+        if !self.is_followed {
+            set_mode(Mode::Lines)?;
+        }
         Ok(typed)
     }
 
@@ -91,25 +107,33 @@ impl Console {
         self.pasted.extend(lines.map(String::from));
     }
 
-    /// Lines that came together with the last, faster than anyone types.
-    fn has_unbracketed_lines(&self) -> bool {
-        self.is_typed && !self.editor.had_brackets && self.input.waiting().contains(&b'\n')
+    /// Whether more follows a line faster than anyone types. This is settled before the line runs,
+    /// so that no answer to its output can be taken for a paste.
+    fn is_hasty(&mut self) -> io::Result<bool> {
+        Ok(self.is_typed && self.comes_within(HASTE)?)
+    }
+
+    fn comes_within(&mut self, limit: Duration) -> io::Result<bool> {
+        let woken = self.wait(Some(Instant::now() + limit))?;
+        Ok(matches!(woken, Woken::Ready(_)))
     }
 
     /// Whether more lines of a paste are waiting.
     pub(crate) fn is_in_paste(&self) -> bool {
-        !self.pasted.is_empty() || self.has_unbracketed_lines()
+        !self.pasted.is_empty() || self.is_followed
     }
 
     /// Drops the rest of a paste, and says whether that was more than blanks.
     pub(crate) fn drop_paste(&mut self) -> io::Result<bool> {
         let mut had_text = self.pasted.drain(..).any(|line| !line.trim().is_empty());
-        let mut has_more = self.has_unbracketed_lines();
+        let mut has_more = std::mem::take(&mut self.is_followed);
+        if has_more {
+            set_mode(Mode::Keys)?;
+        }
         while has_more {
             had_text |= !self.input.waiting().trim_ascii().is_empty();
             self.input.clear();
-            let woken = self.wait(Some(Instant::now() + PASTE_GAP))?;
-            has_more = matches!(woken, Woken::Ready(_)) && self.input.read_more()?;
+            has_more = self.comes_within(PASTE_GAP)? && self.input.read_more()?;
         }
         Ok(had_text)
     }
@@ -218,8 +242,7 @@ impl Terminal for Console {
 
     async fn key_ready(&mut self) -> Result<bool, Error> {
         set_mode(Mode::Keys).map_err(failed)?;
-        let woken = self.wait(Some(Instant::now())).map_err(failed)?;
-        Ok(matches!(woken, Woken::Ready(_)))
+        self.comes_within(Duration::ZERO).map_err(failed)
     }
 
     async fn size(&mut self) -> (u16, u16) {

@@ -1,5 +1,10 @@
 //! Several lines at once, from terminals that put them in brackets and from those that do not.
 
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
 use holdall_pty::Pty;
 
 use crate::{
@@ -22,6 +27,54 @@ fn a_paste_stops_at_its_first_error_and_says_so() {
         pty.see("^\nthe rest of the paste was not run\n>");
         pty.press("v ?\r").see("> v ?\n1 ok.\n>");
     });
+}
+
+/// Sends pieces with a pause after each, and says whether the host kept to the pace of a paste.
+fn trickle<'a>(pty: &mut Pty, pieces: impl Iterator<Item = &'a [u8]>, pause: Duration) -> bool {
+    let (mut before_last, mut limit, mut is_timely) = (Instant::now(), Duration::MAX, true);
+    for piece in pieces {
+        let before = Instant::now();
+        pty.press(piece);
+        is_timely &= before_last.elapsed() < limit;
+        before_last = before;
+        limit = Duration::from_millis(if piece.ends_with(b"\r") { 25 } else { 200 });
+        thread::sleep(pause);
+    }
+    is_timely
+}
+
+#[test]
+fn a_paste_that_arrives_in_pieces_stops_at_its_first_error() {
+    let text = b"1 0 /\r2 v !\r3 v !\r";
+    for (terminal, len, pause) in [("xterm", 6, 5), ("xterm", 1, 1), ("dumb", 6, 5)] {
+        let folder = Folder::new();
+        // What a busy host has sent too slowly is no paste, and is sent afresh.
+        let mut pty = loop {
+            let mut command = folder.command(&["-i", "-e", "variable v  1 v !"]);
+            command.env("TERM", terminal);
+            let mut pty = Pty::start(command);
+            pty.see("leaves.\n>");
+            if trickle(&mut pty, text.chunks(len), Duration::from_millis(pause)) {
+                break pty;
+            }
+        };
+        pty.see("^\nthe rest of the paste was not run\n>");
+        pty.press("v ?\r").see("> v ?\n1 ok.\n>");
+    }
+}
+
+#[test]
+fn the_start_of_a_next_line_shows_a_paste() {
+    let folder = Folder::new();
+    repl(&folder).press("1 0 /\r2 .").see("was not run\n>");
+}
+
+#[test]
+fn what_is_typed_while_a_line_runs_outlives_its_error() {
+    let folder = Folder::new();
+    let mut pty = repl(&folder);
+    pty.press("key? . key abort\r").see("\n0");
+    pty.press("a2 .\r").see("> 2 .\n2 ok.\n>");
 }
 
 #[test]
