@@ -33,6 +33,16 @@ const GLANCE: Timespec = Timespec {
 
 /// The signals that ask a process to end.
 pub const ENDINGS: [Signal; 4] = [Signal::TERM, Signal::HUP, Signal::INT, Signal::QUIT];
+/// Rarer ones that end it by default.
+pub const OTHER_ENDINGS: [Signal; 7] = [
+    Signal::USR1,
+    Signal::USR2,
+    Signal::ALARM,
+    Signal::VTALARM,
+    Signal::PROF,
+    Signal::XCPU,
+    Signal::XFSZ,
+];
 /// The signals that stop one.
 pub const STOPS: [Signal; 2] = [Signal::TSTP, Signal::STOP];
 
@@ -274,7 +284,8 @@ impl Drop for Pty {
 fn stop_ignoring_signals() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TSTP] {
+        let common = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TSTP];
+        for signal in common.into_iter().chain(OTHER_ENDINGS) {
             let always = Arc::new(true.into());
             signal_hook::flag::register_conditional_default(signal.as_raw(), always).unwrap();
         }

@@ -41,7 +41,8 @@ pub enum Signal {
     HangUp,
     /// SIGINT.
     Interrupt,
-    /// SIGTERM.
+    /// SIGTERM, or another that ends a process by default, such as SIGQUIT or SIGUSR1. [`end_by`]
+    /// raises the one that came last.
     Terminate,
 }
 

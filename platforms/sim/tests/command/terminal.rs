@@ -2,7 +2,7 @@
 
 use std::{fs, io::Read, os::unix::process::ExitStatusExt, process::Command};
 
-use holdall_pty::{ENDINGS, Pty, STOPS, Signal};
+use holdall_pty::{ENDINGS, OTHER_ENDINGS, Pty, STOPS, Signal};
 
 use crate::Folder;
 
@@ -28,7 +28,7 @@ fn the_terminal_is_raw_until_bye() {
 
 #[test]
 fn a_signal_gives_the_terminal_back_and_is_the_status() {
-    for signal in ENDINGS {
+    for signal in ENDINGS.into_iter().chain(OTHER_ENDINGS) {
         let folder = Folder::with(&[]);
         let mut pty = folder.in_terminal(&[]);
         pty.press(GAME).see("42").signal(signal).ends_by(signal);
@@ -99,7 +99,8 @@ fn a_second_signal_does_not_wait_for_the_first() {
 
 #[test]
 fn a_signal_or_a_hang_up_keeps_unsaved_edits() {
-    for signal in [Some(Signal::TERM), Some(Signal::INT), None] {
+    let signals = ENDINGS.into_iter().chain(OTHER_ENDINGS);
+    for signal in signals.map(Some).chain([None]) {
         let folder = Folder::with(&[]);
         let mut pty = folder.in_terminal(&[]);
         pty.press("edit a.fs\r");

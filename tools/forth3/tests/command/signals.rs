@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use holdall_pty::{ENDINGS, Pty, STOPS, Signal};
+use holdall_pty::{ENDINGS, OTHER_ENDINGS, Pty, STOPS, Signal};
 
 use crate::{Folder, repl::repl};
 
@@ -13,7 +13,7 @@ const WRITE: &str = "s\" kept\" s\" log\" w/o create-file throw write-file throw
 #[test]
 fn a_signal_gives_the_terminal_back_whatever_the_program_is_doing() {
     for work in ["key", "pad 9 accept", "99999 ms", ": a begin again ; a"] {
-        for signal in ENDINGS {
+        for signal in ENDINGS.into_iter().chain(OTHER_ENDINGS) {
             let folder = Folder::new();
             let mut pty = Pty::start(folder.command(&["-e", WRITE, "-e", GAME, "-e", work]));
             pty.see("ready").signal(signal);
@@ -21,10 +21,29 @@ fn a_signal_gives_the_terminal_back_whatever_the_program_is_doing() {
                 Signal::INT => pty.ends_with_status(130),
                 _ => pty.ends_by(signal),
             }
-            if signal != Signal::QUIT {
-                assert_eq!(folder.text_of("log"), "kept");
-            }
+            assert_eq!(folder.text_of("log"), "kept");
         }
+    }
+}
+
+#[test]
+fn a_signal_that_tells_of_a_fault_gives_the_terminal_back() {
+    for signal in [Signal::ABORT, Signal::SYS] {
+        let folder = Folder::new();
+        let mut pty = Pty::start(folder.command(&["-e", GAME, "-e", "key"]));
+        pty.see("ready").signal(signal).ends_by(signal);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_that_only_linux_has_is_shown_in_the_status() {
+    for signal in [Signal::IO, Signal::POWER] {
+        let folder = Folder::new();
+        let mut pty = Pty::start(folder.command(&["-e", WRITE, "-e", GAME, "-e", "key"]));
+        pty.see("ready").signal(signal);
+        pty.ends_with_status(128 + signal.as_raw());
+        assert_eq!(folder.text_of("log"), "kept");
     }
 }
 

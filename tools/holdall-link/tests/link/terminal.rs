@@ -1,6 +1,6 @@
 //! `shell` on a terminal.
 
-use holdall_pty::{ENDINGS, Pty, STOPS, Signal};
+use holdall_pty::{ENDINGS, Pty, STOPS};
 
 use crate::Bench;
 
@@ -16,10 +16,7 @@ fn a_stop_or_a_signal_gives_the_terminal_back() {
             pty.stop_and_continue(stop);
             pty.until("its screen", |pty| pty.screen().alternate_screen());
         }
-        match signal {
-            Signal::QUIT => pty.signal(signal).ends_by(signal),
-            _ => pty.signal(signal).ends_with_status(130),
-        }
+        pty.signal(signal).ends_with_status(130);
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::{
     ffi::c_int,
-    fs, io, process,
+    fs, io,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicI32, Ordering},
     },
     thread,
     time::Duration,
@@ -13,10 +13,13 @@ use std::{
 
 use rustix::process::{getpgrp, getsid, kill_current_process_group};
 use signal_hook::{
-    consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH},
+    consts::{
+        SIGABRT, SIGALRM, SIGCONT, SIGHUP, SIGINT, SIGPROF, SIGQUIT, SIGSTOP, SIGSYS, SIGTERM,
+        SIGTSTP, SIGUSR1, SIGUSR2, SIGVTALRM, SIGWINCH, SIGXCPU, SIGXFSZ,
+    },
     flag,
     iterator::{SignalsInfo, exfiltrator::WithRawSiginfo},
-    low_level::{emulate_default_handler, raise},
+    low_level::{emulate_default_handler, exit, raise},
 };
 
 use super::{keyboard, streams};
@@ -25,39 +28,54 @@ use crate::{Event, Signal, display};
 /// A shell kills a stopped job with two signals, and SIGCONT may be handled this long before the other.
 const SIGNALS_APART: Duration = Duration::from_millis(50);
 
+/// The last signal that was reported as [`Signal::Terminate`].
+static TERMINATOR: AtomicI32 = AtomicI32::new(SIGTERM);
+
 /// Starts a thread that calls `answer` for each event.
 ///
-/// By itself it gives the terminal back at SIGQUIT and SIGTSTP, and takes it again at SIGCONT.
+/// By itself it gives the terminal back at SIGABRT, SIGSYS and SIGTSTP, and takes it again at
+/// SIGCONT.
 pub fn listen(mut answer: impl FnMut(Event) + Send + 'static) -> io::Result<()> {
     // Both are found now, before the command can redirect its streams.
     let _ = (streams::keyboard(), streams::display());
-    let ignored = ignored_signals();
-    let is_heeded = |signal: &c_int| ignored & (1 << (signal - 1)) == 0;
-    let optional = [SIGHUP, SIGQUIT, SIGTSTP].into_iter().filter(is_heeded);
+    // `nohup` has one ignored, and a profiler catches one.
+    let taken = signal_mask("SigIgn:") | signal_mask("SigCgt:");
+    let is_free = |signal: &c_int| taken & (1 << (signal - 1)) == 0;
+    let optional = [SIGHUP, SIGTSTP].into_iter().filter(is_free);
     let wanted = Vec::from_iter(optional.chain([SIGINT, SIGTERM, SIGCONT, SIGWINCH]));
     let is_killed = Arc::new(AtomicBool::new(false));
     for &signal in &wanted {
-        if let SIGHUP | SIGINT | SIGQUIT | SIGTERM = signal {
+        if let SIGHUP | SIGINT | SIGTERM = signal {
             flag::register(signal, Arc::clone(&is_killed))?;
         }
     }
     let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted)?;
+    for signal in other_endings().filter(is_free) {
+        // An emulator or a debugger may keep one for itself.
+        if flag::register(signal, Arc::clone(&is_killed)).is_ok() {
+            signals.add_signal(signal)?;
+        }
+    }
     let serve = move || {
         for signal in &mut signals {
             let is_from_a_key = signal.si_code > 0;
             let event = match signal.si_signo {
                 SIGHUP => Event::Signal(Signal::HangUp),
                 SIGINT => Event::Signal(Signal::Interrupt),
-                SIGTERM => Event::Signal(Signal::Terminate),
                 SIGWINCH => Event::Resized,
-                SIGQUIT => die(SIGQUIT),
+                // The process is not to be trusted with its files after these.
+                fault @ (SIGABRT | SIGSYS) => die(fault),
                 SIGCONT if resume(&is_killed) => Event::Resumed,
                 SIGTSTP if has_job_control() || !is_from_a_key => {
                     is_killed.store(false, Ordering::SeqCst);
                     stop();
                     continue;
                 }
-                _ => continue,
+                SIGCONT | SIGTSTP => continue,
+                other => {
+                    TERMINATOR.store(other, Ordering::SeqCst);
+                    Event::Signal(Signal::Terminate)
+                }
             };
             answer(event);
         }
@@ -66,12 +84,26 @@ pub fn listen(mut answer: impl FnMut(Event) + Send + 'static) -> io::Result<()> 
     thread.spawn(serve).map(drop)
 }
 
-/// A bit for each signal that we were started to ignore, as by `nohup`. Only Linux tells this to
-/// safe code.
-fn ignored_signals() -> u64 {
+/// The rarer signals that end a process by default. Those of a faulting instruction are left out,
+/// since its thread would run on while the signal was being answered.
+fn other_endings() -> impl Iterator<Item = c_int> {
+    let everywhere = [
+        SIGABRT, SIGALRM, SIGPROF, SIGQUIT, SIGSYS, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU, SIGXFSZ,
+    ];
+    #[cfg(target_os = "linux")]
+    let local = [libc::SIGIO, libc::SIGPWR, libc::SIGSTKFLT]
+        .into_iter()
+        .chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    #[cfg(not(target_os = "linux"))]
+    let local = [];
+    everywhere.into_iter().chain(local)
+}
+
+/// A bit for each signal that is ignored, or caught. Only Linux tells this to safe code.
+fn signal_mask(field: &str) -> u128 {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+    let mask = status.lines().find_map(|line| line.strip_prefix(field));
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
         .unwrap_or(0)
 }
 
@@ -111,12 +143,13 @@ pub(crate) fn end_by(signal: Signal) -> ! {
     die(match signal {
         Signal::HangUp => SIGHUP,
         Signal::Interrupt => SIGINT,
-        Signal::Terminate => SIGTERM,
+        Signal::Terminate => TERMINATOR.load(Ordering::SeqCst),
     })
 }
 
 fn die(signal: c_int) -> ! {
     let _kept = (display::give_back(), keyboard::give_back());
     emulate_default_handler(signal).ok();
-    process::abort()
+    // Linux's own signals cannot be given their default again, so this is what a shell would show.
+    exit(128 + signal)
 }
