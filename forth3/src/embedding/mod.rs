@@ -283,6 +283,9 @@ impl<T> Forth<T> {
     }
 
     /// Interprets the whole text of a file. Errors give its `name`.
+    ///
+    /// The name `-` stands for standard input that has been read beforehand, so there `quit` goes
+    /// on to the next line.
     pub fn begin_source(&mut self, name: &str, text: impl AsRef<[u8]>) -> Result<(), Error> {
         let text: Vec<u8> = self.machine.quota.clone().copy(text.as_ref())?;
         self.begin_reading(Origin::Text(text), name, None)?;

@@ -1,6 +1,6 @@
 //! `catch` and `throw`, and the stops that no `catch` can hold.
 
-use super::{Machine, Next, Origin};
+use super::{Machine, Next};
 use crate::{Error, Report, Stop, ThrowCode, dictionary::HALT, error::Result};
 
 /// About what writing the message of an error costs, in calls.
@@ -187,8 +187,8 @@ impl Machine {
 
     /// Goes back to the user's input. The host gives the next line, unless the job is reading it.
     pub(crate) fn quit(&mut self) -> Result {
-        let outermost = self.sources.first().map(|source| &source.origin);
-        if !matches!(outermost, Some(Origin::Piped)) {
+        let outermost = self.sources.first();
+        if !outermost.is_some_and(|source| source.is_standard_input()) {
             self.halt();
             self.has_quit = true;
             return Ok(());

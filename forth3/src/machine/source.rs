@@ -79,6 +79,15 @@ impl Source {
         )
     }
 
+    /// Whether it is the user's input, and so goes on after `quit`.
+    pub(super) fn is_standard_input(&self) -> bool {
+        match self.origin {
+            Origin::Piped => true,
+            Origin::Text(_) => self.name == b"-",
+            _ => false,
+        }
+    }
+
     pub(super) fn footprint(&self) -> usize {
         footprint(&self.name)
             + footprint(&self.identity)

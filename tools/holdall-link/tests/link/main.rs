@@ -242,6 +242,16 @@ fn run_keeps_output_errors_and_status_apart() {
     assert!(counted.output == (0..9000).map(|n| format!("{n} ")).collect::<String>());
 }
 
+#[test]
+fn quit_goes_on_to_the_next_line_of_standard_input_and_ends_a_file() {
+    let bench = Bench::start();
+    let source = "1 . quit 2 .\n: q s\" quit\" evaluate ; 3 q 4\n. quit";
+    assert_eq!(bench.succeed(&["run", "-"], source).output, "1 3 ");
+    bench.link(&["run", "-"], "quit\nfrob").failed(1, "-:2");
+    bench.write("quit.fs", source);
+    assert_eq!(bench.succeed(&["run", "quit.fs"], "").output, "1 ");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_stops_a_running_program() {
