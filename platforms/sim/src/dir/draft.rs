@@ -23,7 +23,7 @@ use std::{
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use holdall_kernel::fs::Error;
 
-use super::{fail, flush_folder, if_present, inode, writable_file};
+use super::{fail, flush_folder, if_present, inode, is_recovery_file, writable_file};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -46,7 +46,7 @@ impl Draft {
         let folder = top.open_dir(path.with_file_name("."))?;
         let target = path.file_name().ok_or(ErrorKind::InvalidFilename)?.into();
         // It takes the old file's mode at the end, and must show no more than that meanwhile.
-        let (file, name) = scratch_file(&folder, old.is_some())?;
+        let (file, name) = scratch_file(&folder, old.is_some() || is_recovery_file(&path))?;
         Ok((
             file,
             Self {

@@ -89,6 +89,9 @@ impl Folder {
                 // The kernel has found no such file. If another program has just made
                 // it, the kernel still empties it or keeps it as it was asked to.
                 options.create(true);
+                if is_recovery_file(&path) {
+                    inode::make_private(&mut options);
+                }
                 (
                     self.top.open_with(&path, &options)?,
                     Naming::Unflushed(path),
@@ -219,6 +222,14 @@ fn flush_folder(base: &Dir, path: impl AsRef<std::path::Path>) {
     if let Ok(folder) = base.open(path) {
         folder.sync_all().ok();
     }
+}
+
+/// Whether this is a name such as `.game.fs.unsaved2`. The editor puts text there that may be
+/// from a private file.
+fn is_recovery_file(path: &std::path::Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    name.starts_with('.') && unnumbered.ends_with(".unsaved")
 }
 
 fn if_present<T>(found: io::Result<T>) -> io::Result<Option<T>> {

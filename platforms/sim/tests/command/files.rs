@@ -327,6 +327,35 @@ mod links {
     }
 
     #[test]
+    fn a_new_recovery_file_is_private() {
+        let host = host();
+        let script = r#"umask 022; exec "$0" --headless --dir top "$@""#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_holdall"), "-e"]);
+        shell.arg(
+            r#"cp hello.fs .a.unsaved12  cp hello.fs a.unsaved  s" .b.unsaved" w/o create-file"#,
+        );
+        shell.args(["--keys", "edit hello.fs\nsecret"]);
+        assert!(
+            shell
+                .current_dir(&host.0)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        for (name, mode) in [
+            (".hello.fs.unsaved", 0o600),
+            (".a.unsaved12", 0o600),
+            (".b.unsaved", 0o600),
+            ("a.unsaved", 0o644),
+        ] {
+            let found = host.path("top").join(name).metadata().expect(name);
+            assert_eq!(found.mode() & 0o777, mode, "{name}");
+        }
+    }
+
+    #[test]
     fn a_special_file_is_not_opened() {
         let host = host();
         let _socket = UnixListener::bind(host.path("top/socket")).unwrap();
