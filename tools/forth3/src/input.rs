@@ -33,6 +33,11 @@ impl Input {
         self.start += len;
     }
 
+    /// Puts `bytes` in place of the first that is waiting.
+    pub(crate) fn replace_first(&mut self, bytes: [u8; 2]) {
+        self.buffer.splice(self.start..=self.start, bytes);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.start = self.buffer.len();
     }

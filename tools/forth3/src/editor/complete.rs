@@ -9,6 +9,7 @@ use rustyline::{
     hint::Hinter,
     validate::Validator,
 };
+use unicode_normalization::UnicodeNormalization;
 
 /// The names of the words.
 pub(super) struct Names(pub(super) Vec<String>);
@@ -31,17 +32,23 @@ impl Names {
     /// How many bytes at the end of `text` the choices replace, and the choices.
     fn words(&self, text: &str) -> (usize, Vec<Pair>) {
         let typed = text.rsplit(is_blank).next().unwrap_or_default();
-        let starts_right = |name: &&String| {
-            name.get(..typed.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(typed))
-        };
-        let names = BTreeSet::from_iter(self.0.iter().filter(starts_right));
+        let names = BTreeSet::from_iter(self.0.iter().filter(|name| begins(name, typed)));
         let choices = names.into_iter().map(|name| Pair {
             display: name.clone(),
             replacement: name.clone(),
         });
         (typed.len(), choices.collect())
     }
+}
+
+/// Whether `name` begins with `start`, in either case and however their accents are encoded.
+fn begins(name: &str, start: &str) -> bool {
+    fn folded(text: &str) -> impl Iterator<Item = char> {
+        let upper = text.nfd().flat_map(char::to_uppercase);
+        upper.flat_map(char::to_lowercase)
+    }
+    let mut name = folded(name);
+    folded(start).all(|c| name.next() == Some(c))
 }
 
 fn is_blank(c: char) -> bool {
@@ -111,10 +118,15 @@ fn paths(typed: &str) -> Vec<Pair> {
     let entries = fs::read_dir(Path::new(".").join(folder)).into_iter();
     let names = entries.flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
-        let fits = name.starts_with(start) && !name.contains(char::is_control);
+        let fits = begins(&name, start) && !name.contains(char::is_control);
         fits.then(|| name + if entry.path().is_dir() { "/" } else { "" })
     });
-    let choices = BTreeSet::from_iter(names).into_iter().map(|name| Pair {
+    let mut names = BTreeSet::from_iter(names);
+    // The host may tell `Make` from `make`, so what was typed exactly comes first.
+    if names.iter().any(|name| name.starts_with(start)) {
+        names.retain(|name| name.starts_with(start));
+    }
+    let choices = names.into_iter().map(|name| Pair {
         replacement: format!("{folder}{name}"),
         display: name,
     });

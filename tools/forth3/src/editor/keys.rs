@@ -1,5 +1,12 @@
 //! Where each key's bytes end, and whether the editor can read them.
 
+use std::time::Duration;
+
+/// How long the rest of an escape sequence is waited for.
+const PAUSE: Duration = Duration::from_millis(500);
+/// Likewise for a string. Alt and a key starts one too, and what is typed next is not part of it.
+const STRING_PAUSE: Duration = Duration::from_millis(50);
+
 const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
@@ -30,10 +37,36 @@ pub(super) fn first_key(input: &[u8], has_paused: bool) -> Option<(Key, usize)> 
         [ESCAPE, b'[', b'[', rest @ ..] => tail(rest, 1).or(cut_short),
         [ESCAPE, b'[', b'M', rest @ ..] => tail(rest, 3).or(cut_short),
         [ESCAPE, kind @ (b'[' | b'O'), rest @ ..] => sequence(*kind, rest).or(cut_short),
-        [ESCAPE, b']' | b'P' | b'X' | b'^' | b'_', rest @ ..] => string(rest).or(cut_short),
+        [ESCAPE, kind, rest @ ..] if starts_string(*kind) => string(rest).or(cut_short),
         [ESCAPE, BACKSPACE | b' '.., ..] => Some((Key::Known, 2)),
         [ESCAPE, ..] => Some((Key::Unknown, 1)),
         [byte, ..] => Some((Key::Byte(*byte), 1)),
+    }
+}
+
+/// How long to wait for the next byte of a key that has begun.
+pub(super) fn patience(start: &[u8]) -> Duration {
+    match start {
+        [ESCAPE, kind, ..] if starts_string(*kind) => STRING_PAUSE,
+        _ => PAUSE,
+    }
+}
+
+fn starts_string(kind: u8) -> bool {
+    b"]PX^_".contains(&kind)
+}
+
+/// The usual form of a byte with which an 8-bit terminal starts a key.
+pub(super) fn in_seven_bits(byte: u8) -> Option<[u8; 2]> {
+    matches!(byte, 0x8f | 0x9b).then(|| [ESCAPE, byte - 0x40])
+}
+
+/// How many bytes a UTF-8 character lacks after `byte`, if it lacked so many before.
+pub(super) fn lacking_after(lacking: u8, byte: u8) -> u8 {
+    match byte.leading_ones() {
+        1 => lacking.saturating_sub(1),
+        len @ 2..=4 => len as u8 - 1,
+        _ => 0,
     }
 }
 
@@ -97,6 +130,17 @@ mod tests {
                 assert_eq!(first_key(start, false), None, "{start:?}");
                 assert_eq!(first_key(start, true), Some((Key::Unknown, len)));
             }
+        }
+    }
+
+    #[test]
+    fn a_string_is_given_up_before_a_typist_reaches_the_next_key() {
+        let keystroke = Duration::from_millis(60);
+        for start in ["\x1b]", "\x1b_", "\x1bP", "\x1bX", "\x1b^", "\x1b]11;"] {
+            assert!(patience(start.as_bytes()) < keystroke, "{start:?}");
+        }
+        for start in ["\x1b", "\x1b[", "\x1b[1;"] {
+            assert!(patience(start.as_bytes()) > keystroke, "{start:?}");
         }
     }
 

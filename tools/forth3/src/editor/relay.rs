@@ -12,7 +12,7 @@ use rustix::{
     termios::{SpecialCodeIndex, Termios},
 };
 
-use super::keys::{Key, first_key};
+use super::keys::{self, Key, first_key};
 use crate::{
     input::Input,
     interrupt::{Interrupt, Woken},
@@ -25,8 +25,6 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 const CTRL_G: u8 = 0x07;
 const CTRL_V: u8 = 0x16;
 
-/// How long the rest of an escape sequence is waited for.
-const PAUSE: Duration = Duration::from_millis(500);
 /// How long keys are held back after Enter. It may only have turned a page of completions.
 const HOLD: Duration = Duration::from_secs(2);
 
@@ -55,6 +53,8 @@ pub(super) struct Relay<'a> {
     tab: Tab,
     state: State,
     may_hold: bool,
+    /// The bytes that are still to come of a UTF-8 character.
+    lacking: u8,
     outgoing: Vec<u8>,
     had_brackets: &'a mut bool,
 }
@@ -74,6 +74,7 @@ impl<'a> Relay<'a> {
             tab,
             state: State::Empty,
             may_hold: true,
+            lacking: 0,
             outgoing: Vec::new(),
             had_brackets,
         }
@@ -84,7 +85,7 @@ impl<'a> Relay<'a> {
         let mut has_paused = false;
         loop {
             while self.state != State::Holding
-                && let Some((key, len)) = first_key(self.input.waiting(), has_paused)
+                && let Some((key, len)) = self.next_key(has_paused)
             {
                 self.pass(key, len);
             }
@@ -95,7 +96,7 @@ impl<'a> Relay<'a> {
                 }
                 State::Holding => (None, Some(HOLD)),
                 _ if has_paused || self.input.waiting().is_empty() => (Some(keyboard), None),
-                _ => (Some(keyboard), Some(PAUSE)),
+                _ => (Some(keyboard), Some(keys::patience(self.input.waiting()))),
             };
             let files = Vec::from_iter([(finished, PollFlags::IN)].into_iter().chain(file));
             match interrupt.watch(&files, patience.map(|it| Instant::now() + it))? {
@@ -116,6 +117,17 @@ impl<'a> Relay<'a> {
                 }
             }
         }
+    }
+
+    fn next_key(&mut self, has_paused: bool) -> Option<(Key, usize)> {
+        let first = *self.input.waiting().first()?;
+        if let Some(start) = keys::in_seven_bits(first)
+            && self.lacking == 0
+            && self.state != State::Pasting
+        {
+            self.input.replace_first(start);
+        }
+        first_key(self.input.waiting(), has_paused)
     }
 
     fn send(&mut self) -> io::Result<()> {
@@ -141,6 +153,8 @@ impl<'a> Relay<'a> {
             State::Pasting => self.pass_pasted(key),
             _ => self.pass_typed(key, len),
         }
+        let bytes = self.input.waiting()[..len].iter().copied();
+        self.lacking = bytes.fold(self.lacking, keys::lacking_after);
         self.input.consume(len);
     }
 

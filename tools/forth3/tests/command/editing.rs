@@ -36,6 +36,34 @@ fn tab_completes_a_name_with_a_space_so_that_it_loads() {
 }
 
 #[test]
+fn tab_completes_in_either_case_and_prefers_the_one_that_was_typed() {
+    let files = [("Été.fs", "1 ."), ("Main.fs", "2 ."), ("make.fs", "3 .")];
+    let folder = files
+        .iter()
+        .fold(Folder::new(), |it, (name, text)| it.with(name, text));
+    let mut pty = repl(&folder);
+    pty.press(": Äpfel 4 . ;\r").see("ok.\n>");
+    for (typed, shown) in [
+        ("include ét", "include Été.fs\n1"),
+        ("include Ma", "include Main.fs\n2"),
+        ("include e\u{301}T", "include Été.fs\n1"),
+        ("include ma", "include make.fs\n3"),
+        ("äp", "Äpfel\n4"),
+    ] {
+        pty.press(format!("{typed}\t\r"));
+        pty.see(&format!("> {shown} ok.\n>"));
+    }
+}
+
+#[test]
+fn keys_may_come_in_eight_bits_among_characters_that_have_the_same_bytes() {
+    let folder = Folder::new();
+    let mut pty = repl(&folder);
+    pty.press(".( ěÏ‛x)").press(b"\x9bD\x8fD\x9b3~\x9b99~\r");
+    pty.see("> .( ěÏ‛)\něÏ‛ok.\n>");
+}
+
+#[test]
 fn tab_leaves_a_closing_quote_that_is_there_already() {
     let folder = Folder::new().with("my notes.fs", "7 .");
     repl(&folder)
