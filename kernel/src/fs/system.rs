@@ -144,6 +144,16 @@ impl FileSystem {
             .await
     }
 
+    /// Whether both are there and are one folder, however they are written.
+    pub(super) async fn is_same_folder(&self, name: &Path, folder: &Path) -> Result<bool> {
+        let (name, folder) = (name.clone(), folder.clone());
+        let answer = self.step(async move |disk| disk.volume.is_same_folder(&name, &folder).await);
+        match answer.await {
+            Err(Error::NotFound | Error::NotFolder | Error::Denied) => Ok(false),
+            answer => answer,
+        }
+    }
+
     /// What a folder holds, in order of name and regardless of case.
     pub async fn list(&self, folder: &Path) -> Result<Vec<Entry>> {
         let folder = folder.clone();

@@ -104,6 +104,12 @@ pub trait Volume {
     /// What is at `path`.
     async fn metadata(&mut self, path: &Path) -> Result<Metadata>;
 
+    /// Whether `name` is the folder at `folder`, by an alias say. A link to it is not.
+    #[doc(hidden)]
+    async fn is_same_folder(&mut self, name: &Path, folder: &Path) -> Result<bool> {
+        Ok(name == folder)
+    }
+
     /// Adds what a folder holds to `listing`, in any order.
     async fn list(&mut self, folder: &Path, listing: Listing) -> Result<Listing>;
 

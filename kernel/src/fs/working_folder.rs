@@ -36,11 +36,8 @@ fn refuse_dots(path: &Path) -> Result<()> {
 /// For `rm` and `delete-file`.
 pub(super) async fn remove(task: &Task, files: &FileSystem, path: &Path) -> Result<()> {
     refuse_dots(path)?;
-    if *path != Path::root()
-        && files.canonical(path) == files.canonical(&working_folder(task))
-        // Another task may have put a file in its place.
-        && files.metadata(path).await? == Metadata::Folder
-    {
+    let here = working_folder(task);
+    if here != Path::root() && is_folder(files, path).await? && is_at(files, path, &here).await? {
         return Err(Error::WorkingFolder);
     }
     match files.remove(path).await {
@@ -60,16 +57,43 @@ pub(super) async fn rename(
     to: &Path,
 ) -> Result<()> {
     refuse_dots(from)?;
-    files.rename(from, to).await?;
     let here = working_folder(task);
-    let [inner, outer] = [&here, from].map(|path| files.canonical(path));
-    let rest = inner.strip_prefix(&outer);
-    if rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')) {
-        let mut below = here.names().skip(from.names().count());
+    let depth = depth_on_the_way(files, from, &here).await?;
+    files.rename(from, to).await?;
+    if let Some(depth) = depth {
+        let mut below = here.names().skip(depth);
         // The move has been made, even if the way there is now too long to name.
         if let Ok(moved) = below.try_fold(to.clone(), |folder, name| folder.join(name)) {
             set_working_folder(task, moved);
         }
     }
     Ok(())
+}
+
+/// How many names of `here` lead to the folder `path`, if it is on the way.
+async fn depth_on_the_way(files: &FileSystem, path: &Path, here: &Path) -> Result<Option<usize>> {
+    if *here == Path::root() || !is_folder(files, path).await? {
+        return Ok(None);
+    }
+    let mut folder = Path::root();
+    for (depth, name) in (1..).zip(here.names()) {
+        folder = folder.join(name)?;
+        if is_at(files, path, &folder).await? {
+            return Ok(Some(depth));
+        }
+    }
+    Ok(None)
+}
+
+/// A link that dangles or leads outside is none, and can still be removed or moved.
+async fn is_folder(files: &FileSystem, path: &Path) -> Result<bool> {
+    match files.metadata(path).await {
+        Err(Error::NoMemory) => Err(Error::NoMemory),
+        found => Ok(found == Ok(Metadata::Folder)),
+    }
+}
+
+async fn is_at(files: &FileSystem, path: &Path, folder: &Path) -> Result<bool> {
+    Ok(files.canonical(path) == files.canonical(folder)
+        || files.is_same_folder(path, folder).await?)
 }

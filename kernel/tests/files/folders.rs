@@ -134,3 +134,16 @@ fn a_task_goes_along_with_a_folder_that_it_moves() {
     let line = r#"s" ../old" s" /new/" rename-file throw  pwd"#;
     assert_eq!(shell.run(line), "/new\nok.\n");
 }
+
+#[test]
+fn the_working_folder_is_known_by_its_short_name() {
+    let rig = rig();
+    let shell = rig.machine.shell();
+    shell.run(r#"mkdir "long folder"  cd "long folder""#);
+    assert_says(&shell.run("rm /LONGFO~1"), "cd out of it");
+    shell.run("cd /LONGFO~1");
+    assert_says(&shell.run(r#"rm "/long folder""#), "cd out of it");
+    let line = r#"mkdir in  cd in  mv "/long folder" /games  pwd"#;
+    assert_eq!(shell.run(line), "/games/long folder/in\nok.\n");
+    assert_eq!(shell.run("rm /games/old  rm /a.fs"), "ok.\n");
+}

@@ -176,6 +176,10 @@ impl Volume for Fat {
         self.mount().await?.metadata(path).await
     }
 
+    async fn is_same_folder(&mut self, name: &Path, folder: &Path) -> Result<bool> {
+        self.mount().await?.is_same_folder(name, folder).await
+    }
+
     async fn list(&mut self, folder: &Path, listing: Listing) -> Result<Listing> {
         self.mount().await?.list(folder, listing).await
     }

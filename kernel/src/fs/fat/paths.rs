@@ -119,6 +119,10 @@ impl Mounted {
         Ok(self.describe(&found.record))
     }
 
+    pub(super) async fn is_same_folder(&mut self, one: &Path, other: &Path) -> Result<bool> {
+        Ok(self.folder_at(one, None).await? == self.folder_at(other, None).await?)
+    }
+
     pub(super) async fn list(&mut self, folder: &Path, mut listing: Listing) -> Result<Listing> {
         let mut scan = Scan::new(self.folder_at(folder, None).await?, 0);
         while let Some(step) = scan.step(&mut self.folders.chains).await? {

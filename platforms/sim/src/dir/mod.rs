@@ -371,6 +371,16 @@ impl Volume for HostVolume {
             .await
     }
 
+    async fn is_same_folder(&mut self, name: &Path, other: &Path) -> Result<bool> {
+        let (name, other) = (relative(name), relative(other));
+        self.run(move |folder| {
+            let found = folder.top.symlink_metadata(name)?;
+            let wanted = inode::identity(&folder.top.metadata(other)?);
+            Ok(found.is_dir() && wanted.is_some() && inode::identity(&found) == wanted)
+        })
+        .await
+    }
+
     async fn list(&mut self, path: &Path, listing: Listing) -> Result<Listing> {
         let path = relative(path);
         self.run(move |folder| folder.list(&path, listing)).await

@@ -356,6 +356,22 @@ mod links {
     }
 
     #[test]
+    fn the_working_folder_is_known_through_a_link() {
+        let host = host();
+        symlink("inner", host.path("top/link")).unwrap();
+        symlink(".", host.path("top/here")).unwrap();
+        for code in [
+            "cd link  rm /inner",
+            "cd link  rm /link",
+            "cd inner  rm /here/inner",
+        ] {
+            host.assert_refused(code, "working folder");
+        }
+        let moved = host.in_top("cd link  mv /inner /new  rm /link  pwd  rm /here");
+        assert_eq!(moved.unwrap(), "/new\n");
+    }
+
+    #[test]
     fn a_special_file_is_not_opened() {
         let host = host();
         let _socket = UnixListener::bind(host.path("top/socket")).unwrap();
