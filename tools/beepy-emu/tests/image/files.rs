@@ -122,3 +122,17 @@ fn the_image_without_the_data_cache_works_too() {
         beepy.keys("include sum.fs\n").shows("1234 ok.");
     }
 }
+
+#[test]
+fn an_unsaved_edit_outlasts_the_power_key() {
+    let disk = Disk::new();
+    let mut beepy = Beepy::boot(|config| config.card = disk.card(CardKind::Sdhc));
+    beepy.keys("edit a.fs\n").keys("111 111 * .");
+    beepy.machine.perform(Gesture::typing("⏻").unwrap());
+    beepy.shows("safe to switch off");
+    disk.assert_sound();
+    beepy.machine.reset();
+    beepy.shows("Type help").keys("edit\n").shows("Recover");
+    beepy.keys("y").keys(SAVE).shows("Saved");
+    assert_eq!(disk.get("a.fs"), b"111 111 * .");
+}

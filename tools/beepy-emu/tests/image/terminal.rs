@@ -94,3 +94,11 @@ fn a_zero_does_not_let_a_paste_go_on_after_an_error() {
     beepy.settle();
     beepy.tell("ran 7 + .").says("\n7 ok.");
 }
+
+#[test]
+fn a_paste_stops_at_its_first_error() {
+    let mut beepy = Beepy::boot(|_| ());
+    beepy.tell("variable ran\roops\r1 ran !\r2 ran !");
+    beepy.says("the rest of the paste was not run");
+    beepy.tell("ran @ 100 + .").says("100 ok.");
+}
