@@ -59,7 +59,9 @@ pub struct Words {
     pub(super) plain: &'static [Builtin<Task>],
     pub(super) docs: &'static [WordDoc],
     pub(super) bodies: &'static [AsyncWord],
-    pub(super) homonyms: &'static [&'static str],
+    // Hidden, as all its fields were when it was released. A private one counts as a break.
+    #[doc(hidden)]
+    pub homonyms: &'static [&'static str],
 }
 
 type BoxedFuture<'a> = crate::task::Boxed<'a, Result<(), Error>>;
