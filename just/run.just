@@ -36,13 +36,13 @@ beepy-image features="": (beepy-binary features)
 beepy *flags: beepy-binary
     @exec cargo run --manifest-path {{ manifest }} -p beepy-emu -- {{ images }}/holdall-beepy.bin "$@"
 
-# Make a bootable SD card image from a first-stage LOADER; see docs/beepy.md
+# Make a bootable SD card image from a first-stage LOADER; see docs/beepy-d1.md
 [group('run'), no-cd]
 beepy-sd loader output *options: beepy-binary
     @cargo run --quiet --manifest-path {{ manifest }} -p beepy-sd -- \
         --image {{ images }}/holdall-beepy.bin --loader "$1" --output "${@:2}"
 
-# Load the image into a D1 in FEL mode and start it. Read docs/beepy.md about 5 V first
+# Load the image into a D1 in FEL mode and start it. Read docs/beepy-d1.md about 5 V first
 [group('run')]
 flash features="":
     @command -v xfel >/dev/null || { echo "Flashing needs xfel, from https://github.com/xboot/xfel" >&2; exit 1; }
