@@ -66,7 +66,7 @@ pub mod console {
 pub use forth3;
 pub use io::{Closed, Pipe, tty};
 pub use rt::{
-    HeapUsage, IrqQueue, Kernel, Next, Platform, Power, Region, Reserve, time, yield_now,
+    Clock, HeapUsage, IrqQueue, Kernel, Next, Platform, Power, Region, Reserve, time, yield_now,
 };
 pub use shell::{Outcome, Session};
 pub use task::{Charge, Object, Task, TaskId, TaskLocal, Vm, Words};

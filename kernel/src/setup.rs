@@ -17,6 +17,7 @@ static FAMILIES: &[&Words] = &[
     &words::stdio::WORDS,
     &words::chan::WORDS,
     &words::time::WORDS,
+    &words::date::WORDS,
     &words::system::WORDS,
     &shell::power::WORDS,
     &words::engine::WORDS,

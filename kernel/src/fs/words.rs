@@ -1,7 +1,6 @@
 //! `ls`, `cp` and their kin, which take their names from the line.
 
 use alloc::{format, string::String, vec, vec::Vec};
-use core::fmt;
 
 use forth3::{Error, ThrowCode};
 
@@ -12,6 +11,7 @@ use super::{
     task::{OPEN_FILE_COST, about, file_system},
     working_folder::{remove, rename, resolve, set_working_folder, working_folder},
 };
+use crate::task::words::print_line;
 use crate::{
     io::Mode,
     rt::{make_sure_of, yield_now},
@@ -93,11 +93,6 @@ fn two_paths(vm: &mut Vm, command: &str) -> Result<(Path, Path), Error> {
 fn disk(vm: &Vm) -> Result<FileSystem, Error> {
     vm.host().set_state(State::File);
     Ok(file_system(vm.host())?)
-}
-
-async fn print_line(task: &mut Task, line: impl fmt::Display) {
-    let start = if task.tty().column() > 0 { "\n" } else { "" };
-    task.print(format!("{start}{line}\n").as_bytes()).await;
 }
 
 async fn ls(vm: &mut Vm) -> Result<(), Error> {

@@ -9,6 +9,7 @@ use tracing::Instrument;
 
 use super::{
     Class, Duration, HeapUsage, Instant, Platform, Power, Reserve, Sleep, TimedOut,
+    calendar::Calendar,
     executor::Executor,
     reserve::{Claim, Claimant},
     time::Timers,
@@ -39,6 +40,7 @@ struct Parts {
     reserve: Option<&'static Reserve>,
     executor: Executor,
     timers: Timers,
+    calendar: Calendar,
     /// What the layers above keep for as long as the kernel lasts. This one cannot name its type.
     tenant: Box<dyn Any>,
     services: RefCell<Vec<Rc<dyn Any>>>,
@@ -53,6 +55,7 @@ impl Kernel {
             reserve: platform.reserve(),
             platform,
             timers: Timers::new(),
+            calendar: Calendar::default(),
             tenant,
             services: RefCell::default(),
             shutdown_hooks: RefCell::default(),
@@ -98,13 +101,12 @@ impl Kernel {
         self.0.platform.now()
     }
 
-    /// Seconds since 1970 in UTC, if the machine has a calendar clock.
-    pub fn unix_time(&self) -> Option<u64> {
-        self.0.platform.unix_time()
+    pub(super) fn platform(&self) -> &dyn Platform {
+        &*self.0.platform
     }
 
-    pub(crate) fn local_time(&self) -> Option<u64> {
-        self.0.platform.local_time()
+    pub(super) fn calendar(&self) -> &Calendar {
+        &self.0.calendar
     }
 
     pub(crate) fn engine(&self) -> Option<forth3::Engine> {

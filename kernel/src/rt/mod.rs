@@ -1,5 +1,6 @@
 //! The runtime: jobs, time, wake-ups and the heap. It knows nothing of Forth tasks.
 
+mod calendar;
 mod executor;
 mod irq;
 mod kernel;
@@ -9,6 +10,7 @@ mod reserve;
 pub mod time;
 mod waiters;
 
+pub use calendar::Clock;
 pub use executor::yield_now;
 pub(crate) use executor::{Class, Yield};
 pub use irq::IrqQueue;

@@ -2,6 +2,7 @@
 
 mod channels;
 mod clock;
+mod date;
 mod fairness;
 #[cfg(feature = "fat")]
 mod files;

@@ -18,7 +18,7 @@ use crate::soc::smhc::Smhc0;
 use crate::soc::spi::{self, Spi1};
 use crate::soc::timer;
 use crate::soc::twi::Twi0;
-use crate::{halt, wiring, words};
+use crate::{halt, wiring};
 
 const WATCHDOG_MEAL: Duration = Duration::from_secs(2);
 /// Frequent readings have been known to lock the firmware up.
@@ -64,7 +64,6 @@ pub(crate) fn request_power_off() {
 }
 
 pub(crate) fn start(kernel: &Kernel) {
-    kernel.add_words(&words::WORDS);
     let screen = Screen::start(kernel);
     let bus = Bus::new(Twi0::init(kernel.clone()));
     let board = Rc::new(Board {
@@ -74,7 +73,7 @@ pub(crate) fn start(kernel: &Kernel) {
         battery: Cell::new(None),
         screen: Rc::clone(&screen),
     });
-    kernel.provide(Rc::clone(&board));
+    holdall_board::attach(kernel, board.clone());
     wiring::SIDE_BUTTON.configure(Function::Input, Pull::Up);
 
     let log: Log = Rc::new({

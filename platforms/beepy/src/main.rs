@@ -13,9 +13,9 @@ cfg_if::cfg_if! {
         mod board;
         mod boot;
         mod halt;
+        mod parts;
         mod soc;
         mod wiring;
-        mod words;
     } else {
         fn main() -> std::process::ExitCode {
             eprintln!("This is a bare-metal image. Start it with `just beepy` or `just flash`.");

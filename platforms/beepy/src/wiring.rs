@@ -10,22 +10,26 @@ pub(crate) const SIDE_BUTTON: Pin = Pin(Bank::D, 21);
 /// On the MQ-Pro itself.
 pub(crate) const BLUE_LED: Pin = Pin(Bank::D, 18);
 
-/// The pins that the Beepy does not use, by their number on the 40-pin header.
-pub(crate) const FREE_PINS: [(u8, Pin); 16] = [
-    (12, Pin(Bank::B, 5)),
-    (13, Pin(Bank::D, 22)),
-    (15, Pin(Bank::B, 0)),
-    (18, Pin(Bank::D, 14)),
-    (21, Pin(Bank::D, 13)),
-    (22, Pin(Bank::C, 1)),
-    (27, Pin(Bank::E, 17)),
-    (28, Pin(Bank::E, 16)),
-    (29, Pin(Bank::B, 10)),
-    (31, Pin(Bank::B, 11)),
-    (32, Pin(Bank::C, 0)),
-    (33, Pin(Bank::B, 12)),
-    (35, Pin(Bank::B, 6)),
-    (36, Pin(Bank::B, 2)),
-    (38, Pin(Bank::B, 3)),
-    (40, Pin(Bank::B, 4)),
+/// The pins that the Beepy does not use, each with its number on the 40-pin header.
+const FREE_PINS: [Pin; holdall_board::Pin::NUMBERS.len()] = [
+    Pin(Bank::B, 5),  // 12
+    Pin(Bank::D, 22), // 13
+    Pin(Bank::B, 0),  // 15
+    Pin(Bank::D, 14), // 18
+    Pin(Bank::D, 13), // 21
+    Pin(Bank::C, 1),  // 22
+    Pin(Bank::E, 17), // 27
+    Pin(Bank::E, 16), // 28
+    Pin(Bank::B, 10), // 29
+    Pin(Bank::B, 11), // 31
+    Pin(Bank::C, 0),  // 32
+    Pin(Bank::B, 12), // 33
+    Pin(Bank::B, 6),  // 35
+    Pin(Bank::B, 2),  // 36
+    Pin(Bank::B, 3),  // 38
+    Pin(Bank::B, 4),  // 40
 ];
+
+pub(crate) fn free_pin(pin: holdall_board::Pin) -> Pin {
+    FREE_PINS[pin.index()]
+}

@@ -2,10 +2,12 @@
 
 use core::{ptr, slice};
 
+use holdall_board::StandIn;
 use holdall_kernel::Kernel;
 use holdall_riscv::serial::Line;
 use holdall_riscv::{heap, image_end};
 
+use crate::alarm::Alarm;
 use crate::device_tree::Description;
 use crate::machine::{LAST_RITES, MACHINE};
 use crate::uart::{self, Uart0};
@@ -39,6 +41,11 @@ fn main(_hart: usize, device_tree: usize) -> ! {
 
     let (platform, command_line) = Zoned::split_from(description.command_line.as_deref());
     let kernel = Kernel::new(platform);
+    kernel.attach_clock(Alarm {
+        kernel: kernel.clone(),
+        wakes: source.is_none(),
+    });
+    StandIn::attach(&kernel);
     #[cfg(feature = "differential")]
     kernel.add_words(&crate::differential::WORDS);
     let line = Line::new(Uart0::new(), uart::INTERRUPT);

@@ -8,6 +8,7 @@ use holdall_kernel::Power;
 use holdall_riscv::serial::Uart;
 use holdall_riscv::{LastRites, Machine, RiscvPlatform, cpu};
 
+use crate::alarm;
 use crate::uart::Uart0;
 use crate::virtio::gpu;
 
@@ -71,6 +72,11 @@ fn finish(ending: Ending) -> ! {
 }
 
 fn power(action: Power) {
+    if let Some(pause) = alarm::time_off() {
+        Uart0::new().drain();
+        cpu::doze(pause);
+        finish(Ending::Reboot);
+    }
     finish(match action {
         Power::Off if PROGRAM_FAILED.load(Ordering::Relaxed) => Ending::ProgramFailed,
         Power::Off => Ending::Off,

@@ -10,6 +10,7 @@ cfg_if::cfg_if! {
     if #[cfg(target_os = "none")] {
         extern crate alloc;
 
+        mod alarm;
         mod boot;
         mod device_tree;
         #[cfg(feature = "differential")]

@@ -154,11 +154,20 @@ fn the_limits_of_both_configs_are_as_listed() {
 
 #[test]
 fn the_beepys_words_are_as_declared() {
-    let source = read("platforms/beepy/src/words.rs") + &read("platforms/riscv/src/words.rs");
-    let rows = table("docs/beepy.md", "| Word | Stack |");
+    let source = read("platforms/board/src/words/mod.rs") + &read("platforms/riscv/src/words.rs");
+    assert_declared(&table("docs/beepy.md", "| Word | Stack |"), &source);
+}
+
+#[test]
+fn the_stand_ins_words_are_as_declared() {
+    let source = read("platforms/board/src/stand_in/words.rs");
+    assert_declared(&table("docs/simulator.md", "| Word | Stack |"), &source);
+}
+
+fn assert_declared(rows: &[Vec<String>], source: &str) {
     let names = rows.iter().flat_map(|row| row[0].split(", "));
     assert_eq!(names.count(), source.matches("\" \"( ").count());
-    for row in &rows {
+    for row in rows {
         for (name, effect) in row[0].split(", ").zip(row[1].split(", ").cycle()) {
             let declaration = format!("\"{}\" \"{effect}\"", name.trim_matches('`'));
             assert!(source.contains(&declaration), "{declaration}");

@@ -1,6 +1,7 @@
 //! The words for tasks and what they hold, and how any layer declares its own.
 
 pub(crate) mod chan;
+pub(crate) mod date;
 mod declare;
 pub(crate) mod engine;
 pub(crate) mod random;
@@ -9,7 +10,8 @@ pub(crate) mod system;
 pub(crate) mod task;
 pub(crate) mod time;
 
-use alloc::{rc::Rc, vec::Vec};
+use alloc::{format, rc::Rc, vec::Vec};
+use core::fmt;
 
 use forth3::{AsyncId, Error, ThrowCode};
 
@@ -70,6 +72,11 @@ fn pop_count(vm: &mut Vm) -> Result<usize, Error> {
     }
     vm.host_mut().spend(count);
     Ok(count)
+}
+
+pub(crate) async fn print_line(task: &mut Task, line: impl fmt::Display) {
+    let start = if task.tty().column() > 0 { "\n" } else { "" };
+    task.print(format!("{start}{line}\n").as_bytes()).await;
 }
 
 pub(crate) fn push_flag(vm: &mut Vm, flag: bool) -> Result<(), Error> {

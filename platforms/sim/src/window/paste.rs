@@ -2,9 +2,8 @@
 
 use std::{rc::Rc, thread};
 
+use holdall_hosted::heap;
 use holdall_kernel::{IrqQueue, console::Screen};
-
-use crate::heap;
 
 static REQUESTS: IrqQueue<(), 4> = IrqQueue::new();
 /// `None` ends each paste. Bytes, as the threads must not trade heap objects.

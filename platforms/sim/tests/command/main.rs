@@ -1,5 +1,7 @@
 //! The `holdall` command, run as a user would run it.
 
+mod beepy;
+mod clock;
 mod files;
 mod screen;
 mod scripts;

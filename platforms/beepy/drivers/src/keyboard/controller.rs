@@ -8,6 +8,7 @@
 use core::fmt;
 
 use embedded_hal_async::i2c::{Error, ErrorKind, I2c, NoAcknowledgeSource};
+use holdall_board::Battery;
 
 /// The controller's I2C address.
 pub const ADDRESS: u8 = 0x1f;
@@ -60,20 +61,6 @@ impl Firmware {
 impl fmt::Display for Firmware {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.0 >> 4, self.0 & 0xf)
-    }
-}
-
-/// A battery reading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Battery {
-    /// The cell's voltage.
-    pub millivolts: u16,
-}
-
-impl Battery {
-    /// The charge left, taking 3.2 V as empty and 4.2 V as full.
-    pub fn percent(self) -> u8 {
-        ((self.millivolts.clamp(3200, 4200) - 3200) / 10) as u8
     }
 }
 

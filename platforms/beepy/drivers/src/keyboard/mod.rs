@@ -14,7 +14,8 @@ use holdall_kernel::console::{self, KeyEvent};
 use holdall_kernel::{IrqQueue, Kernel, Power};
 use maitake_sync::Mutex;
 
-pub use controller::{ADDRESS, Battery, Controller, Firmware};
+pub use controller::{ADDRESS, Controller, Firmware};
+pub use holdall_board::Battery;
 use matrix::{Stroke, Switch};
 use typist::Typist;
 

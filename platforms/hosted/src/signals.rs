@@ -19,7 +19,7 @@ pub(crate) fn listen() -> io::Result<()> {
 }
 
 /// For a terminal that is found to have gone, whether or not a signal says so.
-pub(crate) fn hang_up() {
+pub fn hang_up() {
     end(Signal::HangUp);
 }
 

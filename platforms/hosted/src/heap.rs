@@ -1,4 +1,4 @@
-//! Counts the simulated machine's heap.
+//! Counts the machine's heap.
 
 #![allow(unsafe_code)]
 
@@ -7,7 +7,12 @@ use std::{
     cell::Cell,
 };
 
-use mimalloc::MiMalloc;
+// A quarter of a fork's instructions would go to glibc's allocator. mimalloc needs a C compiler for
+// the target, which the Beepy's packages are built without.
+#[cfg(target_env = "musl")]
+use dlmalloc::GlobalDlmalloc as Inner;
+#[cfg(not(target_env = "musl"))]
+use mimalloc::MiMalloc as Inner;
 
 thread_local! {
     static USED: Cell<isize> = const { Cell::new(0) };
@@ -32,15 +37,14 @@ pub(crate) fn adjust(bytes: isize) {
     USED.set(USED.get() + bytes);
 }
 
-/// Runs something whose allocations belong to the desktop and not to the machine.
-pub(crate) fn uncounted<T>(action: impl FnOnce() -> T) -> T {
+/// Runs something whose allocations belong to the host and not to the machine.
+pub fn uncounted<T>(action: impl FnOnce() -> T) -> T {
     let before = USED.get();
     let result = action();
     USED.set(before);
     result
 }
 
-/// It stands on mimalloc, as a quarter of a fork's instructions would go to glibc's allocator.
 struct Counting;
 
 #[global_allocator]
@@ -53,22 +57,22 @@ fn count(block: *mut u8, old_size: usize, new_size: usize) -> *mut u8 {
     block
 }
 
-// SAFETY: every call goes to `MiMalloc` unchanged, and counting never allocates.
+// SAFETY: every call goes to `Inner` unchanged, and counting never allocates.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        count(unsafe { MiMalloc.alloc(layout) }, 0, layout.size())
+        count(unsafe { Inner.alloc(layout) }, 0, layout.size())
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         count(block, layout.size(), 0);
         // SAFETY: the caller keeps the same contract.
-        unsafe { MiMalloc.dealloc(block, layout) }
+        unsafe { Inner.dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        let moved = unsafe { MiMalloc.realloc(block, layout, size) };
+        let moved = unsafe { Inner.realloc(block, layout, size) };
         count(moved, layout.size(), size)
     }
 }

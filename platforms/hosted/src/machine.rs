@@ -1,4 +1,4 @@
-//! The simulated machine: its clock, its memory and its main loop.
+//! The machine: its clock, its memory and its main loop.
 
 use std::{
     cell::Cell,
@@ -6,21 +6,25 @@ use std::{
     sync::Arc,
     task::{Wake, Waker},
     thread::{self, Thread},
-    time::SystemTime,
 };
 
 use holdall_kernel::{HeapUsage, Kernel, Next, Platform, Power, forth3::Engine, time::Instant};
 
-use crate::{cli::EngineKind, heap};
+use crate::{
+    cli::EngineKind,
+    clock::{OwnClock, Setter},
+    heap,
+};
 
-struct Desktop {
+struct Process {
     boot: std::time::Instant,
+    clock: Rc<OwnClock>,
     memory: usize,
     engine: EngineKind,
     power: Rc<Cell<Option<Power>>>,
 }
 
-impl Platform for Desktop {
+impl Platform for Process {
     fn now(&self) -> Instant {
         Instant::BOOT + self.boot.elapsed()
     }
@@ -44,12 +48,11 @@ impl Platform for Desktop {
     }
 
     fn unix_time(&self) -> Option<u64> {
-        Some(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs())
+        self.clock.unix_time()
     }
 
     fn local_time(&self) -> Option<u64> {
-        let now = chrono::Local::now().naive_local();
-        now.and_utc().timestamp().try_into().ok()
+        self.clock.local_time()
     }
 
     fn doorbell(&self) -> Waker {
@@ -72,19 +75,26 @@ impl Wake for Unpark {
 /// A kernel on the current thread.
 pub(crate) struct Machine {
     pub(crate) kernel: Kernel,
+    pub(crate) clock: Rc<OwnClock>,
     power: Rc<Cell<Option<Power>>>,
 }
 
 impl Machine {
     pub(crate) fn new(memory: usize, engine: EngineKind) -> Self {
-        let power = Rc::default();
-        let kernel = Kernel::new(Desktop {
+        let (power, clock) = (Rc::default(), Rc::new(OwnClock::new()));
+        let kernel = Kernel::new(Process {
             boot: std::time::Instant::now(),
+            clock: Rc::clone(&clock),
             memory,
             engine,
             power: Rc::clone(&power),
         });
-        Self { kernel, power }
+        kernel.attach_clock(Setter(Rc::clone(&clock)));
+        Self {
+            kernel,
+            clock,
+            power,
+        }
     }
 
     /// Runs until something works the power switch.

@@ -1,4 +1,4 @@
-//! A thread for calls that block, so that the host's disk holds up only the task
+//! A thread for calls that block, so that the host's disk or bus holds up only the task
 //! that is using it.
 
 use std::{
@@ -14,32 +14,35 @@ use crate::heap;
 type Job<S> = Box<dyn FnOnce(&mut S) + Send>;
 
 /// A thread that owns an `S` and runs one job on it at a time.
-pub(crate) struct Worker<S> {
+pub struct Worker<S> {
     jobs: mpsc::SyncSender<Job<S>>,
     /// For each finished job, how much the thread's heap count changed.
     finished: Arc<IrqQueue<isize, 1>>,
 }
 
 impl<S: Send + 'static> Worker<S> {
-    pub(crate) fn spawn(mut state: S) -> io::Result<Self> {
+    /// Starts the thread.
+    pub fn spawn(mut state: S) -> io::Result<Self> {
         let (jobs, inbox) = mpsc::sync_channel::<Job<S>>(1);
         let finished = Arc::new(IrqQueue::new());
         let outbox = Arc::clone(&finished);
-        thread::Builder::new().name("disk".into()).spawn(move || {
-            let mut reported = heap::balance();
-            for job in inbox {
-                job(&mut state);
-                // Since the last report, as making one can free the waker of a job that has ended.
-                let before = mem::replace(&mut reported, heap::balance());
-                let pushed = outbox.push(reported - before);
-                pushed.expect("jobs come one at a time");
-            }
-        })?;
+        thread::Builder::new()
+            .name("worker".into())
+            .spawn(move || {
+                let mut reported = heap::balance();
+                for job in inbox {
+                    job(&mut state);
+                    // Since the last report, as making one can free the waker of a job that has ended.
+                    let before = mem::replace(&mut reported, heap::balance());
+                    let pushed = outbox.push(reported - before);
+                    pushed.expect("jobs come one at a time");
+                }
+            })?;
         Ok(Self { jobs, finished })
     }
 
     /// Runs `job` on the thread. The future must be polled to its end.
-    pub(crate) async fn run<T: Send + 'static>(
+    pub async fn run<T: Send + 'static>(
         &mut self,
         job: impl FnOnce(&mut S) -> T + Send + 'static,
     ) -> T {

@@ -2,27 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, error::ErrorKind};
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum, error::ErrorKind};
 
 /// Less than this leaves no room for a screen and a shell.
 const LEAST_MEMORY: usize = 1 << 20;
 
-const EXAMPLES: &str = "\
-With no FILE, -e or --keys, holdall opens a shell in its window and another in
-this terminal, or reads source from standard input if that is not a terminal.
-
-Exit status: 0 on success, 1 after an uncaught error or a file or address that
-cannot be used, 2 for bad usage, and 130 after Ctrl-C.
-
-Examples:
-  holdall --headless -e '2 3 + .'
-  holdall --disk card.img --serial 127.0.0.1:9999
-  holdall --headless --keys $'words\\n' --screenshot words.png";
-
-/// Holdall, a pocket OS whose shell is Forth, in a desktop simulator
-#[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
-pub(crate) struct Options {
+/// The flags that every platform of this kind takes.
+#[derive(Args)]
+pub struct Options {
     /// Forth source to run before exiting; - is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -38,7 +25,7 @@ pub(crate) struct Options {
 
     /// Open no window
     #[arg(long)]
-    pub(crate) headless: bool,
+    pub headless: bool,
 
     /// Type TEXT into the screen's shell (a newline is Enter), then exit
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -54,11 +41,11 @@ pub(crate) struct Options {
 
     /// The folder that Forth sees as its disk [default: the current one]
     #[arg(long)]
-    pub(crate) dir: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
 
     /// Use a FAT image as the disk, and create it if it does not exist
     #[arg(long, value_name = "IMAGE", conflicts_with = "dir")]
-    pub(crate) disk: Option<PathBuf>,
+    pub disk: Option<PathBuf>,
 
     /// The machine's RAM, such as 64M or 1GiB; units are powers of 1024
     #[arg(long, value_name = "SIZE", default_value = "512MiB", value_parser = memory_size)]
@@ -86,15 +73,19 @@ pub(crate) enum Script {
 }
 
 impl Options {
-    /// Reads the process's arguments, or exits with a usage message.
-    pub(crate) fn from_command_line() -> Self {
-        let matches = Self::command().get_matches();
+    /// `command`, with these flags.
+    pub fn added_to(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+
+    /// Reads the process's arguments, or exits with a usage message. The platform's own are in
+    /// the matches.
+    pub fn from_command_line(mut command: Command) -> (Self, ArgMatches) {
+        let matches = command.get_matches_mut();
         let mut options = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if options.engine == Some(EngineKind::Native) && forth3_native::engine().is_none() {
             let message = "there is no native engine for this computer";
-            Self::command()
-                .error(ErrorKind::InvalidValue, message)
-                .exit();
+            command.error(ErrorKind::InvalidValue, message).exit();
         }
         let positions = |id| matches.indices_of(id).into_iter().flatten();
         let files = options.files.drain(..).map(|path| match path.to_str() {
@@ -106,7 +97,12 @@ impl Options {
         scripts.extend(positions("code").zip(code));
         scripts.sort_by_key(|&(position, _)| position);
         options.scripts = scripts.into_iter().map(|(_, script)| script).collect();
-        options
+        (options, matches)
+    }
+
+    /// Whether one of the files is `-`.
+    pub fn reads_stdin(&self) -> bool {
+        self.scripts.iter().any(|it| matches!(it, Script::Stdin))
     }
 }
 

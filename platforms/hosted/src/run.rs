@@ -25,6 +25,17 @@ use crate::{
     stdio::{Stdio, Writer},
 };
 
+/// Where the machine's screen is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Front {
+    /// Nowhere: the user has only the standard streams.
+    None,
+    /// Beside the terminal, which has a shell too.
+    Window,
+    /// In place of the terminal. The run ends with the first console's shell.
+    Console,
+}
+
 pub(crate) struct Run {
     pub(crate) kernel: Kernel,
     pub(crate) screen: Rc<Screen>,
@@ -33,14 +44,15 @@ pub(crate) struct Run {
     pub(crate) keys: Option<String>,
     /// The screen when the keys had been dealt with, before the programs on it were ended.
     pub(crate) last_frame: Rc<Cell<Option<Box<Frame>>>>,
-    pub(crate) has_window: bool,
+    pub(crate) front: Front,
     pub(crate) has_serial: bool,
     /// Whether to run `boot.fs`, which is never taken from the default folder.
     pub(crate) boots: bool,
 }
 
 impl Run {
-    pub(crate) async fn until_power_off(self, status: Rc<Cell<u8>>) {
+    /// Leaves `status` empty if the main task is still running then.
+    pub(crate) async fn until_power_off(self, status: Rc<Cell<Option<u8>>>) {
         let mut work = pin!(self.work(&status));
         let cut_short = select(signals::ended(), Writer::failed());
         let power_off = self.kernel.power(Power::Off);
@@ -51,7 +63,7 @@ impl Run {
         }
     }
 
-    async fn work(&self, status: &Cell<u8>) {
+    async fn work(&self, status: &Cell<Option<u8>>) {
         let outcome = match self.main_task().await {
             Ok(outcome) => outcome,
             Err(error) => {
@@ -60,14 +72,17 @@ impl Run {
                 Outcome::Failed
             }
         };
-        status.set(outcome.exit_status());
+        status.set(Some(outcome.exit_status()));
         self.stdio.console.flush().await;
         self.stdio.errors.flush().await;
     }
 
     async fn main_task(&self) -> Result<Outcome, forth3::Error> {
         if self.scripts.is_empty() && self.keys.is_none() {
-            self.unscripted().await
+            match self.front {
+                Front::None | Front::Window => self.unscripted().await,
+                Front::Console => self.full_screen().await,
+            }
         } else if self.is_on_screen() {
             self.on_screen().await
         } else {
@@ -77,7 +92,17 @@ impl Run {
 
     fn is_on_screen(&self) -> bool {
         let reads_stdin = self.scripts.iter().any(|s| matches!(s, Source::Stdin));
-        (self.has_window || self.keys.is_some()) && !reads_stdin
+        (self.has_front() || self.keys.is_some()) && !reads_stdin
+    }
+
+    fn has_front(&self) -> bool {
+        self.front != Front::None
+    }
+
+    async fn full_screen(&self) -> Result<Outcome, forth3::Error> {
+        let mut session = Session::new(&self.kernel, self.screen.tty())?;
+        self.boot(&mut session).await;
+        Ok(session.interact().await)
     }
 
     /// A shell in the terminal, or source from a pipe.
@@ -93,7 +118,7 @@ impl Run {
             session.set_error_tty(self.stdio.errors.clone());
         }
         // As on the device, `boot.fs` belongs to the screen if there is one.
-        if self.boots && self.has_window {
+        if self.boots && self.has_front() {
             self.kernel.boot_first_shell();
         } else {
             self.boot(&mut session).await;
@@ -104,7 +129,7 @@ impl Run {
         console.readable().await;
         if console.has_ended() {
             // Started with no input, as from a menu or as a server.
-            if self.has_window || self.has_serial {
+            if self.has_front() || self.has_serial {
                 pending::<()>().await;
             }
             return Ok(Outcome::Finished);
@@ -182,7 +207,7 @@ impl Run {
 
     /// The screen has a shell if anything can type at it.
     fn start_screen_shell(&self) {
-        if self.has_window || self.has_serial || self.keys.is_some() {
+        if self.has_front() || self.has_serial || self.keys.is_some() {
             self.kernel.spawn_shell(self.screen.tty());
         }
     }

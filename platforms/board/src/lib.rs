@@ -1,0 +1,21 @@
+//! The words for a Beepy's own parts, declared once, so that a program means the same on the D1,
+//! under Linux and on the [`StandIn`].
+//!
+//! This crate serves Holdall's own platforms, which pin its version.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![doc(hidden)]
+
+extern crate alloc;
+
+mod parts;
+mod stand_in;
+mod words;
+
+pub use async_trait::async_trait;
+pub use parts::{
+    Address, Battery, Board, BusError, Colour, DEVICE_FAILED, Pin, Pull, Transfer, Use, failed,
+};
+pub use stand_in::{Lights, StandIn};
+pub use words::attach;
