@@ -100,6 +100,11 @@ impl Options {
         (options, matches)
     }
 
+    /// Whether the run ends by itself.
+    pub fn is_scripted(&self) -> bool {
+        !self.scripts.is_empty() || self.keys.is_some()
+    }
+
     /// Whether one of the files is `-`.
     pub fn reads_stdin(&self) -> bool {
         self.scripts.iter().any(|it| matches!(it, Script::Stdin))

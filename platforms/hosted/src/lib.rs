@@ -65,8 +65,8 @@ pub fn run(
     mut options: Options,
     equip: impl FnOnce(&Kernel, &Rc<Screen>) -> Result<Front, String>,
 ) -> Result<Ending, String> {
+    let is_scripted = options.is_scripted();
     let scripts = script::load(std::mem::take(&mut options.scripts), options.memory)?;
-    let is_scripted = !scripts.is_empty() || options.keys.is_some();
     heap::uncounted(signals::listen).map_err(about("cannot catch signals"))?;
     let writer = Writer::start();
     let machine = Machine::new(options.memory, options.engine.unwrap_or(EngineKind::Native));

@@ -1,0 +1,106 @@
+//! The framebuffer device. It is written and not mapped: a write reaches the Beepy's panel at once,
+//! and as only the lines that it covers.
+
+use std::{
+    fs::{self, File},
+    io,
+    os::unix::fs::{FileExt, FileTypeExt, MetadataExt},
+    path::{Path, PathBuf},
+};
+
+use holdall_kernel::console::{Frame, Lines};
+
+use super::layout::Layout;
+use crate::{
+    cure::Cure,
+    ioctl::{self, ConsoleMap},
+    keyboard::TerminalNumber,
+};
+
+const BEEPY_PANEL: &str = "sharp_drmdrmfb";
+const MAJOR: u32 = 29;
+
+const CURE: Cure = Cure {
+    if_missing: "On a Beepy, install its sharp-drm driver and reboot. With no screen, use --headless",
+    if_denied: "Run: sudo adduser $USER video, and log in again",
+};
+
+pub(super) struct Framebuffer {
+    file: File,
+    index: u32,
+    layout: Layout,
+    bytes: Vec<u8>,
+}
+
+fn find() -> PathBuf {
+    let is_panel = |folder: &PathBuf| {
+        fs::read_to_string(folder.join("name")).is_ok_and(|name| name.trim() == BEEPY_PANEL)
+    };
+    let entries = fs::read_dir("/sys/class/graphics").into_iter().flatten();
+    let panel = entries.flatten().map(|entry| entry.path()).find(is_panel);
+    let name = panel.as_deref().and_then(Path::file_name);
+    Path::new("/dev").join(name.unwrap_or("fb0".as_ref()))
+}
+
+fn layout_of(file: &File) -> io::Result<Layout> {
+    let line_length = ioctl::FBIOGET_FSCREENINFO.get(file)?.line_length;
+    Layout::new(&ioctl::FBIOGET_VSCREENINFO.get(file)?, line_length).map_err(io::Error::other)
+}
+
+impl Framebuffer {
+    pub(super) fn open(path: Option<PathBuf>) -> Result<Self, String> {
+        let path = path.unwrap_or_else(find);
+        Self::at(&path).map_err(|error| CURE.explain(&path, &error))
+    }
+
+    fn at(path: &Path) -> io::Result<Self> {
+        // Merely opening some other devices sets them off.
+        let found = fs::metadata(path)?;
+        if !found.file_type().is_char_device() || rustix::fs::major(found.rdev()) != MAJOR {
+            return Err(io::Error::other("not a framebuffer, as /dev/fb0 is"));
+        }
+        let file = File::options().read(true).write(true).open(path)?;
+        Ok(Self {
+            index: rustix::fs::minor(found.rdev()),
+            layout: layout_of(&file)?,
+            file,
+            bytes: Vec::new(),
+        })
+    }
+
+    /// Whether Linux draws that terminal's text here.
+    pub(super) fn shows(&self, terminal: TerminalNumber) -> bool {
+        let question = ConsoleMap {
+            terminal: terminal.get(),
+            framebuffer: 0,
+        };
+        let answer = ioctl::FBIOGET_CON2FBMAP.call(&self.file, question);
+        answer.is_ok_and(|answer| answer.framebuffer == self.index)
+    }
+
+    /// Makes this what the screen shows, after another program has had it, and clears the border.
+    pub(super) fn claim(&mut self) -> io::Result<()> {
+        const EVEN_IF_UNCHANGED: u32 = 128;
+        let mut mode = ioctl::FBIOGET_VSCREENINFO.get(&self.file)?;
+        mode.activate = EVEN_IF_UNCHANGED;
+        // A driver that has only one picture, and never blanks it, refuses these.
+        ioctl::FBIOPUT_VSCREENINFO.call(&self.file, mode).ok();
+        ioctl::FBIOBLANK.call(&self.file, 0).ok();
+        self.layout = layout_of(&self.file)?;
+        let blank = self.layout.blank_line();
+        let mut border = self.layout.border_lines();
+        border.try_for_each(|place| self.file.write_all_at(&blank, place))
+    }
+
+    pub(super) fn draw(&mut self, frame: &Frame, changed: &Lines) -> io::Result<()> {
+        let lines = Vec::from_iter(changed.iter());
+        for run in lines.chunk_by(|above, below| above + 1 == *below) {
+            self.bytes.clear();
+            for &y in run {
+                self.layout.paint(frame, y, &mut self.bytes);
+            }
+            (self.file).write_all_at(&self.bytes, self.layout.place_of(run[0]))?;
+        }
+        Ok(())
+    }
+}
