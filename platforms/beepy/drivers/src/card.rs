@@ -9,6 +9,8 @@ use crate::Log;
 
 /// How often a transfer is tried, with the card started afresh in between.
 const ATTEMPTS: usize = 3;
+/// A slow card may miss a command that follows its reset sooner.
+const RESET_PAUSE: Duration = Duration::from_millis(2);
 const POWER_UP_LIMIT: Duration = Duration::from_secs(1);
 const POWER_UP_POLL: Duration = Duration::from_millis(5);
 
@@ -280,6 +282,7 @@ async fn start(host: &mut impl Host, kernel: &Kernel) -> Result<(Identity, Addre
     }
     host.restart().await?;
     host.command(Command::GO_IDLE).await?;
+    kernel.sleep(RESET_PAUSE).await;
     let high_capacity = power_up(host, kernel).await?;
     let id = host.command(Command::SEND_IDENTITY).await?;
     let address = host.command(Command::SEND_ADDRESS).await? as u32 & 0xffff_0000;

@@ -41,10 +41,13 @@ mod link {
     pub(super) const LAST: u32 = 1 << 2;
     pub(super) const FIRST: u32 = 1 << 3;
     pub(super) const CHAINED: u32 = 1 << 4;
+    pub(super) const END_OF_RING: u32 = 1 << 5;
     pub(super) const OWNED_BY_DMA: u32 = 1 << 31;
 }
 
 const ALL_DMA_EVENTS: u32 = 0x337;
+/// What the vendor's loader and Linux both write to the debug register, with no reason given.
+const DEBUG_KEY: u32 = 0xdeb;
 
 /// The most that one descriptor can move.
 const PAGE: usize = 4096;
@@ -91,7 +94,7 @@ impl Smhc0 {
         DETECT.on_falling_edge(Pull::None, || {
             REMOVALS.fetch_add(1, Ordering::Relaxed);
         });
-        set_module_clock(Speed::Identify);
+        with_module_clock_stopped(|| choose_module_clock(Speed::Identify));
         stop();
         plic::attach(source(Interrupt::SMHC0), || {
             let smhc = registers().SMHC0;
@@ -189,7 +192,7 @@ impl Smhc0 {
             let is_last = length - start <= PAGE;
             let opening = if index == 0 { link::FIRST } else { 0 };
             let closing = if is_last {
-                link::LAST
+                link::LAST | link::END_OF_RING
             } else {
                 link::NO_INTERRUPT
             };
@@ -229,7 +232,12 @@ impl Host for Smhc0 {
         smhc.smhc_ctrl().write(|w| w.ine_enb().set_bit());
         store(smhc.smhc_tmout(), u32::MAX);
         store(smhc.smhc_fifoth(), 0x2007_0008);
-        smhc.smhc_ntsr().modify(|_, w| w.mode_select().set_bit());
+        store(smhc.smhc_dbgc(), DEBUG_KEY);
+        // A block starts only once the FIFO can see it through.
+        smhc.smhc_thld().write(|w| {
+            w.card_wr_thld().variant(BLOCK_SIZE as u16);
+            w.card_rd_thld_enb().set_bit().card_wr_thld_enb().set_bit()
+        });
         smhc.smhc_smap_dl().write(|w| w.samp_dl_sw_en().set_bit());
         smhc.smhc_ctype().write(|w| w.card_wid().b1());
         set_card_clock(Speed::Identify)?;
@@ -319,14 +327,26 @@ fn reset_dma() -> Result<(), Error> {
 
 fn wait_for_resets() -> Result<(), Error> {
     let done = || {
-        let control = registers().SMHC0.smhc_ctrl().read();
-        !(control.soft_rst().bit() || control.fifo_rst().bit() || control.dma_rst().bit())
+        let smhc = registers().SMHC0;
+        let control = smhc.smhc_ctrl().read();
+        !(control.soft_rst().bit()
+            || control.fifo_rst().bit()
+            || control.dma_rst().bit()
+            || smhc.smhc_idmac().read().idmac_rst().bit())
     };
     clock::spin_until(CONTROLLER_LIMIT, done).or(Err(Error::Controller))
 }
 
+/// Keeps the glitches of a change of source, divider or phase from the controller.
+fn with_module_clock_stopped(change: impl FnOnce()) {
+    let ccu = registers().CCU;
+    ccu.smhc0_clk().modify(|_, w| w.clk_gating().clear_bit());
+    change();
+    ccu.smhc0_clk().modify(|_, w| w.clk_gating().set_bit());
+}
+
 /// The card gets half of the module clock.
-fn set_module_clock(speed: Speed) {
+fn choose_module_clock(speed: Speed) {
     registers().CCU.smhc0_clk().write(|w| {
         match speed {
             // 24 MHz / 2 / (14 + 1)
@@ -340,14 +360,26 @@ fn set_module_clock(speed: Speed) {
             // 600 MHz / (11 + 1)
             Speed::Transfer => w.clk_src_sel().pll_peri_1x().factor_m().variant(11),
         }
-        .clk_gating()
-        .set_bit()
     });
+}
+
+/// The "new" timing mode, with the earliest phases for driving and for sampling a reply.
+fn choose_timing() {
+    const SAMPLE_PHASE: u32 = 0b11 << 4;
+    let smhc = registers().SMHC0;
+    let timing = smhc.smhc_ntsr();
+    store(timing, timing.read().bits() & !SAMPLE_PHASE);
+    timing.modify(|_, w| w.mode_select().set_bit());
+    smhc.smhc_drv_dl()
+        .modify(|_, w| w.cmd_drv_ph_sel().clear_bit().dat_drv_ph_sel().clear_bit());
 }
 
 fn set_card_clock(speed: Speed) -> Result<(), Error> {
     switch_card_clock(false)?;
-    set_module_clock(speed);
+    with_module_clock_stopped(|| {
+        choose_module_clock(speed);
+        choose_timing();
+    });
     switch_card_clock(true)
 }
 

@@ -14,6 +14,8 @@ pub(crate) const BLOCK: usize = 512;
 const SIZE_UNIT: u64 = 512 << 10;
 const IDENTIFICATION_CLOCK: Hertz = Hertz(400_000);
 const DEFAULT_SPEED_CLOCK: Hertz = Hertz(25_000_000);
+/// How long Linux, U-Boot and the vendor's loader all leave a card alone after CMD0.
+const RESET_TIME: Time = Time::millis(2);
 const POWER_UP_TIME: Time = Time::millis(20);
 const PROGRAMMING_TIME: Time = Time::millis(1);
 const SLOW_PROGRAMMING_TIME: Time = Time::seconds(3);
@@ -64,6 +66,7 @@ pub struct Card {
     kind: CardKind,
     serial_number: u32,
     state: State,
+    resetting_until: Time,
     powered_up_at: Option<Time>,
     application_command: bool,
     data_lines: usize,
@@ -95,6 +98,7 @@ impl Card {
             kind,
             serial_number: 1,
             state: State::Idle,
+            resetting_until: Time::ZERO,
             powered_up_at: None,
             application_command: false,
             data_lines: 1,
@@ -119,6 +123,7 @@ impl Card {
     pub(crate) fn lose_power(&mut self) {
         (self.state, self.powered_up_at) = (State::Idle, None);
         (self.application_command, self.data_lines) = (false, 1);
+        self.resetting_until = Time::ZERO;
         (self.busy_until, self.slow, self.errors) = (Time::ZERO, false, 0);
     }
 
@@ -158,6 +163,12 @@ impl Card {
                 "the card was clocked at {clock}, above {DEFAULT_SPEED_CLOCK}"
             );
         }
+        if index != 0 && now < self.resetting_until {
+            misuse!(
+                Sequence,
+                "the card was sent CMD{index} within 2 ms of CMD0, so a slow one could miss it"
+            );
+        }
         let application = std::mem::take(&mut self.application_command);
         let state = if self.state == Transfer && self.is_busy(now) {
             Programming
@@ -171,6 +182,7 @@ impl Card {
         let (next, response) = match (index, state) {
             (0, _) => {
                 (self.powered_up_at, self.data_lines, self.busy_until) = (None, 1, now);
+                self.resetting_until = now + RESET_TIME;
                 (Idle, None)
             }
             (8, Idle) if self.kind == CardKind::Sdhc && argument.bits(11, 8) == 1 => {

@@ -89,6 +89,9 @@ pub(super) enum Kind {
     Other,
 }
 
+/// The mode and the sets of `fence.tso`, which is an illegal instruction on the D1.
+const TOTAL_STORE_ORDER: u32 = 0x833;
+
 /// Where results bound for `x0` go.
 const SPARE_REGISTER: u8 = 32;
 
@@ -164,7 +167,7 @@ fn classify(word: Word) -> Option<(Kind, i32)> {
         (OP_32, _, 1) => [Mulw, Other, Other, Other, Divw, Divuw, Remw, Remuw][funct3],
         (OP_32, 0, 0x20) => Subw,
         (OP_32, 5, 0x20) => Sraw,
-        (MISC_MEM, 0, _) => Fence,
+        (MISC_MEM, 0, _) if word.0.bits(31, 20) != TOTAL_STORE_ORDER => Fence,
         _ => return None,
     };
     Some((kind, word.i_immediate()))

@@ -119,6 +119,10 @@ impl Ccu {
             PLL_PERI if changed & !(1 << 29) != 0 => {
                 misuse!(Clock, "PLL_PERI was changed, but the buses run from it")
             }
+            SMHC0_CLOCK if value.bit(31) && !changed.bit(31) && changed != 0 => misuse!(
+                Clock,
+                "SMHC0's module clock was given another source or divider while it ran"
+            ),
             MBUS if !value.bit(30) => misuse!(Clock, "MBUS was reset, which cuts off DRAM"),
             _ => {}
         }
@@ -193,6 +197,10 @@ impl Ccu {
 
     pub(super) fn spi1(&self) -> Checked<Hertz> {
         self.module_clock("SPI1", SPI1_CLOCK)
+    }
+
+    pub(super) fn clocks_smhc0(&self) -> bool {
+        self.get(SMHC0_CLOCK).bit(31)
     }
 
     pub(super) fn smhc0(&self) -> Checked<Hertz> {

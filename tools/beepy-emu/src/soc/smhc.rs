@@ -32,9 +32,24 @@ const COMMAND: u32 = 0x18;
 const ARGUMENT: u32 = 0x1C;
 const INTERRUPT_MASK: u32 = 0x30;
 const THRESHOLDS: u32 = 0x40;
+const DEBUG: u32 = 0x50;
 const TIMING: u32 = 0x5C;
+const CARD_THRESHOLD: u32 = 0x100;
+const DRIVE_DELAY: u32 = 0x140;
 const SAMPLE_DELAY: u32 = 0x144;
 const FIFO: u32 = 0x200;
+
+const NEW_TIMING: u32 = 1 << 31;
+const SAMPLE_PHASE: u32 = 3 << 4;
+const DRIVE_PHASES: u32 = 3 << 16;
+
+/// What the vendor's loader sets before it uses DMA: a name, a register, a mask and a value.
+const SET_UP_FOR_DMA: [(&str, u32, u32, u32); 4] = [
+    ("debug register", DEBUG, !0, 0xDEB),
+    ("card threshold", CARD_THRESHOLD, 0x0FFF_0005, 0x0200_0005),
+    ("drive phases", DRIVE_DELAY, DRIVE_PHASES, 0),
+    ("sample phase", TIMING, SAMPLE_PHASE, 0),
+];
 
 /// The bits of the raw status.
 #[derive(Clone, Copy)]
@@ -93,6 +108,9 @@ impl Smhc {
         smhc.set(BLOCK_SIZE, 0x200);
         smhc.set(BYTE_COUNT, 0x200);
         smhc.set(THRESHOLDS, 0x000F_0000);
+        // No source gives these after a reset, so a driver may not count on them.
+        smhc.set(TIMING, SAMPLE_PHASE);
+        smhc.set(DRIVE_DELAY, DRIVE_PHASES);
         smhc
     }
 
@@ -126,9 +144,10 @@ impl Smhc {
 
     pub(super) fn read(&mut self, offset: u32, cx: &Context) -> Checked<u32> {
         Ok(match offset {
-            CONTROL..=ARGUMENT | INTERRUPT_MASK | THRESHOLDS | TIMING | SAMPLE_DELAY => {
+            CONTROL..=ARGUMENT | INTERRUPT_MASK | THRESHOLDS | DEBUG | CARD_THRESHOLD => {
                 self.get(offset)
             }
+            TIMING | DRIVE_DELAY | SAMPLE_DELAY => self.get(offset),
             0x20..=0x2C => (self.response >> (8 * (offset - 0x20))) as u32,
             0x34 => self.raw_status & self.get(INTERRUPT_MASK),
             0x38 => self.raw_status,
@@ -140,7 +159,7 @@ impl Smhc {
                     | flag(10, self.is_moving_data())
                     | (self.fifo.len() as u32 / 4) << 17
             }
-            0x80 => self.dma.control,
+            0x80 => self.dma.control(cx.now),
             0x84 => self.dma.first_descriptor,
             0x88 => self.dma.status,
             0x8C => self.dma.enabled,
@@ -184,16 +203,14 @@ impl Smhc {
                 self.applied_clock = self.get(CLOCK_CONTROL)
             }
             COMMAND if value.bit(31) => self.start_command(value.bits(30, 0), cx)?,
-            CLOCK_CONTROL..=ARGUMENT | INTERRUPT_MASK | THRESHOLDS | TIMING | SAMPLE_DELAY => {
+            CLOCK_CONTROL..=ARGUMENT | INTERRUPT_MASK | THRESHOLDS | DEBUG | CARD_THRESHOLD => {
                 self.set(offset, value);
             }
+            SAMPLE_DELAY => self.set(offset, value),
+            TIMING => self.retime(offset, value, NEW_TIMING, cx)?,
+            DRIVE_DELAY => self.retime(offset, value, DRIVE_PHASES, cx)?,
             0x38 => self.raw_status &= !value,
-            0x80 => {
-                self.dma.control = value & !1;
-                if value.bit(0) || !value.bit(7) {
-                    self.dma.abort();
-                }
-            }
+            0x80 => self.dma.set_control(value, cx.now)?,
             0x84 => self.dma.first_descriptor = value,
             0x88 => self.dma.status &= !value,
             0x8C => self.dma.enabled = value,
@@ -206,6 +223,32 @@ impl Smhc {
         Ok(())
     }
 
+    /// Writes a register whose `clocking` bits switch the module clock's path.
+    fn retime(&mut self, offset: u32, value: u32, clocking: u32, cx: &Context) -> Checked {
+        if (self.get(offset) ^ value) & clocking != 0 && cx.ccu.clocks_smhc0() {
+            misuse!(
+                Clock,
+                "SMHC0's timing ({offset:#x}) was changed while its module clock ran"
+            );
+        }
+        self.set(offset, value);
+        Ok(())
+    }
+
+    fn require_set_up_for_dma(&self) -> Checked {
+        for (name, offset, mask, wanted) in SET_UP_FOR_DMA {
+            let value = self.get(offset) & mask;
+            if value != wanted {
+                misuse!(
+                    Sequence,
+                    "SMHC0 was asked for DMA with {value:#x} in its {name} ({offset:#x}), where \
+                     the vendor's loader puts {wanted:#x}"
+                );
+            }
+        }
+        Ok(())
+    }
+
     fn card_clock(&self, cx: &Context) -> Checked<Hertz> {
         if !self.applied_clock.bit(16) {
             misuse!(
@@ -213,7 +256,7 @@ impl Smhc {
                 "SMHC0's card clock is off, or no update command has applied it"
             );
         }
-        if !self.get(TIMING).bit(31) {
+        if self.get(TIMING) & NEW_TIMING == 0 {
             misuse!(
                 Unmodelled,
                 "SMHC0's old timing mode is not modelled (0x5c, bit 31)"
@@ -266,7 +309,10 @@ impl Smhc {
         self.left = count;
         match (self.get(CONTROL).bit(31), self.get(CONTROL).bit(5)) {
             (true, _) => Ok(()),
-            (false, true) => self.dma.start(self.direction(), count),
+            (false, true) => {
+                self.require_set_up_for_dma()?;
+                self.dma.start(self.direction(), count)
+            }
             (false, false) => misuse!(
                 Sequence,
                 "SMHC0 was asked for data, but neither the core nor DMA has its FIFO"

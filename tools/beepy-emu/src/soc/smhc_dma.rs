@@ -6,12 +6,16 @@ use crate::bits::Bits;
 use crate::board::card::Direction;
 use crate::memory::Memory;
 use crate::stop::{Checked, misuse};
+use crate::time::Time;
 
 const NAME: &str = "SMHC0's DMA";
 const NO_INTERRUPT: u32 = 1;
 const LAST: u32 = 2;
 const CHAINED: u32 = 4;
+const END_OF_RING: u32 = 5;
 const OWNED: u32 = 31;
+/// No source gives it. This outlasts a few accesses, so a driver has to look.
+const RESET_TIME: Time = Time::micros(1);
 
 /// The descriptor in hand.
 struct Descriptor {
@@ -23,7 +27,8 @@ struct Descriptor {
 
 #[derive(Default)]
 pub(super) struct SmhcDma {
-    pub(super) control: u32,
+    control: u32,
+    resetting_until: Time,
     /// In words, like every address that it is given.
     pub(super) first_descriptor: u32,
     pub(super) status: u32,
@@ -35,6 +40,27 @@ pub(super) struct SmhcDma {
 }
 
 impl SmhcDma {
+    pub(super) fn control(&self, now: Time) -> u32 {
+        self.control | u32::from(now < self.resetting_until)
+    }
+
+    pub(super) fn set_control(&mut self, value: u32, now: Time) -> Checked {
+        if value.bit(7) && self.control(now).bit(0) {
+            misuse!(
+                Sequence,
+                "{NAME} was switched on before its reset had finished (0x80, bit 0)"
+            );
+        }
+        self.control = value & !1;
+        if value.bit(0) {
+            self.resetting_until = now + RESET_TIME;
+        }
+        if value.bit(0) || !value.bit(7) {
+            self.abort();
+        }
+        Ok(())
+    }
+
     pub(super) fn start(&mut self, direction: Direction, len: usize) -> Checked {
         if !self.control.bit(7) {
             misuse!(Sequence, "SMHC0's FIFO was given to {NAME}, which is off");
@@ -54,6 +80,12 @@ impl SmhcDma {
         let [flags, len, buffer, next] = memory.dma_words(NAME, at)?;
         if !flags.bit(OWNED) {
             misuse!(Sequence, "{NAME} does not own its descriptor at {at:#x}");
+        }
+        if flags.bit(LAST) && !flags.bit(END_OF_RING) {
+            misuse!(
+                Sequence,
+                "the last descriptor of {NAME}, at {at:#x}, does not end the ring (bit 5)"
+            );
         }
         if len == 0 || len >= 1 << 13 || !len.is_multiple_of(4) {
             misuse!(

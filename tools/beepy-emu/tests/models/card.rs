@@ -17,7 +17,8 @@ const FAST: u32 = 0x8100_000B;
 
 impl Program {
     fn clock(&mut self, clock: u32) -> &mut Self {
-        self.write(CCU + 0x830, clock)
+        self.write(CCU + 0x830, 0)
+            .write(CCU + 0x830, clock)
             .write(SMHC + 4, 1 << 16)
             .write(SMHC + 0x18, 0x8020_2000)
     }
@@ -30,7 +31,7 @@ impl Program {
     }
 
     fn identify(&mut self) -> &mut Self {
-        self.command(0x8000, 0).command(0x148, 0x1AA);
+        self.command(0x8000, 0).sleep(2000).command(0x148, 0x1AA);
         for _ in 0..2 {
             self.command(0x177, 0)
                 .command(0x69, 0x40FF_8000)
@@ -49,7 +50,7 @@ impl Program {
 
     /// Sets DMA up for two blocks at `BUFFER`.
     fn describe(&mut self) -> &mut Self {
-        self.write(DESCRIPTOR, 0x8000_001C)
+        self.write(DESCRIPTOR, 0x8000_003C)
             .write(DESCRIPTOR + 4, 1024)
             .write(DESCRIPTOR + 8, BUFFER / 4);
         self.cache(CLEAN, DESCRIPTOR).emit(SYNC);
@@ -72,6 +73,10 @@ fn smhc() -> Program {
         .write(GPIO + 0xF0, 0xF022_2222)
         .write(GPIO + 0x114, 0x555)
         .write(CCU + 0x84C, 0x1_0001);
+    program
+        .write(SMHC + 0x50, 0xDEB)
+        .write(SMHC + 0x100, 0x0200_0005)
+        .write(SMHC + 0x140, 0);
     program.write(SMHC + 0x5C, 1 << 31).clock(SLOW);
     program
 }
@@ -130,6 +135,56 @@ fn identification_is_limited_to_400_khz_and_the_rest_to_25_mhz() {
     run(smhc().clock(0x8000_010D).identify()).fails(Check::CardClock, "identified at 428.571 kHz");
     run(smhc().ready().clock(0x8100_0005).command(0x14D, SELECTED))
         .fails(Check::CardClock, "50 MHz");
+}
+
+#[test]
+fn the_card_needs_a_pause_after_its_reset() {
+    let ask_after = |micros| {
+        run(smhc()
+            .command(0x8000, 0)
+            .sleep(micros)
+            .command(0x148, 0x1AA)
+            .read(RESPONSE))
+    };
+    assert_eq!(ask_after(2000).log(), [0x1AA]);
+    ask_after(1500).fails(Check::Sequence, "CMD8 within 2 ms");
+}
+
+#[test]
+fn the_module_clock_must_stop_for_a_change_of_rate_mode_or_phase() {
+    for (register, value) in [(CCU + 0x830, FAST), (SMHC + 0x5C, 0), (SMHC + 0x140, 1 << 16)] {
+        run(smhc().write(register, value)).fails(Check::Clock, "ran");
+        run(smhc().write(CCU + 0x830, 0).write(register, value)).finished();
+    }
+}
+
+#[test]
+fn dma_needs_the_set_up_of_the_vendors_loader() {
+    for (offset, value, name) in [
+        (0x50, 0, "debug register"),
+        (0x100, 0x0200_0001, "card threshold"),
+        (0x140, 1 << 17, "drive phases"),
+        (0x5C, 0x8000_0010, "sample phase"),
+    ] {
+        let mut program = smhc();
+        program.ready().write(CCU + 0x830, 0);
+        run(program.write(SMHC + offset, value).clock(FAST).read_blocks(0))
+            .fails(Check::Sequence, name);
+    }
+}
+
+#[test]
+fn the_last_descriptor_must_end_the_ring() {
+    let mut program = smhc();
+    program.ready().describe().write(DESCRIPTOR, 0x8000_001C);
+    run(program.command(0x3352, 0).sleep(1000)).fails(Check::Sequence, "end the ring");
+}
+
+#[test]
+fn the_reset_of_the_dma_engine_must_be_waited_for() {
+    let control = SMHC + 0x80;
+    run(smhc().write(control, 1).write(control, 0x82)).fails(Check::Sequence, "before its reset");
+    run(smhc().write(control, 1).wait(control, 1, 0).write(control, 0x82)).finished();
 }
 
 #[test]

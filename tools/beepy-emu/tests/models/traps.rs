@@ -32,6 +32,14 @@ fn cache_instructions_trap_without_theadisaee() {
 }
 
 #[test]
+fn fence_tso_is_illegal_and_the_fence_that_it_weakens_is_not() {
+    for fence_tso in [0x8330_000F, 0x8335_858F] {
+        assert_eq!(trap(|p| p.emit(fence_tso)), [2, fence_tso]);
+    }
+    assert_eq!(trap(|p| p.emit(0x0330_000F)), []);
+}
+
+#[test]
 fn devices_take_no_misaligned_access_and_no_atomics() {
     assert_eq!(trap(|p| p.write(BUFFER + 1, 0)), []);
     assert_eq!(trap(|p| p.write(CCU + 1, 0)), [6, CCU + 1]);
