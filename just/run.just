@@ -36,7 +36,7 @@ beepy-image features="": (beepy-binary features)
 beepy *flags: beepy-binary
     @exec cargo run --manifest-path {{ manifest }} -p beepy-emu -- {{ images }}/holdall-beepy.bin "$@"
 
-# Make a bootable SD card image from a first-stage LOADER; see docs/beepy-d1.md
+# Make a bootable SD card or image from a first-stage LOADER, or update one; see docs/beepy-d1.md
 [group('run'), no-cd]
 beepy-sd loader output *options: beepy-binary
     @cargo run --quiet --manifest-path {{ manifest }} -p beepy-sd -- \

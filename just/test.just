@@ -137,9 +137,15 @@ test-fuel SIZE="1000000": (need "rust-targets" "qemu" "mtools")
 [group('test')]
 test-beepy *filters: (need "qemu" "mtools") (beepy-binary "no-dcache") beepy-binary
     cargo build -p holdall-link
+    cargo build -p beepy-sd
     BEEPY_IMAGE={{ images }}/holdall-beepy.bin BEEPY_IMAGE_NO_DCACHE={{ images }}/holdall-beepy-no-dcache.bin \
-        HOLDALL_LINK={{ debug }}/holdall-link \
+        BEEPY_SD={{ debug }}/beepy-sd HOLDALL_LINK={{ debug }}/holdall-link \
         tools/run-tests -p beepy-emu --features outside-tests --test qemu --test image -- "$@"
+
+# Check the cards of beepy-sd with U-Boot's tools, mtools and sfdisk; as root, --ignored tries loop devices
+[group('test')]
+test-beepy-sd *filters: (need "u-boot-tools" "mtools" "disk-makers")
+    tools/run-tests -p beepy-sd --features outside-tests --test tools -- "$@"
 
 # Build the microcontroller example for both targets, test each in QEMU and print its sizes
 [group('test')]

@@ -25,6 +25,7 @@ mod host_keyboard;
 mod machine;
 mod memory;
 mod soc;
+mod spl;
 mod stop;
 mod time;
 
@@ -36,4 +37,5 @@ pub use board::typist::{Gesture, Untypable};
 pub use fault::Fault;
 pub use host_keyboard::HostKeyboard;
 pub use machine::{BadImage, Boot, Config, Counters, Machine};
+pub use spl::Unbootable;
 pub use stop::{Check, Stop};

@@ -26,13 +26,23 @@ const EPITAPH: u64 = 0xDEAD;
 pub enum Boot {
     /// By xfel: 1008 MHz, DMA clocked, data cache off.
     Fel,
-    /// By a first stage on the card: 408 MHz, DMA gated, data cache on.
+    /// By the vendor's first stage on the card: 408 MHz, DMA gated, data cache on.
     Sd,
+    /// By U-Boot's SPL, as OpenWrt has it: like sd, with dirty cache lines, the UART still sending
+    /// and the card selected.
+    Spl,
+    /// By the SPL of U-Boot 2024.01: like spl, at 1008 MHz.
+    #[value(name = "spl-1008")]
+    Spl1008,
 }
 
 impl Boot {
     pub(crate) fn leaves_data_cache_on(self) -> bool {
-        self == Self::Sd
+        self != Self::Fel
+    }
+
+    pub(crate) fn is_spl(self) -> bool {
+        matches!(self, Self::Spl | Self::Spl1008)
     }
 }
 
@@ -142,7 +152,7 @@ impl Machine {
             last_activity: Time::ZERO,
         };
         Ok(Self {
-            hart: Hart::new(config.boot),
+            hart: Hart::new(config.boot, &image),
             soc: Soc::new(&image, config.boot, board),
             image,
             boot: config.boot,
@@ -212,7 +222,7 @@ impl Machine {
     /// Resets the D1 without warning, and loads the image again.
     pub fn reset(&mut self) {
         self.watchdog_resets += u32::from(self.soc.watchdog_starved());
-        self.hart = Hart::new(self.boot);
+        self.hart = Hart::new(self.boot, &self.image);
         self.soc.reset(&self.image, self.boot);
         self.resets += 1;
     }

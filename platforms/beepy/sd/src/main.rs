@@ -1,49 +1,56 @@
-//! Makes a bootable SD card image: an MBR, a first-stage loader, Holdall, and a FAT partition.
+//! Puts Holdall on an SD card or a card image: an MBR, a first-stage loader, Holdall, and a FAT
+//! partition.
 
-mod headers;
+mod access;
+mod card;
+mod fields;
+mod fit;
+mod image;
+mod layout;
+mod loader;
+mod mbr;
+mod toc1;
+mod volume;
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
-use holdall_kernel::fs::{BLOCK_SIZE, RamDisk};
 
-const SECTOR: u64 = BLOCK_SIZE as u64;
-const MIB: u64 = 1 << 20;
+use card::Card;
+use image::Image;
+use layout::{BootArea, MIB};
+use loader::Loader;
+use volume::Volume;
 
-/// Where the boot ROM looks.
-const LOADER_AT: u64 = 8 * 1024;
-/// Where oreboot's first stage looks.
-const RAW_IMAGE_AT: u64 = 40 * 1024;
-/// Where the vendor's first stage looks.
-const PACKAGE_AT: u64 = 32800 * SECTOR;
-const PARTITION_AT: u64 = 32 * MIB;
-
-/// Keeps the raw image below the place where the vendor's loader looks for a backup package.
-const LARGEST_IMAGE: usize = 11 << 20;
-
-/// Makes a bootable SD card image of Holdall for the Allwinner D1
+/// Makes a bootable SD card of Holdall for the Allwinner D1, or updates one and keeps its files
 ///
-/// Holdall is stored twice, so that either family of loader finds it: raw at 40 KiB for oreboot's,
-/// and as a TOC1 package for the vendor's.
+/// Holdall is stored where the loader looks: as a FIT image for U-Boot's, raw at 40 KiB for
+/// oreboot's, and as a TOC1 package for the vendor's.
 #[derive(Parser)]
 #[command(version)]
 struct Options {
-    /// The first-stage loader, with its eGON.BT0 header
+    /// A first-stage loader, or a card or card image that has one; it may be packed with gzip
     #[arg(long, value_name = "FILE")]
     loader: PathBuf,
     /// Holdall's flat binary, from `just beepy-image`
     #[arg(long, value_name = "FILE")]
     image: PathBuf,
-    /// The card image to make, which must not exist yet
+    /// A card image to make; or an image or a whole card that holds Holdall, to update
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
-    /// The size of the FAT partition
+    /// The size of a new FAT partition. An update keeps the one that is there
     #[arg(long, value_name = "MIB", default_value_t = 256, value_parser = clap::value_parser!(u64).range(16..=32768))]
     size: u64,
+    /// Start afresh, and lose whatever the output holds
+    #[arg(long)]
+    erase: bool,
+}
+
+enum Outcome {
+    Made,
+    Updated,
 }
 
 fn main() -> ExitCode {
@@ -57,63 +64,40 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let read = |path: &Path| read_start(path).with_context(|| path.display().to_string());
-    let (loader, image) = (read(&options.loader)?, read(&options.image)?);
-    let loader =
-        headers::check_loader(&loader).with_context(|| options.loader.display().to_string())?;
-    ensure!(
-        !image.starts_with(b"\x7fELF"),
-        "the image must be the flat binary, not the ELF file"
-    );
-    ensure!(
-        (1..=LARGEST_IMAGE).contains(&image.len()),
-        "the image is empty, or larger than 11 MiB"
-    );
+    let name = |path: &Path| path.display().to_string();
+    let loader = Loader::read(&options.loader).with_context(|| name(&options.loader))?;
+    let image = Image::read(&options.image).with_context(|| name(&options.image))?;
+    let boot = BootArea::new(loader, image)?;
+    let outcome = install(options, &boot).with_context(|| name(&options.output))?;
+    eprintln!("{}", boot.note);
+    match outcome {
+        Outcome::Made => eprintln!("Made a card with {} MiB for files.", options.size),
+        Outcome::Updated => {
+            eprintln!("Updated Holdall. The partitions and files are as they were.")
+        }
+    }
+    println!("{}", name(&options.output));
+    Ok(())
+}
 
-    let sectors = options.size * MIB / SECTOR;
-    let volume = RamDisk::formatted(sectors * SECTOR);
-    let mut parts = vec![
-        (
-            0,
-            headers::mbr(PARTITION_AT / SECTOR, sectors, &volume.block(0)),
-        ),
-        (LOADER_AT, loader.to_vec()),
-        (PACKAGE_AT, headers::package(&image)),
-    ];
-    if LOADER_AT + loader.len() as u64 <= RAW_IMAGE_AT {
-        eprintln!(
-            "An oreboot loader must be built to read at least {} KiB.",
-            image.len().div_ceil(1024)
-        );
-        parts.push((RAW_IMAGE_AT, image));
+fn install(options: &Options, boot: &BootArea) -> Result<Outcome> {
+    let volume = || Volume::empty(options.size * MIB);
+    let Some((file, medium)) = access::open(&options.output)? else {
+        Card::create(&options.output, boot, &volume())?;
+        return Ok(Outcome::Made);
+    };
+    let mut card = Card { file, medium };
+    let holds_holdall = card.holds_holdall()?;
+    if !holds_holdall && access::is_same(&options.loader, &options.output) {
+        bail!("it is the loader too, which would be lost; give the output another name");
+    }
+    if options.erase {
+        card.replace(boot, &volume())?;
+        Ok(Outcome::Made)
+    } else if holds_holdall {
+        card.update(boot)?;
+        Ok(Outcome::Updated)
     } else {
-        eprintln!("The loader is longer than 32 KiB, so there is only the TOC1 package.");
+        bail!("it exists and does not hold Holdall; give --erase to lose all that is on it")
     }
-    let blocks = (0..sectors).map(|sector| (sector, volume.block(sector)));
-    let used = blocks.filter(|(_, block)| block != &[0; BLOCK_SIZE]);
-    parts.extend(used.map(|(sector, block)| (PARTITION_AT + sector * SECTOR, block.to_vec())));
-
-    let name = options.output.display();
-    write(&options.output, PARTITION_AT + sectors * SECTOR, &parts)
-        .with_context(|| name.to_string())?;
-    println!("{name}");
-    Ok(())
-}
-
-/// Reads no more than shows a file to be too long, in case a whole card was named by mistake.
-fn read_start(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut start = File::open(path)?.take(LARGEST_IMAGE as u64 + 1);
-    start.read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn write(path: &Path, length: u64, parts: &[(u64, Vec<u8>)]) -> io::Result<()> {
-    let mut file = File::create_new(path)?;
-    file.set_len(length)?;
-    for (offset, bytes) in parts {
-        file.seek(SeekFrom::Start(*offset))?;
-        file.write_all(bytes)?;
-    }
-    Ok(())
 }

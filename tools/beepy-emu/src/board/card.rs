@@ -127,6 +127,25 @@ impl Card {
         (self.busy_until, self.slow, self.errors) = (Time::ZERO, false, 0);
     }
 
+    /// A loader has read from it, on four lines.
+    pub(crate) fn leave_selected(&mut self) {
+        self.lose_power();
+        (self.state, self.data_lines) = (State::Transfer, 4);
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Reads its contents without the bus.
+    pub(crate) fn peek(&mut self, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.file.seek(SeekFrom::Start(offset))?;
+        (&self.file).take(len as u64).read_to_end(&mut bytes)?;
+        bytes.resize(len, 0);
+        Ok(bytes)
+    }
+
     pub(crate) fn is_busy(&self, now: Time) -> bool {
         now < self.busy_until
     }

@@ -46,6 +46,8 @@ const STATUS_MPIE: u64 = 1 << 7;
 const STATUS_MPP: u64 = 3 << 11;
 const STATUS_FS: u64 = 3 << 13;
 
+const SPL_TRAP_HANDLER: u64 = 0x2_0340;
+
 /// RV64 with A, C, D, F, I, M, S, U and X.
 const ISA: u64 = 2 << 62 | 0x94_112D;
 
@@ -53,7 +55,7 @@ const ISA: u64 = 2 << 62 | 0x94_112D;
 pub(super) struct Csrs {
     mstatus: u64,
     pub(super) mie: u64,
-    pub(super) mtvec: u64,
+    mtvec: u64,
     pub(super) mscratch: u64,
     mepc: u64,
     mcause: u64,
@@ -70,7 +72,7 @@ pub(super) struct Csrs {
 
 impl Csrs {
     pub(super) fn new(boot: Boot) -> Self {
-        Self {
+        let plain = Self {
             mstatus: STATUS_MPP,
             mxstatus: 0xC040_8000,
             mhcr: if boot.leaves_data_cache_on() {
@@ -79,7 +81,22 @@ impl Csrs {
                 0x109
             },
             ..Self::default()
+        };
+        match boot.is_spl() {
+            true => Self {
+                mstatus: STATUS_MPP | STATUS_FS,
+                mtvec: SPL_TRAP_HANDLER,
+                mxstatus: 0xC063_8000,
+                mhint: 0x610C,
+                ..plain
+            },
+            false => plain,
         }
+    }
+
+    /// The SPL's does not count: it is in SRAM, and would only hang.
+    pub(super) fn has_trap_handler(&self) -> bool {
+        !matches!(self.mtvec, 0 | SPL_TRAP_HANDLER)
     }
 
     pub(super) fn interrupts_enabled(&self) -> bool {

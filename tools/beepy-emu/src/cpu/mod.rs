@@ -15,6 +15,7 @@ use crate::fault::Fault;
 use crate::machine::Boot;
 use crate::memory;
 use crate::soc::Soc;
+use crate::spl;
 use crate::stop::{Checked, Misuse, misuse};
 use crate::time::Time;
 use blocks::Blocks;
@@ -70,9 +71,15 @@ pub(crate) struct Hart {
 }
 
 impl Hart {
-    pub(crate) fn new(boot: Boot) -> Self {
+    pub(crate) fn new(boot: Boot, image: &[u8]) -> Self {
         let mut x = [RUBBISH; 256];
         x[0] = 0;
+        if boot.is_spl() {
+            // ra, sp and gp point into SRAM. a0 is the hart, and a1 the device tree.
+            x[1..=3].copy_from_slice(&[0x2_05E8, 0x4_3D90, 0x4_3E80]);
+            x[10] = 0;
+            x[11] = memory::BASE + spl::device_tree_offset(image.len()) as u64;
+        }
         Self {
             pc: memory::BASE,
             x,
@@ -166,7 +173,7 @@ impl Hart {
     }
 
     fn raise(&mut self, exception: Exception, value: u64) -> Checked {
-        if self.csrs.mtvec == 0 {
+        if !self.csrs.has_trap_handler() {
             misuse!(
                 NoTrapHandler,
                 "the core trapped before mtvec was set: {exception:?}, mtval {value:#x}"

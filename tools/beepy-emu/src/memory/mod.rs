@@ -17,6 +17,8 @@ pub(crate) const SIZE: usize = 512 << 20;
 /// How far past the image DRAM holds rubbish. Beyond, zeros spare the host's memory.
 const RUBBISH: usize = 4 << 20;
 
+const DATA_CACHE_SIZE: usize = 32 << 10;
+
 /// The lines that a cache operation acts on.
 #[derive(Clone, Copy)]
 pub(crate) enum Lines {
@@ -27,8 +29,8 @@ pub(crate) enum Lines {
 pub(crate) struct Memory {
     bytes: Box<[u8; SIZE]>,
     data_cache_on: bool,
-    /// Stored and not cleaned since. No such byte is in `code` or `unreadable`, and all are in
-    /// `unfenced`, so storing to one again needs no bookkeeping.
+    /// Stored and not cleaned since. No such byte is in `code` or `unreadable`, and all but a
+    /// loader's are in `unfenced`, so storing to one again needs no bookkeeping.
     dirty: ByteSet,
     /// Cleaned, but not yet waited for with `sync`.
     in_flight: ByteSet,
@@ -86,6 +88,17 @@ impl Memory {
             code: ByteSet::new(),
             code_changed: false,
             protected: Vec::new(),
+        }
+    }
+
+    /// A loader puts `bytes` at `offset`, if they fit, and jumps without cleaning the D-cache. So
+    /// that may hold the only copy of them, and of what it loaded just before them.
+    pub(crate) fn leave_dirty(&mut self, offset: usize, bytes: &[u8]) {
+        let end = offset + bytes.len();
+        if let Some(place) = self.bytes.get_mut(offset..end) {
+            place.copy_from_slice(bytes);
+            let cached = end.saturating_sub(DATA_CACHE_SIZE)..end;
+            Part::split(cached).for_each(|part| self.dirty.insert(part));
         }
     }
 
@@ -194,6 +207,8 @@ impl Memory {
                  D-cache clean and an I-cache discard), so a real core could run the old one"
             );
         }
+        // A loader's `fence.i` has seen to the code among its dirty bytes.
+        self.dirty.take(part);
         self.code.insert(part);
         Ok(little_endian(&self.bytes[offset..offset + 2]) as u16)
     }

@@ -82,6 +82,12 @@ impl Ccu {
         for (offset, fel, sd) in AT_ENTRY {
             words[offset as usize / 4] = if boot == Boot::Fel { fel } else { sd };
         }
+        if boot.is_spl() {
+            words[SMHC0_CLOCK as usize / 4] = 0x8100_010B;
+        }
+        if boot == Boot::Spl1008 {
+            words[PLL_CPU as usize / 4] = 0xEA00_2900;
+        }
         let mut ccu = Self {
             words,
             pll_locks_at: Time::ZERO,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::bits::{Bits, flag};
+use crate::machine::Boot;
 use crate::stop::{Checked, misuse, no_register};
 
 const INPUT: u32 = 0;
@@ -74,14 +75,18 @@ pub(super) struct Gpio {
 }
 
 impl Gpio {
-    /// As a loader leaves it: only the UART's pins are in use.
-    pub(super) fn new() -> Self {
+    /// As a loader leaves it: only the UART's pins are in use, and after the SPL the card's.
+    pub(super) fn new(boot: Boot) -> Self {
         let port = Port {
             function: [0x1111_1111 * DISABLED; 4],
             ..Port::default()
         };
         let mut ports = [port; PORTS];
         ports[0].function[1] = 0xFFFF_FF66;
+        if boot.is_spl() {
+            let card = &mut ports[CARD_DETECT.port];
+            (card.function[0], card.pull[0]) = (0xF022_2222, 0x1555);
+        }
         Self { ports }
     }
 

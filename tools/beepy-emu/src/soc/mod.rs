@@ -16,6 +16,7 @@ use crate::board::Board;
 use crate::board::card::Card;
 use crate::machine::Boot;
 use crate::memory::Memory;
+use crate::spl;
 use crate::stop::{Checked, misuse, no_register};
 use crate::time::Time;
 use ccu::{Ccu, Unit};
@@ -90,17 +91,17 @@ impl Chip {
     fn new(boot: Boot, now: Time) -> Self {
         Self {
             ccu: Ccu::new(boot),
-            gpio: Gpio::new(),
+            gpio: Gpio::new(boot),
             plic: plic::Plic::new(),
             clint: timers::Clint::new(now),
             timers: timers::Timers::new(),
             watchdog: timers::Watchdog::default(),
             controllers: Controllers {
-                uart: uart::Uart::as_loader_leaves_it(),
+                uart: uart::Uart::as_loader_leaves_it(boot),
                 twi: twi::Twi::default(),
                 spi: spi::Spi::new(),
                 dmac: dmac::Dmac::default(),
-                smhc: smhc::Smhc::new(),
+                smhc: smhc::Smhc::as_loader_leaves_it(boot),
             },
         }
     }
@@ -117,17 +118,21 @@ pub(crate) struct Soc {
     external_interrupt: bool,
 }
 
-fn load(image: &[u8], boot: Boot) -> Memory {
+fn load(image: &[u8], boot: Boot, board: &mut Board) -> Memory {
     let mut memory = Memory::new(image);
     memory.set_data_cache(boot.leaves_data_cache_on());
+    if boot.is_spl() {
+        memory.leave_dirty(spl::device_tree_offset(image.len()), &spl::device_tree());
+        board.card.iter_mut().for_each(Card::leave_selected);
+    }
     memory
 }
 
 impl Soc {
-    pub(crate) fn new(image: &[u8], boot: Boot, board: Board) -> Self {
+    pub(crate) fn new(image: &[u8], boot: Boot, mut board: Board) -> Self {
         Self {
             now: Time::ZERO,
-            memory: load(image, boot),
+            memory: load(image, boot, &mut board),
             board,
             chip: Chip::new(boot, Time::ZERO),
             scratch: [0; 8],
@@ -138,7 +143,7 @@ impl Soc {
 
     /// Resets the chip and loads the image again. The board keeps its state.
     pub(crate) fn reset(&mut self, image: &[u8], boot: Boot) {
-        self.memory = load(image, boot);
+        self.memory = load(image, boot, &mut self.board);
         self.chip = Chip::new(boot, self.now);
         self.board.host_was_reset(self.now);
         self.next_event = self.now;

@@ -8,6 +8,7 @@ use super::smhc_dma::SmhcDma;
 use crate::bits::{Bits, flag};
 use crate::board::card::{BLOCK, Direction, Response};
 use crate::fault::Fault;
+use crate::machine::Boot;
 use crate::stop::{Checked, misuse, no_register};
 use crate::time::{Hertz, Time};
 
@@ -111,6 +112,20 @@ impl Smhc {
         // No source gives these after a reset, so a driver may not count on them.
         smhc.set(TIMING, SAMPLE_PHASE);
         smhc.set(DRIVE_DELAY, DRIVE_PHASES);
+        smhc
+    }
+
+    /// The SPL has read from the card through the FIFO, on four lines.
+    pub(super) fn as_loader_leaves_it(boot: Boot) -> Self {
+        let mut smhc = Self::new();
+        if boot.is_spl() {
+            smhc.applied_clock = 1 << 16;
+            smhc.set(CLOCK_CONTROL, smhc.applied_clock);
+            smhc.set(CONTROL, 1 << 31);
+            smhc.set(BUS_WIDTH, 1);
+            smhc.set(TIMING, smhc.get(TIMING) | NEW_TIMING);
+            smhc.set(SAMPLE_DELAY, 0x80);
+        }
         smhc
     }
 

@@ -6,6 +6,7 @@ use super::Context;
 use super::gpio::Pin;
 use crate::bits::{Bits, flag};
 use crate::fault::Fault;
+use crate::machine::Boot;
 use crate::stop::{Checked, misuse, no_register};
 use crate::time::Time;
 
@@ -14,6 +15,10 @@ const BYTE_TIME: Time = Time::nanos(10 * 1_000_000_000 / BAUD);
 const FUNCTION: u32 = 6;
 const TX: Pin = Pin::new('B', 8);
 const RX: Pin = Pin::new('B', 9);
+
+/// The SPL does not wait for its output to leave. At worst that fills the FIFO.
+const SPL_LAST_WORDS: &[u8; 64] =
+    b"(The SPL has jumped, and left this line in the UART's FIFO...)\r\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
@@ -46,8 +51,10 @@ pub(super) struct Uart {
 }
 
 impl Uart {
-    pub(super) fn as_loader_leaves_it() -> Self {
+    pub(super) fn as_loader_leaves_it(boot: Boot) -> Self {
+        let unsent: &[u8] = if boot.is_spl() { SPL_LAST_WORDS } else { &[] };
         Self {
+            to_send: unsent.iter().copied().collect(),
             divisor: [13, 0],
             line_control: 3,
             fifo_control: 1,

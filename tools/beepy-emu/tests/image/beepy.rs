@@ -33,7 +33,10 @@ impl Beepy {
     pub(crate) fn with_image(variable: &str, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::default();
         configure(&mut config);
-        let image = std::fs::read(built(variable)).unwrap();
+        Self::new(std::fs::read(built(variable)).unwrap(), config)
+    }
+
+    pub(crate) fn new(image: Vec<u8>, config: Config) -> Self {
         Self {
             machine: Machine::new(image, config).unwrap(),
             serial: String::new(),

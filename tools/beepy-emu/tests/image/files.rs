@@ -114,7 +114,7 @@ fn an_endless_boot_file_locks_nobody_out() {
 fn the_image_without_the_data_cache_works_too() {
     let disk = Disk::new();
     disk.put("sum.fs", "1200 34 + .");
-    for boot in [Boot::Fel, Boot::Sd] {
+    for boot in [Boot::Fel, Boot::Sd, Boot::Spl] {
         let mut beepy = Beepy::with_image("BEEPY_IMAGE_NO_DCACHE", |config| {
             (config.card, config.boot) = (disk.card(CardKind::Sdhc), boot)
         });

@@ -1,6 +1,9 @@
 //! Machine code that the image makes for itself, and the caches that stand in its way.
 
+use std::path::Path;
+
 use beepy_emu::{Boot, Check, Config, Machine, Stop};
+use object::{Object, ObjectSection, SectionKind};
 
 use crate::beepy::{Beepy, built, millis};
 
@@ -53,4 +56,30 @@ fn without_its_fence_the_image_is_stopped() {
         Err(Stop::Misuse { check, .. }) => assert_eq!(check, Check::StaleCode),
         outcome => panic!("{outcome:?}"),
     }
+}
+
+/// The D1 traps on it, and a dependency's `AcqRel` fence would bring one in, perhaps on a path
+/// that no test takes.
+#[test]
+fn the_image_has_no_fence_tso() {
+    let elf = std::fs::read(Path::new(&built("BEEPY_IMAGE")).with_extension("")).unwrap();
+    let elf = object::File::parse(elf.as_slice()).unwrap();
+    let mut fences = Vec::new();
+    for section in elf.sections().filter(|it| it.kind() == SectionKind::Text) {
+        let mut code = section.data().unwrap();
+        while let Some(&bytes) = code.first_chunk() {
+            let word = u32::from_le_bytes(bytes);
+            if word & 0x707F == 0x0F {
+                fences.push((
+                    word >> 20,
+                    section.address() + section.size() - code.len() as u64,
+                ));
+            }
+            code = &code[if word & 3 == 3 { 4 } else { 2 }..];
+        }
+    }
+    // `fence iorw, iorw`, which shows that the search can find a fence.
+    assert!(fences.iter().any(|&(sets, _)| sets == 0x0FF));
+    fences.retain(|&(sets, _)| sets == 0x833);
+    assert!(fences.is_empty(), "{fences:#x?}");
 }

@@ -8,7 +8,7 @@ use crate::beepy::{Beepy, millis};
 
 #[test]
 fn the_prompt_is_on_the_panel_within_250_ms() {
-    for boot in [Boot::Fel, Boot::Sd] {
+    for boot in [Boot::Fel, Boot::Sd, Boot::Spl, Boot::Spl1008] {
         let mut beepy = Beepy::at_entry(|config| config.boot = boot);
         beepy.until("the prompt", millis(1), |beepy| beepy.last_row() == ">");
         let time = beepy.machine.counters().time;

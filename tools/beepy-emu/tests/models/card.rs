@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use beepy_emu::{Card, CardKind, Check, Fault};
+use beepy_emu::{Boot, Card, CardKind, Check, Fault};
 
 use crate::assembler::*;
 use crate::guest::*;
@@ -152,7 +152,11 @@ fn the_card_needs_a_pause_after_its_reset() {
 
 #[test]
 fn the_module_clock_must_stop_for_a_change_of_rate_mode_or_phase() {
-    for (register, value) in [(CCU + 0x830, FAST), (SMHC + 0x5C, 0), (SMHC + 0x140, 1 << 16)] {
+    for (register, value) in [
+        (CCU + 0x830, FAST),
+        (SMHC + 0x5C, 0),
+        (SMHC + 0x140, 1 << 16),
+    ] {
         run(smhc().write(register, value)).fails(Check::Clock, "ran");
         run(smhc().write(CCU + 0x830, 0).write(register, value)).finished();
     }
@@ -168,8 +172,11 @@ fn dma_needs_the_set_up_of_the_vendors_loader() {
     ] {
         let mut program = smhc();
         program.ready().write(CCU + 0x830, 0);
-        run(program.write(SMHC + offset, value).clock(FAST).read_blocks(0))
-            .fails(Check::Sequence, name);
+        run(program
+            .write(SMHC + offset, value)
+            .clock(FAST)
+            .read_blocks(0))
+        .fails(Check::Sequence, name);
     }
 }
 
@@ -184,7 +191,11 @@ fn the_last_descriptor_must_end_the_ring() {
 fn the_reset_of_the_dma_engine_must_be_waited_for() {
     let control = SMHC + 0x80;
     run(smhc().write(control, 1).write(control, 0x82)).fails(Check::Sequence, "before its reset");
-    run(smhc().write(control, 1).wait(control, 1, 0).write(control, 0x82)).finished();
+    run(smhc()
+        .write(control, 1)
+        .wait(control, 1, 0)
+        .write(control, 0x82))
+    .finished();
 }
 
 #[test]
@@ -224,6 +235,20 @@ fn the_core_can_empty_the_fifo_itself() {
     };
     assert_eq!(read(128).log(), [0x0909_0909; 128]);
     read(129).fails(Check::Sequence, "read while empty");
+}
+
+#[test]
+fn after_the_spl_the_card_can_be_read_at_once_but_identified_only_slowly() {
+    let after_spl = |program: &mut Program| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, [7; 1024]).unwrap();
+        let card = Card::open(&file, CardKind::Sdhc).ok();
+        Run::of(program.machine(|config| (config.boot, config.card) = (Boot::Spl, card)))
+    };
+    let mut program = guest();
+    program.command(0x2351, 1).wait(RAW_STATUS, 8, 8);
+    assert_eq!(after_spl(program.read(SMHC + 0x200)).log(), [0x0707_0707]);
+    after_spl(guest().identify()).fails(Check::CardClock, "identified at 12.5 MHz");
 }
 
 #[test]

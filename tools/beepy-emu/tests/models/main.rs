@@ -14,5 +14,6 @@ mod command;
 mod fuzz;
 mod keyboard;
 mod panel;
+mod spl;
 mod traps;
 mod uart;

@@ -15,7 +15,8 @@ use clap::{Parser, ValueEnum};
 #[command(version, after_help = after_help())]
 pub(crate) struct Args {
     /// The flat binary, as `just beepy-image` builds it
-    pub(crate) image: PathBuf,
+    #[arg(required_unless_present = "from_card")]
+    pub(crate) image: Option<PathBuf>,
 
     /// Open no window
     #[arg(long)]
@@ -54,8 +55,16 @@ pub(crate) struct Args {
     pub(crate) eeprom: bool,
 
     /// The loader whose state the image starts in
-    #[arg(long, default_value = "fel")]
+    #[arg(
+        long,
+        default_value = "fel",
+        default_value_if("from_card", "true", "spl")
+    )]
     pub(crate) boot: Boot,
+
+    /// In place of IMAGE, start what U-Boot's SPL would load from --disk; --boot defaults to spl
+    #[arg(long, requires = "disk")]
+    pub(crate) from_card: bool,
 
     /// The battery's voltage
     #[arg(long, value_name = "MILLIVOLTS", default_value_t = 3900)]

@@ -7,7 +7,8 @@ mod session;
 mod window;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -27,11 +28,19 @@ fn main() -> ExitCode {
     })
 }
 
+fn read_image(path: &Path) -> io::Result<Vec<u8>> {
+    let mut image = Vec::new();
+    // A card's image, named here by mistake, may be far larger than the host's memory.
+    let enough = Machine::LARGEST_IMAGE as u64 + 1;
+    File::open(path)?.take(enough).read_to_end(&mut image)?;
+    Ok(image)
+}
+
 fn build(args: &Args) -> Result<Machine> {
     let open = |disk| {
         Card::open(disk, args.card).with_context(|| format!("cannot use {disk:?} as a card"))
     };
-    let config = Config {
+    let mut config = Config {
         boot: args.boot,
         firmware: (!args.no_keyboard).then_some(args.firmware),
         card: args.disk.as_ref().map(open).transpose()?,
@@ -39,13 +48,17 @@ fn build(args: &Args) -> Result<Machine> {
         battery_millivolts: args.battery,
         seed: args.seed,
     };
-    let cannot_boot = || format!("cannot boot {:?}", args.image);
-    let mut image = Vec::new();
-    // A card's image, named here by mistake, may be far larger than the host's memory.
-    let enough = Machine::LARGEST_IMAGE as u64 + 1;
-    File::open(&args.image)
-        .and_then(|file| file.take(enough).read_to_end(&mut image))
-        .with_context(cannot_boot)?;
+    let source = if args.from_card {
+        &args.disk
+    } else {
+        &args.image
+    };
+    let source = source.as_ref().context("there is nothing to boot")?;
+    let cannot_boot = || format!("cannot boot {source:?}");
+    let image = match &mut config.card {
+        Some(card) if args.from_card => card.spl_payload().with_context(cannot_boot)?,
+        _ => read_image(source).with_context(cannot_boot)?,
+    };
     let mut machine = Machine::new(image, config).with_context(cannot_boot)?;
     for &(fault, percent) in &args.faults {
         machine.set_fault(fault, percent);
