@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
+const LOCKED: &str = "it is write-protected; look at its lock switch";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Medium {
     File,
@@ -48,7 +50,15 @@ pub(crate) fn explain(error: io::Error, path: &Path) -> Error {
             path.display()
         ),
         ErrorKind::ResourceBusy => anyhow!("it is in use; unmount its partitions first"),
-        ErrorKind::ReadOnlyFilesystem => anyhow!("it is write-protected; look at its lock switch"),
+        ErrorKind::ReadOnlyFilesystem => anyhow!(LOCKED),
+        _ => error.into(),
+    }
+}
+
+/// Linux lets some read-only devices be opened for writing, and refuses only the writes.
+pub(crate) fn explain_write(error: io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::PermissionDenied => anyhow!(LOCKED),
         _ => error.into(),
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::access::Medium;
+use crate::access::{self, Medium};
 use crate::layout::{BootArea, MIB, PACKAGE_AT, PARTITION_AT, Part, SECTOR};
 use crate::mbr::{self, Kind};
 use crate::toc1;
@@ -51,7 +51,7 @@ impl Card {
                 partition.bytes.start >> 10
             );
         }
-        Ok(self.write(&boot.parts)?)
+        self.write(&boot.parts)
     }
 
     /// Erases whatever is there.
@@ -67,7 +67,7 @@ impl Card {
         self.write(boot.parts.iter().chain([&volume.tables]))?;
         // This goes last, so that a card that was left unfinished is never merely updated.
         let bytes = mbr::table(&volume.partition);
-        Ok(self.write([&Part { at: 0, bytes }])?)
+        self.write([&Part { at: 0, bytes }])
     }
 
     /// Removes old loaders and tables, among them the copy of a GPT at the far end.
@@ -83,7 +83,7 @@ impl Card {
             at,
             bytes: vec![0; length as usize],
         };
-        Ok(self.write(&[zeros(0, PARTITION_AT), zeros(size - MIB, MIB)])?)
+        self.write(&[zeros(0, PARTITION_AT), zeros(size - MIB, MIB)])
     }
 
     /// Shorter than a sector if the card ends there.
@@ -97,11 +97,11 @@ impl Card {
     }
 
     /// Returns once the card may be pulled out.
-    fn write<'a>(&mut self, parts: impl IntoIterator<Item = &'a Part>) -> io::Result<()> {
+    fn write<'a>(&mut self, parts: impl IntoIterator<Item = &'a Part>) -> Result<()> {
         for part in parts {
             self.file.seek(SeekFrom::Start(part.at))?;
-            self.file.write_all(&part.bytes)?;
+            (self.file.write_all(&part.bytes)).map_err(access::explain_write)?;
         }
-        self.file.sync_all()
+        Ok(self.file.sync_all()?)
     }
 }

@@ -111,8 +111,8 @@ fn a_card_that_was_laid_out_anew_is_refused_though_holdall_is_still_on_it() {
 struct LoopDevice(String);
 
 impl LoopDevice {
-    fn on(folder: &Folder, file: &str) -> Self {
-        let name = folder.shell(&format!("losetup --find --show {file}"));
+    fn on(folder: &Folder, arguments: &str) -> Self {
+        let name = folder.shell(&format!("losetup --find --show {arguments}"));
         Self(name.trim().into())
     }
 }
@@ -157,4 +157,12 @@ fn a_device_that_is_in_use_is_refused() {
     let mut options = std::fs::File::options();
     let _claim = options.read(true).custom_flags(exclusive).open(&device.0);
     folder.spares("card", &format!("--output {} --erase", device.0), "unmount");
+}
+
+#[test]
+#[ignore = "needs the right to make a loop device"]
+fn a_write_protected_device_is_named_as_such() {
+    let folder = Folder::with_card();
+    let device = LoopDevice::on(&folder, "--read-only card");
+    folder.fails(&format!("--output {}", device.0), "write-protected");
 }
