@@ -5,7 +5,7 @@
 
 use holdall_wire::{
     Port,
-    control::{Query, Reply, Request, Session, Size, Status, Token, WINDOW},
+    control::{Query, Reply, Request, Session, Size, Status, Token},
     frame::{self, DELIMITER, Frame},
     message::{Message, Reader},
 };
@@ -64,6 +64,8 @@ pub(crate) enum Step {
 }
 
 pub(crate) struct Flow {
+    /// The most data for one burst.
+    window: usize,
     channels: BTreeMap<Port, Channel>,
     /// Requests that need no room, and go ahead of everything else.
     urgent: Vec<Request>,
@@ -80,8 +82,9 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(window: usize) -> Self {
         Self {
+            window,
             channels: BTreeMap::new(),
             urgent: Vec::new(),
             terminal: None,
@@ -106,7 +109,7 @@ impl Flow {
             channels: mem::take(&mut self.channels),
             terminal: self.terminal.take(),
             attachments: self.attachments,
-            ..Self::new()
+            ..Self::new(self.window)
         };
     }
 
@@ -226,7 +229,7 @@ impl Flow {
         let Some(channel) = self.channels.get_mut(&port) else {
             return Vec::new();
         };
-        let length = channel.outbox.len().min(channel.room).min(WINDOW);
+        let length = channel.outbox.len().min(channel.room).min(self.window);
         channel.room -= length;
         channel.asked = Some(now);
         if length > 0 {
@@ -256,4 +259,48 @@ fn burst(data: Option<(Port, Vec<u8>)>, requests: &[Request]) -> Vec<u8> {
         frame::encode(Port::CONTROL, &request.encode(), &mut line);
     }
     line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::line::{BLOCK, Line};
+
+    /// How long each burst of a large transfer is on the wire, to a target that has room for all.
+    fn burst_times(baud: u32) -> Vec<Duration> {
+        let path = String::new();
+        let mut flow = Flow::new(Line::Device { path, baud }.window());
+        flow.channel(Port::SERVICE).outbox.extend([0x55; 20_480]);
+        let (mut now, mut times) = (Instant::now(), Vec::new());
+        while !flow.is_delivered(Port::SERVICE) {
+            match flow.step(now) {
+                Step::WaitUntil(due) => now = due,
+                Step::Send(bytes) => {
+                    times.push(Duration::from_secs(10 * bytes.len() as u64) / baud);
+                    flow.take_status(Status {
+                        token: flow.query.token,
+                        since: Token(0),
+                        room: u32::MAX,
+                        idle: false,
+                        version: holdall_wire::VERSION,
+                    });
+                }
+            }
+        }
+        times
+    }
+
+    #[test]
+    fn a_burst_has_left_a_slow_device_before_anything_times_out() {
+        for baud in [600, 1200, 2400, 9600, 19_200, 115_200] {
+            let longest = burst_times(baud).into_iter().max().unwrap();
+            assert!(longest < BLOCK.min(KEEPALIVE), "{baud}: {longest:?}");
+        }
+    }
+
+    #[test]
+    fn a_fast_device_keeps_the_whole_window() {
+        // The first two only ask, whether the target is there and how much room the port has.
+        assert_eq!(burst_times(115_200).len(), 2 + 10);
+    }
 }

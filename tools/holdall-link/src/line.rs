@@ -1,5 +1,6 @@
 //! The two kinds of wire: a TCP connection and a serial device.
 
+use holdall_wire::control::WINDOW;
 use std::{
     fmt,
     io::{self, Read, Write},
@@ -7,8 +8,9 @@ use std::{
     time::Duration,
 };
 
-/// How long a connect or a read may block before its caller can look around.
-const BLOCK: Duration = Duration::from_secs(1);
+/// How long a connect or a read may block before its caller can look around. A device's writes
+/// have the same limit.
+pub(crate) const BLOCK: Duration = Duration::from_secs(1);
 
 /// Where the target is.
 pub(crate) enum Line {
@@ -19,6 +21,19 @@ pub(crate) enum Line {
 pub(crate) type Halves = (Box<dyn Read + Send>, Box<dyn Write + Send>);
 
 impl Line {
+    /// The most data for one burst. It leaves a slow device in time for the next write, and for
+    /// its answer to be neither missed nor given up on.
+    pub(crate) fn window(&self) -> usize {
+        const BITS_PER_BYTE: f32 = 10.0;
+        match *self {
+            Self::Tcp(_) => WINDOW,
+            Self::Device { baud, .. } => {
+                let bytes = baud as f32 / BITS_PER_BYTE * (BLOCK / 2).as_secs_f32();
+                (bytes as usize).clamp(1, WINDOW)
+            }
+        }
+    }
+
     pub(crate) fn open(&self) -> io::Result<Halves> {
         match self {
             Self::Tcp(address) => {

@@ -64,12 +64,13 @@ pub(crate) struct Link(Arc<Shared>);
 impl Link {
     /// A link that gives up after `patience` without a target. It connects on first use.
     pub(crate) fn new(line: Line, patience: Option<Duration>) -> Self {
+        let flow = Flow::new(line.window());
         Self(Arc::new(Shared {
             line,
             patience,
             started: Once::new(),
             state: Mutex::new(State {
-                flow: Flow::new(),
+                flow,
                 phase: Phase::Down,
             }),
             changed: Condvar::new(),
