@@ -154,8 +154,8 @@ variable worst-ratio   variable worst-turn
   0 ['] examine task::stdio bag::drop {: child :}
   child witness  child task::kill  child task::join >r clearstack r> verdict ;
 
-\ These two would end the run.
-: is-spared? ( -- flag )  name-of-subject 2dup s" poweroff" str= -rot s" reboot" str= or ;
+\ These would end the run.
+: is-spared? ( -- flag )  name-of-subject 2dup s" power" string-prefix? -rot s" reboot" str= or ;
 \ `name>compile` gives the token of a word that cannot be interpreted, too.
 : choose ( nt -- )  dup name>compile drop subject 2!  read-help ['] read-effect execute-parsing ;
 : fill-text ( addr len -- )

@@ -143,6 +143,16 @@ pub enum Transfer<'a> {
     WriteRead(&'a [u8], &'a mut [u8]),
 }
 
+impl Transfer<'_> {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Write(outgoing) => outgoing.len(),
+            Self::Read(incoming) => incoming.len(),
+            Self::WriteRead(outgoing, incoming) => outgoing.len() + incoming.len(),
+        }
+    }
+}
+
 /// Why a transfer failed.
 #[derive(Debug)]
 pub enum BusError {

@@ -1,10 +1,10 @@
 //! The real image in QEMU. The UART echoes, so each awaited text is one that was not typed.
 
 #[cfg(unix)]
+#[path = "image/clock.rs"]
+mod clock;
 #[path = "image/terminal.rs"]
 mod terminal;
-#[path = "image/zone.rs"]
-mod zone;
 
 use std::{fmt::Write, fs, process::Command};
 

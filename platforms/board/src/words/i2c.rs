@@ -12,6 +12,7 @@ use crate::{Address, BusError, Transfer};
 
 /// Each way. Keys wait for the bus, and this many bytes hold it for a third of a second.
 const LONGEST_TRANSFER: usize = 4096;
+const FUEL_PER_TRANSFER: u32 = 32;
 
 pub(crate) fn pop_device(vm: &mut Vm) -> Result<Address, Error> {
     let number = vm.pop()?;
@@ -62,16 +63,23 @@ impl Incoming {
     }
 }
 
+/// A stand-in answers without giving up the task's turn, so the work is paid for.
+async fn transact(vm: &mut Vm, device: Address, transfer: Transfer<'_>) -> Result<(), BusError> {
+    vm.burn(FUEL_PER_TRANSFER + transfer.len() as u32);
+    let board = board(vm).map_err(BusError::Other)?;
+    board.transfer(device, transfer).await
+}
+
 pub(super) async fn write(vm: &mut Vm) -> Result<(), Error> {
     let (device, outgoing) = (pop_device(vm)?, pop_outgoing(vm)?);
     let transfer = Transfer::Write(&outgoing);
-    Ok(board(vm)?.transfer(device, transfer).await?)
+    Ok(transact(vm, device, transfer).await?)
 }
 
 pub(super) async fn read(vm: &mut Vm) -> Result<(), Error> {
     let (device, mut incoming) = (pop_device(vm)?, Incoming::pop(vm)?);
     let transfer = Transfer::Read(&mut incoming.bytes);
-    board(vm)?.transfer(device, transfer).await?;
+    transact(vm, device, transfer).await?;
     incoming.deliver(vm)
 }
 
@@ -79,12 +87,12 @@ pub(super) async fn write_read(vm: &mut Vm) -> Result<(), Error> {
     let (device, mut incoming) = (pop_device(vm)?, Incoming::pop(vm)?);
     let outgoing = pop_outgoing(vm)?;
     let transfer = Transfer::WriteRead(&outgoing, &mut incoming.bytes);
-    board(vm)?.transfer(device, transfer).await?;
+    transact(vm, device, transfer).await?;
     incoming.deliver(vm)
 }
 
-async fn answers(vm: &Vm, device: Address) -> Result<bool, Error> {
-    match board(vm)?.transfer(device, Transfer::Write(&[])).await {
+async fn answers(vm: &mut Vm, device: Address) -> Result<bool, Error> {
+    match transact(vm, device, Transfer::Write(&[])).await {
         Ok(()) => Ok(true),
         Err(BusError::NoAnswer) => Ok(false),
         Err(BusError::Other(error)) => Err(error),

@@ -49,7 +49,7 @@ impl Window {
 
     /// minifb's manual allows a window only one of `update` and `update_with_buffer`. But in 0.29,
     /// on every system, the second only draws and then does what the first does. Drawing at every
-    /// poll would be most of an idle simulator's work.
+    /// poll would cost an idle simulator several times as much CPU.
     fn read_events(&mut self) {
         self.window.update();
     }
