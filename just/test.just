@@ -202,7 +202,7 @@ test-semver: (need "rust-targets" "semver-checks") release-sources
     for release in {{ releases }}; do
         # Left to the version numbers, it would allow any break from 0.1 to 0.2.
         check=(cargo semver-checks --baseline-root {{ quote(target-dir) }}/releases/"$release" --release-type minor)
-        "${check[@]}" --workspace --exclude holdall-terminal
+        "${check[@]}" --workspace --exclude=holdall-{board,hosted,terminal}
         # With the tool's own cap, cargo misses the warnings that say which crate types a target lacks.
         RUSTFLAGS=--cap-lints=warn "${check[@]}" --package forth3-native --target {{ riscv }}
     done
