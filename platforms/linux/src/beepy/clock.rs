@@ -1,11 +1,14 @@
 //! The system's clock and power switch, which on a Beepy are Holdall's.
 
-use std::{cell::Cell, fs::File, num::NonZeroU8, process::Command, rc::Rc};
+use std::{cell::Cell, env, fs::File, num::NonZeroU8, process::Command, rc::Rc};
 
 use chrono::{DateTime, Datelike, Timelike, Utc};
 use holdall_board::{async_trait, failed};
 use holdall_hosted::Switch;
-use holdall_kernel::{Clock, forth3::Error};
+use holdall_kernel::{
+    Clock,
+    forth3::{Error, ThrowCode},
+};
 use rustix::time::{ClockId, Timespec, clock_settime};
 
 use super::{errands::Errands, firmware::Setting};
@@ -32,6 +35,11 @@ pub(super) struct SystemClock {
 impl Clock for SystemClock {
     async fn set(&self, local_time: u64) -> Result<(), Error> {
         let time = holdall_hosted::in_local_zone(local_time)?;
+        // Rust's library would panic at every reading of the clock, from January 2038 on.
+        if cfg!(target_pointer_width = "32") && time.year() > 2037 {
+            let message = "a 32-bit Holdall keeps the time only until the end of 2037";
+            return Err(Error::new(ThrowCode::INVALID_ARGUMENT, message));
+        }
         let job = move || set_system_clock(time).and_then(|()| set_keyboard_clock(time));
         self.errands.run(job).await.map_err(failed)
     }
@@ -78,15 +86,18 @@ impl PowerSwitch {
     /// For when the machine has stopped, and the console has been given back.
     pub(crate) fn work(&self, switch: Switch) -> Result<(), String> {
         match (switch, self.0.take()) {
-            (Switch::Reboot, _) => run("/sbin/reboot"),
+            (Switch::Reboot, _) => run("reboot"),
             (_, Some((timer, minutes))) => timer.write(minutes.get()),
-            (_, None) => run("/sbin/poweroff"),
+            (_, None) => run("poweroff"),
         }
     }
 }
 
+/// The service puts programs of its own on the path, and a user's path lacks the system's.
 fn run(program: &str) -> Result<(), String> {
-    let status = Command::new(program).status();
+    let mut path = env::var_os("PATH").unwrap_or_else(|| "/bin".into());
+    path.push(":/sbin");
+    let status = Command::new(program).env("PATH", path).status();
     match status.map_err(holdall_hosted::about(program))? {
         status if status.success() => Ok(()),
         _ => Err(format!(

@@ -1,5 +1,8 @@
 //! The framebuffer device. It is written and not mapped: a write reaches the Beepy's panel at once,
 //! and as only the lines that it covers.
+//!
+//! Every write is of two lines or more. Linux 6.1 takes exactly one whole line for a change of no
+//! width, and does not show it.
 
 use std::{
     fs::{self, File},
@@ -87,19 +90,20 @@ impl Framebuffer {
         ioctl::FBIOPUT_VSCREENINFO.call(&self.file, mode).ok();
         ioctl::FBIOBLANK.call(&self.file, 0).ok();
         self.layout = layout_of(&self.file)?;
-        let blank = self.layout.blank_line();
-        let mut border = self.layout.border_lines();
+        let blank = self.layout.blank_line().repeat(2);
+        let mut border = self.layout.border_pairs();
         border.try_for_each(|place| self.file.write_all_at(&blank, place))
     }
 
     pub(super) fn draw(&mut self, frame: &Frame, changed: &Lines) -> io::Result<()> {
         let lines = Vec::from_iter(changed.iter());
         for run in lines.chunk_by(|above, below| above + 1 == *below) {
+            let first = run[0].min(Frame::HEIGHT - 2);
             self.bytes.clear();
-            for &y in run {
+            for y in first..first + run.len().max(2) {
                 self.layout.paint(frame, y, &mut self.bytes);
             }
-            (self.file).write_all_at(&self.bytes, self.layout.place_of(run[0]))?;
+            (self.file).write_all_at(&self.bytes, self.layout.place_of(first))?;
         }
         Ok(())
     }

@@ -53,9 +53,9 @@ impl Layout {
         self.place_of_line(self.top + y * self.scale)
     }
 
-    /// Where each line above and below the picture begins.
-    pub(super) fn border_lines(&self) -> impl Iterator<Item = u64> {
-        let below = self.top + self.scale * Frame::HEIGHT..self.height;
+    /// The places of pairs of lines that cover all that is above and below the picture, and its edges.
+    pub(super) fn border_pairs(&self) -> impl Iterator<Item = u64> {
+        let below = self.top + self.scale * Frame::HEIGHT - 1..self.height - 1;
         let lines = (0..self.top).chain(below);
         lines.map(|line| self.place_of_line(line))
     }
@@ -109,7 +109,7 @@ mod tests {
             let mut write = |place: u64, bytes: &[u8]| {
                 memory[place as usize..][..bytes.len()].copy_from_slice(bytes);
             };
-            (layout.border_lines()).for_each(|place| write(place, &layout.blank_line()));
+            (layout.border_pairs()).for_each(|place| write(place, &layout.blank_line().repeat(2)));
             for y in 0..Frame::HEIGHT {
                 let mut bytes = Vec::new();
                 layout.paint(&frame, y, &mut bytes);
