@@ -3,6 +3,7 @@ set positional-arguments
 
 import 'just/run.just'
 import 'just/test.just'
+import 'just/linux.just'
 import 'just/fuzz.just'
 import 'just/bench.just'
 import 'just/docs.just'

@@ -1,0 +1,34 @@
+armv6 := "arm-unknown-linux-musleabihf"
+arm64 := "aarch64-unknown-linux-musl"
+packages := quote(target-dir / "debian")
+guest := quote(target-dir / "linux-guest")
+
+# Build the Debian packages for a Pi Zero W and a Zero 2 W, and print their paths
+[group('run')]
+beepy-linux: (need "linux-targets" "dpkg")
+    #!/usr/bin/env bash
+    set -euo pipefail
+    cargo build --profile image --config profile.image.debug=false --config profile.image.strip=true \
+        -p holdall-linux --target {{ armv6 }} --target {{ arm64 }}
+    rm -rf {{ packages }}
+    for target in {{ armv6 }} {{ arm64 }}; do
+        platforms/linux/package/build "$target" {{ quote(target-dir) }}/"$target"/image/holdall-linux {{ packages }}
+    done
+
+# Runs a cargo command in which `Guest` can boot Linux.
+[private]
+with-linux +command: (need "linux-guest") beepy-linux
+    cargo build -p holdall
+    cargo build --target {{ arm64 }} -p holdall-linux-tests --features uinput
+    tests/linux/guest/assemble {{ guest }} {{ quote(target-dir / arm64 / "debug/beepy-kbd") }} {{ packages }}/*.deb
+    @HOLDALL_PACKAGES={{ packages }} HOLDALL_GUEST={{ guest }} HOLDALL_SIMULATOR={{ debug }}/holdall "$@"
+
+# Test the Debian packages' programs, alone and on a real Linux kernel in QEMU
+[group('test')]
+test-linux *filters: (need "qemu-user")
+    {{ just }} with-linux tools/run-tests -p holdall-linux-tests --features qemu --no-fail-fast --test packages --test guest -- "$@"
+
+# Install a package under systemd in QEMU, and start it at boot; too slow for CI
+[group('test')]
+check-systemd: (need "systemd-guest" "disk-makers")
+    {{ just }} with-linux tools/run-tests -p holdall-linux-tests --features qemu --test systemd -- --nocapture
