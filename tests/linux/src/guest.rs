@@ -181,7 +181,7 @@ impl Guest {
     pub fn last_words(self) -> String {
         let lines = std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok());
         let words = lines.filter(|line| !line.trim().is_empty()).last();
-        words.unwrap_or_default()
+        words.unwrap_or_default().trim().into()
     }
 
     #[track_caller]

@@ -68,6 +68,7 @@ fn holdall_starts_at_boot_until_that_is_undone() {
     guest.await_output("systemctl list-jobs --no-legend", "");
     assert_eq!(guest.attempt(STATE).1, "inactive");
     is_at_login(&mut guest);
+    starts_by_hand_from_tmux(&mut guest);
     removing_the_package_undoes_it(&mut guest);
 }
 
@@ -120,6 +121,17 @@ fn the_user_has_the_beepys_parts(guest: &mut Guest) {
         guest.run("stat -c %U /sys/firmware/beepy/fw_update"),
         "root"
     );
+}
+
+fn starts_by_hand_from_tmux(guest: &mut Guest) {
+    guest.run("chown owner /dev/fb0");
+    guest.type_text("tmux -u\n");
+    guest.await_output("grep -c '0:sh' /dev/vcs1", "1");
+    guest.type_text("tmux detach -E holdall\n");
+    type_and_see(guest, "from-tmux", "2 3 + .\n");
+    guest.type_text("bye\n");
+    guest.await_output("pidof holdall", "");
+    is_at_login(guest);
 }
 
 fn removing_the_package_undoes_it(guest: &mut Guest) {
