@@ -6,7 +6,7 @@ use core::cell::Cell;
 use core::time::Duration;
 
 use holdall_beepy_drivers::card::Slot;
-use holdall_beepy_drivers::keyboard::{self, Battery, Controller, Keyboard};
+use holdall_beepy_drivers::keyboard::{self, Battery, Clock, Controller, Keyboard};
 use holdall_beepy_drivers::panel::{self, Sharp};
 use holdall_beepy_drivers::{Log, bus};
 use holdall_kernel::console::{Frame, Lines, Panel, Screen};
@@ -85,23 +85,28 @@ pub(crate) fn start(kernel: &Kernel) {
         }
     });
 
-    let slot = Slot::new(Smhc0::init(kernel.clone()), kernel.clone(), Rc::clone(&log));
-    fs::mount(kernel, fs::Fat::new(kernel, slot));
-
     wiring::KEYBOARD_INTERRUPT.on_falling_edge(Pull::Up, || {
         // One note of an edge is as good as several.
         let _ = KEYBOARD_INTERRUPT.push(());
     });
     let controller = Rc::clone(&board.controller);
-    screen.attach_keyboard(Keyboard::new(
+    let keyboard = Keyboard::new(
         controller,
         &KEYBOARD_INTERRUPT,
         kernel.clone(),
         Rc::clone(&log),
-    ));
+    );
+    let clock = keyboard.clock();
+    kernel.attach_clock(clock.clone());
+    screen.attach_keyboard(keyboard);
+
+    // So that boot.fs sees the time, and every file is dated with it.
+    let slot = Slot::new(Smhc0::init(kernel.clone()), kernel.clone(), Rc::clone(&log))
+        .not_before(clock.clone().first_reading());
+    fs::mount(kernel, fs::Fat::new(kernel, slot));
 
     kernel.spawn("panel start-up", start_panel(kernel.clone(), screen, log));
-    kernel.spawn("power", switch_off_when_asked(Rc::clone(&board)));
+    kernel.spawn("power", switch_off_when_asked(Rc::clone(&board), clock));
     kernel.spawn("battery", watch_battery(kernel.clone(), board));
     kernel.spawn("watchdog", feed_watchdog(kernel.clone()));
 }
@@ -162,11 +167,11 @@ async fn watch_battery(kernel: Kernel, board: Rc<Board>) {
 }
 
 /// The D1 cannot cut its own power, but some keyboard firmware can.
-async fn switch_off_when_asked(board: Rc<Board>) {
+async fn switch_off_when_asked(board: Rc<Board>, clock: Clock<Bus>) {
     POWER_OFF.recv().await;
-    // If this fails, there is still the switch.
-    let _ = board.controller.lock().await.request_power_off().await;
-    halt::switch_off()
+    let mut controller = board.controller.lock().await;
+    let outlook = controller.switch_off(clock.wake_up()).await;
+    halt::switch_off(outlook, clock.wake_up())
 }
 
 async fn feed_watchdog(kernel: Kernel) {

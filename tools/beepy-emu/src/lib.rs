@@ -29,11 +29,11 @@ mod spl;
 mod stop;
 mod time;
 
-pub use board::Firmware;
 pub use board::card::{Card, CardKind};
 pub use board::matrix::Key;
 pub use board::screen::Screen;
 pub use board::typist::{Gesture, Untypable};
+pub use board::{Calendar, Firmware};
 pub use fault::Fault;
 pub use host_keyboard::HostKeyboard;
 pub use machine::{BadImage, Boot, Config, Counters, Machine};

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use crate::board::card::Card;
 use crate::board::eeprom::Eeprom;
-use crate::board::keyboard::{Keyboard, Power};
+use crate::board::keyboard::Keyboard;
 use crate::board::panel::Panel;
 use crate::board::screen::Screen;
 use crate::board::typist::Gesture;
-use crate::board::{Board, Firmware, Serial};
+use crate::board::{Board, Calendar, Firmware, Serial};
 use crate::cpu::Hart;
 use crate::fault::{Fault, Faults};
 use crate::memory;
@@ -52,6 +52,8 @@ pub struct Config {
     pub boot: Boot,
     /// The keyboard controller, if one answers.
     pub firmware: Option<Firmware>,
+    /// What its clock has been set to, if its firmware has one.
+    pub calendar: Option<Calendar>,
     /// The card in the slot.
     pub card: Option<Card>,
     /// Whether a blank 24C02 EEPROM is on the I2C bus, at address 0x50.
@@ -67,6 +69,7 @@ impl Default for Config {
         Self {
             boot: Boot::Fel,
             firmware: Some(Firmware::V3),
+            calendar: None,
             card: None,
             eeprom: false,
             battery_millivolts: 3900,
@@ -124,6 +127,7 @@ pub struct Machine {
     resets: u32,
     watchdog_resets: u32,
     has_failed: bool,
+    is_powered: bool,
     stop: Option<Stop>,
 }
 
@@ -143,7 +147,7 @@ impl Machine {
         let board = Board {
             serial: Serial::default(),
             panel: Panel::default(),
-            keyboard: Keyboard::new(firmware, config.battery_millivolts),
+            keyboard: Keyboard::new(firmware, config.battery_millivolts, config.calendar),
             has_keyboard: config.firmware.is_some(),
             eeprom: config.eeprom.then(Eeprom::blank),
             sda_stuck_for: 0,
@@ -161,21 +165,39 @@ impl Machine {
             resets: 0,
             watchdog_resets: 0,
             has_failed: false,
+            is_powered: true,
             stop: None,
         })
     }
 
-    /// Runs for `span` of virtual time. A machine that has stopped stays stopped.
+    /// Runs for `span` of virtual time. A machine that has stopped stays stopped, unless it has
+    /// only lost its power.
     pub fn run(&mut self, span: Duration) -> Result<(), Stop> {
         if self.stop.is_none() {
             self.stop = self.run_until(self.soc.now + span.into()).err();
         }
-        self.stop.clone().map_or(Ok(()), Err)
+        match &self.stop {
+            Some(stop) => Err(stop.clone()),
+            None if self.is_off_for_good() => Err(Stop::PoweredOff),
+            None => Ok(()),
+        }
+    }
+
+    fn is_off_for_good(&self) -> bool {
+        !self.is_powered && !self.will_wake() && !self.is_typing()
     }
 
     fn run_until(&mut self, end: Time) -> Result<(), Stop> {
-        self.attend_to_devices()?;
-        while self.soc.now < end {
+        let was_off = self.is_off_for_good();
+        if self.is_powered {
+            self.attend_to_devices()?;
+        }
+        while self.soc.now < end && (was_off || !self.is_off_for_good()) {
+            if !self.is_powered {
+                self.soc.lie_unpowered(end);
+                self.follow_supply();
+                continue;
+            }
             let deadline = end.min(self.soc.next_event);
             if !self.hart.is_asleep(&self.soc) {
                 self.hart
@@ -201,13 +223,23 @@ impl Machine {
 
     fn attend_to_devices(&mut self) -> Result<(), Stop> {
         self.soc.advance().map_err(|misuse| self.place(misuse))?;
-        match self.soc.board.keyboard.take_power_action(self.soc.now) {
-            Some(Power::Cut) => return Err(Stop::PoweredOff),
-            Some(Power::Cycle) => self.reset(),
-            None if self.soc.wants_reset() => self.reset(),
-            None => {}
+        self.follow_supply();
+        if self.soc.wants_reset() {
+            self.reset();
         }
         Ok(())
+    }
+
+    fn follow_supply(&mut self) {
+        let is_on = self.soc.board.keyboard.supply.is_on();
+        match (std::mem::replace(&mut self.is_powered, is_on), is_on) {
+            (true, false) => self.soc.lose_power(self.boot),
+            (false, true) => {
+                self.awake_since = self.soc.now;
+                self.reset();
+            }
+            _ => {}
+        }
     }
 
     fn place(&self, Misuse { check, message }: Misuse) -> Stop {
@@ -219,8 +251,11 @@ impl Machine {
         }
     }
 
-    /// Resets the D1 without warning, and loads the image again.
+    /// Resets the D1 without warning, and loads the image again. Without power it does nothing.
     pub fn reset(&mut self) {
+        if !self.is_powered {
+            return;
+        }
         self.watchdog_resets += u32::from(self.soc.watchdog_starved());
         self.hart = Hart::new(self.boot, &self.image);
         self.soc.reset(&self.image, self.boot);
@@ -234,14 +269,30 @@ impl Machine {
 
     /// Whether the core listens to its devices, as it does until the kernel stops.
     pub fn heeds_devices(&self) -> bool {
-        self.hart.heeds_devices()
+        self.is_powered && self.hart.heeds_devices()
+    }
+
+    /// Whether the keyboard controller gives the D1 power.
+    pub fn is_powered(&self) -> bool {
+        self.is_powered
+    }
+
+    /// Whether a timer of the keyboard controller is going to switch the D1 on.
+    pub fn will_wake(&self) -> bool {
+        self.soc.board.keyboard.supply.will_be_restored()
+    }
+
+    /// What the keyboard controller's clock says, if it has been set.
+    pub fn calendar(&self) -> Option<Calendar> {
+        self.soc.board.keyboard.calendar(self.soc.now)
     }
 
     /// How long the machine has had nothing to do: no keys, serial bytes or card data, no long
     /// stretch of computing, and no transfer to the panel right now.
     pub fn quiet_for(&self) -> Duration {
         let (board, now) = (&self.soc.board, self.soc.now);
-        let occupied = now - self.awake_since > LONGEST_CHORE || board.panel.is_selected();
+        let is_working = self.is_powered && now - self.awake_since > LONGEST_CHORE;
+        let occupied = is_working || board.panel.is_selected();
         match board.keyboard.resting_since(now) {
             Some(since) if !occupied => (now - since.max(board.last_activity)).into(),
             _ => Duration::ZERO,

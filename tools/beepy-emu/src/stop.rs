@@ -5,7 +5,8 @@ use std::time::Duration;
 /// Why the machine cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Stop {
-    /// The keyboard controller cut the power.
+    /// The keyboard controller cut the power, and has no timer running that would restore it. End
+    /// Call may: unlike the others, this stop does not keep the machine from running on.
     #[error("the keyboard controller cut the power")]
     PoweredOff,
     /// The core waits for an interrupt with every interrupt disabled.

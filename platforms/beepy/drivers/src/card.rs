@@ -1,5 +1,7 @@
 //! The SD card protocol, over any host controller.
 
+use alloc::boxed::Box;
+use core::pin::Pin;
 use core::time::Duration;
 
 use holdall_kernel::Kernel;
@@ -149,10 +151,16 @@ pub struct Slot<H> {
     selected: Option<Address>,
     /// The last error that the user was told of, since anything worked.
     told: Option<Error>,
+    /// What must happen before any card is started.
+    not_before: Option<Pin<Box<dyn Future<Output = ()>>>>,
 }
 
 impl<H: Host + 'static> BlockDevice for Slot<H> {
     async fn connect(&mut self) -> Result<Medium, DeviceError> {
+        if let Some(event) = &mut self.not_before {
+            event.await;
+            self.not_before = None;
+        }
         (self.selected, self.removals) = (None, self.host.removals());
         let started = retry(async || start(&mut self.host, &self.kernel).await).await;
         let (identity, address) = self.report(started)?;
@@ -203,7 +211,14 @@ impl<H: Host> Slot<H> {
             removals: 0,
             selected: None,
             told: None,
+            not_before: None,
         }
+    }
+
+    /// Holds the first use of a card back until `event`.
+    pub fn not_before(mut self, event: impl Future<Output = ()> + 'static) -> Self {
+        self.not_before = Some(Box::pin(event));
+        self
     }
 
     /// The command, of the two, that moves `data` from block `first` on.

@@ -11,6 +11,7 @@ pub(crate) mod smhc;
 pub(crate) mod spi;
 pub(crate) mod timer;
 pub(crate) mod twi;
+pub(crate) mod twi_polled;
 pub(crate) mod uart;
 
 use core::ops::Range;

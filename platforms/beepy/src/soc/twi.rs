@@ -21,7 +21,7 @@ use super::gpio::{Bank, Function, Pin, Pull};
 use super::{registers, source, store};
 
 /// Allows for a device that stretches the clock, as the keyboard does for a millisecond an event.
-const PATIENCE: Duration = Duration::from_millis(50);
+pub(super) const PATIENCE: Duration = Duration::from_millis(50);
 const BYTE_TIME: Duration = Duration::from_micros(90);
 
 static TRANSFER: Mutex<RefCell<Option<Transfer>>> = Mutex::new(RefCell::new(None));
@@ -33,10 +33,7 @@ pub(crate) struct Twi0 {
 
 impl Twi0 {
     pub(crate) fn init(kernel: Kernel) -> Self {
-        Pin(Bank::G, 12).configure(Function::I2c, Pull::Up);
-        Pin(Bank::G, 13).configure(Function::I2c, Pull::Up);
-        ccu::restart(Block::Twi0);
-        reset();
+        connect();
         plic::attach(source(Interrupt::TWI0), interrupt);
         Self { kernel }
     }
@@ -159,18 +156,18 @@ enum Step {
     Abandon(Error),
 }
 
-mod status {
-    pub(super) const STARTED: u8 = 0x08;
-    pub(super) const RESTARTED: u8 = 0x10;
-    pub(super) const WRITE_ACCEPTED: u8 = 0x18;
-    pub(super) const WRITE_REFUSED: u8 = 0x20;
-    pub(super) const BYTE_ACCEPTED: u8 = 0x28;
-    pub(super) const BYTE_REFUSED: u8 = 0x30;
-    pub(super) const ARBITRATION_LOST: u8 = 0x38;
-    pub(super) const READ_ACCEPTED: u8 = 0x40;
-    pub(super) const READ_REFUSED: u8 = 0x48;
-    pub(super) const BYTE_RECEIVED: u8 = 0x50;
-    pub(super) const LAST_BYTE_RECEIVED: u8 = 0x58;
+pub(super) mod status {
+    pub(crate) const STARTED: u8 = 0x08;
+    pub(crate) const RESTARTED: u8 = 0x10;
+    pub(crate) const WRITE_ACCEPTED: u8 = 0x18;
+    pub(crate) const WRITE_REFUSED: u8 = 0x20;
+    pub(crate) const BYTE_ACCEPTED: u8 = 0x28;
+    pub(crate) const BYTE_REFUSED: u8 = 0x30;
+    pub(crate) const ARBITRATION_LOST: u8 = 0x38;
+    pub(crate) const READ_ACCEPTED: u8 = 0x40;
+    pub(crate) const READ_REFUSED: u8 = 0x48;
+    pub(crate) const BYTE_RECEIVED: u8 = 0x50;
+    pub(crate) const LAST_BYTE_RECEIVED: u8 = 0x58;
 }
 
 impl Transfer {
@@ -252,8 +249,16 @@ fn interrupt() {
     });
 }
 
+/// Sets the pins and the controller up, from any state.
+pub(super) fn connect() {
+    Pin(Bank::G, 12).configure(Function::I2c, Pull::Up);
+    Pin(Bank::G, 13).configure(Function::I2c, Pull::Up);
+    ccu::restart(Block::Twi0);
+    reset();
+}
+
 /// Stops the engine wherever it is and readies it and the bus for a new transfer.
-fn reset() {
+pub(super) fn reset() {
     let twi = registers().TWI0;
     twi.twi_srst().write(|w| w.soft_rst().set_bit());
     // If the reset never ends, the next transfer times out and says so.

@@ -1,9 +1,11 @@
-//! Where the two families of keyboard firmware differ: key codes, events and registers.
+//! Where the versions of the keyboard's firmware differ: key codes, events and registers.
 
 use super::matrix::Key;
 use crate::time::Time;
 
 pub(super) mod register {
+    /// What the parser holds between commands. Naming it does nothing.
+    pub(crate) const NONE: u8 = 0x00;
     pub(crate) const VERSION: u8 = 0x01;
     pub(crate) const CONFIG: u8 = 0x02;
     pub(crate) const INTERRUPTS: u8 = 0x03;
@@ -33,11 +35,20 @@ pub(super) mod register {
 }
 
 /// The firmware on the keyboard controller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Firmware {
     /// Version 1.1, on early units: ASCII codes, with the state first.
     V1,
-    /// Version 3.8: USB HID codes, with the code first.
+    /// Version 2.0: USB HID codes, with the code first, and a calendar.
+    #[value(name = "v2.0")]
+    V2_0,
+    /// Version 2.1: End Call restarts a host that has no driver loaded.
+    #[value(name = "v2.1")]
+    V2_1,
+    /// Version 3.0: a held End Call cuts the power, and a timer can restore it.
+    #[value(name = "v3.0")]
+    V3_0,
+    /// Version 3.8: it also cuts the power when the driver is unloaded, and then sleeps.
     V3,
 }
 
@@ -55,20 +66,18 @@ impl Firmware {
     pub(super) fn registers_at_power_on(self) -> [u8; register::COUNT] {
         use register::*;
         let mut registers = [0; COUNT];
-        for (register, v1, v3) in [
-            (VERSION, 0x11, 0x38),
-            (CONFIG, 0x92, 0x92),
-            (BACKLIGHT, 255, 0x16),
-            (SCAN_PERIOD, 10, 10),
-            (HOLD_TIME, 30, 100),
-            (PULSE_LENGTH, 1, 1),
-            (CONFIG_2, 0x07, 0),
-            (LED, 1, 1),
-            (GREEN, 128, 128),
-            (GRACE, 0, 30),
-            (START_REASON, 0, 1),
+        // A column for each version, oldest first.
+        for (register, values) in [
+            (VERSION, [0x11, 0x20, 0x21, 0x30, 0x38]),
+            (CONFIG, [0x92; 5]),
+            (BACKLIGHT, [255, 255, 255, 255, 0x16]),
+            (SCAN_PERIOD, [10; 5]),
+            (HOLD_TIME, [30, 100, 100, 100, 100]),
+            (PULSE_LENGTH, [1; 5]),
+            (CONFIG_2, [0x07, 0x07, 0x07, 0x07, 0]),
+            (GRACE, [0, 0, 0, 30, 30]),
         ] {
-            registers[usize::from(register)] = if self == Self::V1 { v1 } else { v3 };
+            registers[usize::from(register)] = values[self as usize];
         }
         registers
     }
@@ -78,7 +87,10 @@ impl Firmware {
         match number {
             VERSION..=BACKLIGHT | SCAN_PERIOD..=FIFO | HOLD_TIME | PULSE_LENGTH..=BATTERY => true,
             LED..=BLUE => true,
-            REWAKE..=START_REASON => self == Self::V3,
+            CLOCK_SECOND..=CLOCK_COMMIT => self >= Self::V2_0,
+            DRIVER_LOADED => self >= Self::V2_1,
+            // Before 2.2 the first two were meant for something else, which was never finished.
+            REWAKE | GRACE | START_REASON => self >= Self::V3_0,
             _ => false,
         }
     }
@@ -111,7 +123,7 @@ impl Firmware {
     }
 
     pub(super) fn long_hold(self) -> Time {
-        Time::seconds(if self == Self::V1 { 3 } else { 5 })
+        Time::seconds(if self <= Self::V2_0 { 3 } else { 5 })
     }
 
     /// Whether `key` entering `state` makes an event.
@@ -119,6 +131,11 @@ impl Firmware {
         let holdable = key.is_modifier() || matches!(key, Key::Call | Key::Berry | Key::EndCall);
         match self {
             Self::V1 => state != KeyState::Idle,
+            Self::V2_0 | Self::V2_1 | Self::V3_0 => match state {
+                KeyState::Pressed | KeyState::Released => key != Key::EndCall,
+                KeyState::Held => matches!(key, Key::LeftShift | Key::Alt | Key::Sym),
+                KeyState::Idle | KeyState::LongHeld => false,
+            },
             Self::V3 => holdable || matches!(state, KeyState::Pressed | KeyState::Released),
         }
     }
@@ -126,7 +143,7 @@ impl Firmware {
     pub(super) fn event(self, code: u8, state: KeyState) -> [u8; 2] {
         match self {
             Self::V1 => [state as u8, code],
-            Self::V3 => [code, (state as u8) << 4],
+            _ => [code, (state as u8) << 4],
         }
     }
 }

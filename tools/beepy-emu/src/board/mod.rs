@@ -12,6 +12,7 @@ pub(crate) mod typist;
 use std::collections::VecDeque;
 
 pub use firmware::Firmware;
+pub use keyboard::Calendar;
 
 use crate::fault::Faults;
 use crate::time::Time;

@@ -149,6 +149,21 @@ impl Soc {
         self.next_event = self.now;
     }
 
+    /// The chip and the card forget everything. The panel has its own supply, and keeps its picture.
+    pub(crate) fn lose_power(&mut self, boot: Boot) {
+        self.chip = Chip::new(boot, self.now);
+        self.scratch = [0; 8];
+        self.board.card.iter_mut().for_each(Card::lose_power);
+        self.board.host_was_reset(self.now);
+    }
+
+    /// Passes time without power, up to `end` or the keyboard controller's next step.
+    pub(crate) fn lie_unpowered(&mut self, end: Time) {
+        let board = &mut self.board;
+        self.now = end.min(board.keyboard.next_event(self.now)).max(self.now);
+        board.keyboard.advance(self.now, &mut board.faults);
+    }
+
     pub(crate) fn wants_reset(&self) -> bool {
         self.chip.watchdog.resets_system
     }
@@ -158,7 +173,7 @@ impl Soc {
     }
 
     pub(crate) fn will_reset_or_lose_power(&self) -> bool {
-        self.chip.watchdog.next_event().is_some() || self.board.keyboard.will_switch_power()
+        self.chip.watchdog.next_event().is_some() || self.board.keyboard.supply.will_be_cut()
     }
 
     /// The slot's switch opens, and closes again at the next advance if there is a card.

@@ -48,3 +48,30 @@ fn a_task_that_keeps_printing_does_not_keep_the_run_going() {
     assert!(output.replace('~', "").contains("42 ok."), "{output}");
     assert_eq!(status, 0);
 }
+
+#[test]
+fn the_clock_is_unset_unless_a_flag_sets_it() {
+    assert!(piped("date\n", &[]).1.contains("not set"));
+    let (_, output, _) = piped("date\n", &["--clock", "2027-01-31T08:30:00"]);
+    assert!(output.contains("Sun 2027-01-31 08:30:0"), "{output}");
+    let today = || chrono::Local::now().date_naive().to_string();
+    let (before, (_, output, _), after) = (today(), piped("date\n", &["--clock", "now"]), today());
+    assert!(
+        output.contains(&before) || output.contains(&after),
+        "{output}"
+    );
+    for flags in [
+        &["--clock", "noon"][..],
+        &["--clock", "1899-12-31T00:00:00"],
+        &["--clock", "now", "--firmware", "v1"],
+    ] {
+        assert_eq!(piped("", flags).0, 2, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_wake_up_is_waited_for() {
+    let (status, output, errors) = piped("3 power::off_for\n", &[]);
+    assert_eq!(output.matches("for the Beepy").count(), 2, "{output}");
+    assert_eq!((status, &*errors), (0, ""));
+}

@@ -8,7 +8,7 @@ use crate::beepy::{Beepy, millis};
 use crate::disk::Disk;
 use crate::files::{QUIT, SAVE};
 
-const I2C: [Fault; 6] = [
+pub(crate) const I2C: [Fault; 6] = [
     Fault::I2cNack,
     Fault::I2cDataNack,
     Fault::I2cArbitration,

@@ -11,6 +11,7 @@ mod reader;
 
 mod board;
 mod boot;
+mod clock;
 mod command;
 mod faults;
 mod files;
@@ -18,6 +19,7 @@ mod fuzz;
 mod keys;
 mod link;
 mod native;
+mod power;
 mod pressure;
 mod terminal;
 mod timing;

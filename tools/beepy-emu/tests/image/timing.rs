@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use beepy_emu::{Boot, Gesture};
+use beepy_emu::{Boot, Firmware, Gesture};
 
 use crate::beepy::{Beepy, millis};
 
@@ -15,6 +15,17 @@ fn the_prompt_is_on_the_panel_within_250_ms() {
         println!("prompt after a {boot:?} boot: {time:.0?}");
         assert!(time <= millis(250));
     }
+}
+
+#[test]
+fn a_missing_keyboard_does_not_hold_the_prompt_up() {
+    let [with, without] = [Some(Firmware::V3), None].map(|firmware| {
+        let mut beepy = Beepy::at_entry(|config| config.firmware = firmware);
+        beepy.until("the prompt", millis(1), |beepy| beepy.last_row() == ">");
+        beepy.machine.counters().time
+    });
+    println!("prompt with no keyboard: {without:.0?}");
+    assert!(without <= with + millis(5));
 }
 
 /// Types and rubs out a letter `times` over, and returns the longest wait from a key's interrupt

@@ -27,11 +27,11 @@ impl Program {
         self.write(CONTROL, 0x58).wait(CONTROL, 0x10, 0)
     }
 
-    fn set(&mut self, register: u32, value: u32) -> &mut Self {
+    pub(crate) fn set(&mut self, register: u32, value: u32) -> &mut Self {
         self.address(false).put(register | 0x80).put(value).stop()
     }
 
-    fn get(&mut self, register: u32, len: u32) -> &mut Self {
+    pub(crate) fn get(&mut self, register: u32, len: u32) -> &mut Self {
         self.address(false).put(register).address(true);
         (1..=len)
             .fold(self, |p, n| {
@@ -41,7 +41,7 @@ impl Program {
     }
 
     /// Passes time with EXTCOMIN kept moving.
-    fn idle(&mut self, seconds: u32) -> &mut Self {
+    pub(crate) fn idle(&mut self, seconds: u32) -> &mut Self {
         self.write(GPIO + 0x30, 0xEFFF_FF1F);
         (1..=seconds).fold(self, |p, n| {
             p.write(GPIO + 0x40, (n % 2) << 1).sleep(1_000_000)
@@ -49,7 +49,7 @@ impl Program {
     }
 }
 
-fn twi() -> Program {
+pub(crate) fn twi() -> Program {
     let mut program = guest();
     program
         .write(PINS, 0xFF33_FFFF)
@@ -59,7 +59,7 @@ fn twi() -> Program {
 }
 
 /// A machine on which `text` is about to be typed.
-fn with(firmware: Firmware, program: &mut Program, text: &str) -> Machine {
+pub(crate) fn with(firmware: Firmware, program: &mut Program, text: &str) -> Machine {
     let mut machine = program.machine(|config| config.firmware = Some(firmware));
     machine.perform([Gesture::Wait(std::time::Duration::from_millis(5))]);
     machine.perform(Gesture::typing(text).unwrap());

@@ -14,6 +14,7 @@ mod command;
 mod fuzz;
 mod keyboard;
 mod panel;
+mod power;
 mod spl;
 mod traps;
 mod uart;

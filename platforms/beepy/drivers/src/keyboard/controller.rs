@@ -1,20 +1,20 @@
 //! The registers of the keyboard's RP2040, which also has the LED, the backlight, the battery
-//! gauge and the power switch.
+//! gauge, the calendar and the power switch.
 //!
 //! The firmware is unforgiving. It acts on a register as soon as the number arrives, it hangs the
 //! bus if asked for a register that it lacks, and after a write that was cut short it takes the
 //! next byte, whenever that comes, as the value.
 
-use core::fmt;
-
 use embedded_hal_async::i2c::{Error, ErrorKind, I2c, NoAcknowledgeSource};
 use holdall_board::Battery;
+
+use super::Firmware;
 
 /// The controller's I2C address.
 pub const ADDRESS: u8 = 0x1f;
 
 #[derive(Clone, Copy)]
-enum Register {
+pub(super) enum Register {
     Version = 0x01,
     Config = 0x02,
     Causes = 0x03,
@@ -29,7 +29,34 @@ enum Register {
     Red = 0x21,
     Green = 0x22,
     Blue = 0x23,
+    WakeAfter = 0x24,
+    Grace = 0x25,
+    Second = 0x26,
+    Minute = 0x27,
+    Hour = 0x28,
+    Day = 0x29,
+    Month = 0x2a,
+    Year = 0x2b,
+    CommitTime = 0x2c,
     DriverLoaded = 0x2d,
+}
+
+/// A byte to end a write that may have been cut short. Either is harmless as a register's number.
+#[derive(Clone, Copy)]
+enum Filler {
+    Zero = 0,
+    One = 1,
+}
+
+impl Filler {
+    /// The one that is harmless as this write's value too.
+    fn for_write(register: Register, value: u8) -> Self {
+        match (register, value) {
+            // A one would order a wake-up in a minute or, as "driver loaded", cancel one.
+            (Register::WakeAfter, _) | (_, 0) => Self::Zero,
+            _ => Self::One,
+        }
+    }
 }
 
 const WRITE: u8 = 0x80;
@@ -44,25 +71,9 @@ const EVENT_COUNT: u8 = 0x1f;
 const CAUSE_OVERFLOW: u8 = 1 << 0;
 const CAUSE_TRACKPAD: u8 = 1 << 6;
 
-/// How often a step is tried when the controller does not acknowledge its address.
+/// How often a step is tried when the controller does not acknowledge its address, or a write
+/// that matters has failed.
 const ATTEMPTS: usize = 3;
-
-/// A firmware version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Firmware(u8);
-
-impl Firmware {
-    /// Whether this is of the first family, which has other key codes and fewer registers.
-    pub fn is_v1(self) -> bool {
-        self.0 < 0x20
-    }
-}
-
-impl fmt::Display for Firmware {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0 >> 4, self.0 & 0xf)
-    }
-}
 
 /// What has happened besides keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,8 +87,10 @@ pub(super) struct News {
 pub struct Controller<B> {
     bus: B,
     firmware: Option<Firmware>,
-    /// Whether the firmware may be waiting for the value of a write.
-    mid_write: bool,
+    /// Set while the firmware may be waiting for the value of a write.
+    unfinished: Option<Filler>,
+    /// Firmware that has timers is then counting down to a cut.
+    pub(super) power_key_was_held: bool,
 }
 
 impl<B: I2c> Controller<B> {
@@ -86,7 +99,8 @@ impl<B: I2c> Controller<B> {
         Self {
             bus,
             firmware: None,
-            mid_write: true,
+            unfinished: Some(Filler::One),
+            power_key_was_held: false,
         }
     }
 
@@ -95,15 +109,24 @@ impl<B: I2c> Controller<B> {
         self.firmware
     }
 
+    pub(super) fn is_at_least(&self, version: Firmware) -> bool {
+        self.firmware.is_some_and(|firmware| firmware >= version)
+    }
+
+    pub(super) async fn read_firmware(&mut self) -> Result<Firmware, B::Error> {
+        let [version] = self.read(Register::Version).await?;
+        Ok(Firmware(version))
+    }
+
     /// Finds out which firmware this is, and sets it up.
     pub(super) async fn connect(&mut self) -> Result<Firmware, B::Error> {
-        let [version] = self.read(Register::Version).await?;
-        let firmware = Firmware(version);
+        let firmware = self.read_firmware().await?;
         self.write(Register::Config, RAW_KEYS).await?;
         self.write(Register::Config2, TRACKPAD_ONLY).await?;
+        self.claim_power_key(firmware).await?;
         if !firmware.is_v1() {
-            // Until this is set, holding End Call cuts the power without warning.
-            self.write(Register::DriverLoaded, 1).await?;
+            // The firmware lights it to say that the host is starting.
+            self.write(Register::Led, 0).await?;
         }
         // What was typed before now may be in another format.
         for _ in 0..self.events_waiting().await? {
@@ -172,19 +195,11 @@ impl<B: I2c> Controller<B> {
         Ok((raw <= FULL_SCALE).then_some(Battery { millivolts }))
     }
 
-    /// Asks for the power to be cut, about a minute from now, if the firmware can.
-    pub async fn request_power_off(&mut self) -> Result<(), B::Error> {
-        /// The flag that is meant to allow it. Any other does too, in the firmware seen so far.
-        const AUTO_OFF: u8 = 1 << 3;
-        if self.firmware.is_none_or(Firmware::is_v1) {
-            return Ok(());
-        }
-        self.write(Register::Config2, AUTO_OFF).await?;
-        self.write(Register::DriverLoaded, 0).await
-    }
-
     /// Reads in two transactions, so that the second can be tried again without losing the reply.
-    async fn read<const N: usize>(&mut self, register: Register) -> Result<[u8; N], B::Error> {
+    pub(super) async fn read<const N: usize>(
+        &mut self,
+        register: Register,
+    ) -> Result<[u8; N], B::Error> {
         self.select(register).await?;
         self.reply().await
     }
@@ -200,20 +215,31 @@ impl<B: I2c> Controller<B> {
         Ok(reply)
     }
 
-    async fn write(&mut self, register: Register, value: u8) -> Result<(), B::Error> {
+    pub(super) async fn write(&mut self, register: Register, value: u8) -> Result<(), B::Error> {
         self.finish_write().await?;
         // This stays set if the future is dropped.
-        self.mid_write = true;
+        self.unfinished = Some(Filler::for_write(register, value));
         let sent = self.send(&[register as u8 | WRITE, value]).await;
-        self.mid_write = sent.as_ref().is_err_and(|error| !is_unanswered(error));
+        if sent.as_ref().err().is_none_or(is_unanswered) {
+            self.unfinished = None;
+        }
         sent
     }
 
-    /// Sends a byte that is harmless both as a register number and as any register's value.
+    /// Writes in spite of noise on the bus, to a register that does not mind being written twice.
+    pub(super) async fn insist(&mut self, register: Register, value: u8) -> Result<(), B::Error> {
+        for _ in 1..ATTEMPTS {
+            if self.write(register, value).await.is_ok() {
+                return Ok(());
+            }
+        }
+        self.write(register, value).await
+    }
+
     async fn finish_write(&mut self) -> Result<(), B::Error> {
-        if self.mid_write {
-            self.send(&[Register::Version as u8]).await?;
-            self.mid_write = false;
+        if let Some(filler) = self.unfinished {
+            self.send(&[filler as u8]).await?;
+            self.unfinished = None;
         }
         Ok(())
     }

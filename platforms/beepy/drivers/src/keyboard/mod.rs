@@ -1,8 +1,12 @@
 //! The BlackBerry Q20 keyboard and trackpad, behind either family of firmware.
 
+mod calendar;
+mod clock;
 mod controller;
+mod firmware;
 mod layout;
 mod matrix;
+mod power;
 mod typist;
 
 use alloc::rc::Rc;
@@ -14,9 +18,12 @@ use holdall_kernel::console::{self, KeyEvent};
 use holdall_kernel::{IrqQueue, Kernel, Power};
 use maitake_sync::Mutex;
 
-pub use controller::{ADDRESS, Controller, Firmware};
+pub use clock::Clock;
+pub use controller::{ADDRESS, Controller};
+pub use firmware::Firmware;
 pub use holdall_board::Battery;
 use matrix::{Stroke, Switch};
+pub use power::Outlook;
 use typist::Typist;
 
 use crate::Log;
@@ -35,6 +42,7 @@ pub type Interrupt = IrqQueue<(), 1>;
 /// The keyboard. It never gives up: it waits out bus errors, and even its own absence.
 pub struct Keyboard<B> {
     controller: Rc<Mutex<Controller<B>>>,
+    clock: Clock<B>,
     interrupt: &'static Interrupt,
     kernel: Kernel,
     log: Log,
@@ -45,7 +53,6 @@ pub struct Keyboard<B> {
     /// Whether the controller had nothing more to tell when it was last asked.
     caught_up: bool,
     failures: u32,
-    powering_off: bool,
 }
 
 impl<B: I2c<Error: Display>> Keyboard<B> {
@@ -57,6 +64,7 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
         log: Log,
     ) -> Self {
         Self {
+            clock: Clock::new(Rc::clone(&controller), kernel.clone(), Rc::clone(&log)),
             controller,
             interrupt,
             kernel,
@@ -66,17 +74,23 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
             unread: 0,
             caught_up: true,
             failures: 0,
-            powering_off: false,
         }
+    }
+
+    /// The controller's clock, which works for as long as this driver is asked for events.
+    pub fn clock(&self) -> Clock<B> {
+        self.clock.clone()
     }
 
     async fn step(&mut self) -> Result<(), B::Error> {
         match self.firmware {
             None => {
-                let firmware = self.controller.lock().await.connect().await?;
+                let mut controller = self.controller.lock().await;
+                let firmware = controller.connect().await?;
                 (self.log)(format_args!("keyboard: firmware {firmware}"));
-                self.firmware = Some(firmware);
-                Ok(())
+                // Should the clock fail, the next step is a poll, which tries it again.
+                (self.firmware, self.caught_up) = (Some(firmware), false);
+                self.clock.catch_up(&mut controller).await
             }
             Some(firmware) if self.unread > 0 => self.read_stroke(firmware).await,
             Some(_) if self.caught_up => {
@@ -114,6 +128,7 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
             self.typist.let_go();
         }
         self.typist.motion(news.motion);
+        self.clock.catch_up(&mut controller).await?;
         self.caught_up = true;
         Ok(())
     }
@@ -128,8 +143,8 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
         })?;
         self.unread = unread - 1;
         match Stroke::decode(event, firmware) {
-            Some(Stroke::Down(Switch::Power)) if !self.powering_off => {
-                self.powering_off = true;
+            Some(Stroke::Down(Switch::Power)) if !controller.power_key_was_held => {
+                controller.power_key_was_held = true;
                 let kernel = self.kernel.clone();
                 self.kernel
                     .spawn("power key", async move { kernel.power(Power::Off).await });
@@ -151,6 +166,7 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
                 "not found"
             };
             (self.log)(format_args!("keyboard: {state} ({error}); still trying"));
+            self.clock.end_first_reading();
             self.typist.let_go();
         }
         self.kernel.sleep(pause.min(LONGEST_BACK_OFF)).await;

@@ -1,5 +1,6 @@
 //! The keyboard driver against a mock of both firmwares.
 
+mod clock;
 mod rig;
 
 use std::collections::BTreeSet;
@@ -174,7 +175,7 @@ fn a_missing_keyboard_is_reported_once_and_found_later() {
 #[test]
 fn a_write_that_is_cut_short_does_not_confuse_the_next_read() {
     let rig = Rig::new(V3);
-    rig.firmware.borrow_mut().cut_write = true;
+    rig.firmware.borrow_mut().cut_write = Some(0x05);
     let controller = Rc::clone(&rig.controller);
     let outcome = rig
         .machine

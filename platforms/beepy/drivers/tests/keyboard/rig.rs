@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use embedded_hal_async::i2c::{ErrorType, I2c, Operation};
 use holdall_beepy_drivers::bus::Error;
-use holdall_beepy_drivers::keyboard::{Controller, Interrupt, Keyboard};
+use holdall_beepy_drivers::keyboard::{Clock, Controller, Interrupt, Keyboard};
 use holdall_kernel::console::{Key, KeyAction, KeyEvent, Keyboard as _};
 use holdall_kernel::testing::Machine;
 use maitake_sync::Mutex;
@@ -27,8 +27,16 @@ pub(crate) struct Firmware {
     pub(crate) registers: HashMap<u8, u8>,
     pub(crate) events: VecDeque<[u8; 2]>,
     pub(crate) absent: bool,
-    /// Ends the next write after its register number.
-    pub(crate) cut_write: bool,
+    /// Ends the next write to this register after its number.
+    pub(crate) cut_write: Option<u8>,
+    /// Never ends the transfer that follows this many.
+    pub(crate) hang_after: Option<usize>,
+    /// Each register that has been written, with its value.
+    pub(crate) writes: Vec<(u8, u8)>,
+    /// From the second to the year.
+    pub(crate) calendar: [u8; 6],
+    /// What that becomes after so many reads of it.
+    pub(crate) tick: Option<(usize, [u8; 6])>,
     /// Fails the next read of an event.
     pub(crate) garble_event: bool,
     awaiting_value: Option<u8>,
@@ -39,6 +47,10 @@ impl Firmware {
     fn receive(&mut self, byte: u8) {
         if let Some(register) = self.awaiting_value.take() {
             self.registers.insert(register, byte);
+            self.writes.push((register, byte));
+            if register == 0x2c {
+                self.calendar = std::array::from_fn(|i| self.registers[&(0x26 + i as u8)]);
+            }
             self.reply.clear();
             return;
         }
@@ -48,6 +60,15 @@ impl Firmware {
         );
         match byte {
             0x80.. => self.awaiting_value = Some(byte & 0x7f),
+            0x00 => self.reply.clear(),
+            0x26..=0x2b => {
+                match &mut self.tick {
+                    Some((0, later)) => self.calendar = *later,
+                    Some((reads, _)) => *reads -= 1,
+                    None => {}
+                }
+                self.reply = vec![self.calendar[usize::from(byte - 0x26)]];
+            }
             0x04 => self.reply = vec![self.events.len() as u8],
             0x09 => self.reply = self.events.pop_front().unwrap_or_default().into(),
             0x15 | 0x16 => self.reply = vec![self.registers.remove(&byte).unwrap_or(0)],
@@ -69,13 +90,19 @@ impl I2c for Bus {
         address: u8,
         operations: &mut [Operation<'_>],
     ) -> Result<(), Error> {
+        let hang_after = self.0.borrow_mut().hang_after.take();
+        match hang_after {
+            Some(0) => std::future::pending().await,
+            later => self.0.borrow_mut().hang_after = later.map(|transfers| transfers - 1),
+        }
         let firmware = &mut *self.0.borrow_mut();
         if firmware.absent || address != 0x1f {
             return Err(Error::NoAnswer);
         }
         for operation in operations {
             match operation {
-                Operation::Write([register, _]) if std::mem::take(&mut firmware.cut_write) => {
+                Operation::Write([register, _]) if firmware.cut_write == Some(register & 0x7f) => {
+                    firmware.cut_write = None;
                     firmware.receive(*register);
                     return Err(Error::Bus);
                 }
@@ -97,6 +124,7 @@ pub(crate) struct Rig {
     pub(crate) machine: Machine,
     pub(crate) firmware: Rc<RefCell<Firmware>>,
     pub(crate) controller: Rc<Mutex<Controller<Bus>>>,
+    pub(crate) clock: Clock<Bus>,
     pub(crate) told: Rc<RefCell<Vec<String>>>,
     events: Rc<RefCell<Vec<KeyEvent>>>,
     interrupt: &'static Interrupt,
@@ -110,21 +138,29 @@ impl Rig {
             registers,
             ..Firmware::default()
         }));
-        let rig = Self {
-            machine: Machine::new(),
-            controller: Rc::new(Mutex::new(Controller::new(Bus(Rc::clone(&firmware))))),
-            firmware,
-            told: Rc::default(),
-            events: Rc::default(),
-            interrupt: Box::leak(Box::default()),
-        };
-        let (told, events) = (Rc::clone(&rig.told), Rc::clone(&rig.events));
-        let mut keyboard = Keyboard::new(
-            Rc::clone(&rig.controller),
-            rig.interrupt,
-            rig.machine.kernel().clone(),
-            Rc::new(move |line| told.borrow_mut().push(line.to_string())),
+        let machine = Machine::new();
+        let controller = Rc::new(Mutex::new(Controller::new(Bus(Rc::clone(&firmware)))));
+        let (told, interrupt) = (
+            Rc::<RefCell<Vec<_>>>::default(),
+            &*Box::leak(Box::default()),
         );
+        let log = Rc::clone(&told);
+        let mut keyboard = Keyboard::new(
+            Rc::clone(&controller),
+            interrupt,
+            machine.kernel().clone(),
+            Rc::new(move |line| log.borrow_mut().push(line.to_string())),
+        );
+        let rig = Self {
+            machine,
+            firmware,
+            controller,
+            clock: keyboard.clock(),
+            told,
+            events: Rc::default(),
+            interrupt,
+        };
+        let events = Rc::clone(&rig.events);
         rig.machine.kernel().spawn("keyboard", async move {
             loop {
                 let event = keyboard.next_event().await;

@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use beepy_emu::{Boot, CardKind, Fault, Firmware, Gesture, Untypable};
+use beepy_emu::{Boot, Calendar, CardKind, Fault, Firmware, Gesture, Untypable};
+use chrono::{Datelike, Local, NaiveDateTime, Timelike};
 use clap::{Parser, ValueEnum};
 
 /// Runs a flat binary on an emulated Beepy with an Allwinner D1.
@@ -46,8 +47,14 @@ pub(crate) struct Args {
     #[arg(long, default_value = "v3")]
     pub(crate) firmware: Firmware,
 
+    /// Set the keyboard's clock: `now` for this computer's local time, or as 2026-12-31T23:59:50
+    ///
+    /// Without this the clock is not set, as on a Beepy that has just been switched on.
+    #[arg(long, value_name = "TIME", value_parser = calendar)]
+    pub(crate) clock: Option<Calendar>,
+
     /// Leave the keyboard controller off the I2C bus
-    #[arg(long, conflicts_with_all = ["firmware", "keys"])]
+    #[arg(long, conflicts_with_all = ["firmware", "keys", "clock"])]
     pub(crate) no_keyboard: bool,
 
     /// Put a blank 24C02 EEPROM on the I2C bus, at address $50
@@ -98,6 +105,26 @@ pub(crate) struct Script(pub(crate) Vec<Vec<Gesture>>);
 fn script(text: &str) -> Result<Script, Untypable> {
     let lines = text.split_inclusive('\n').map(Gesture::typing);
     lines.collect::<Result<_, _>>().map(Script)
+}
+
+fn calendar(text: &str) -> Result<Calendar, &'static str> {
+    let time: NaiveDateTime = match text {
+        "now" => Local::now().naive_local(),
+        _ => text
+            .parse()
+            .or(Err("give `now`, or a time such as 2026-12-31T23:59:50"))?,
+    };
+    let Ok(year @ 1900..=2155) = u16::try_from(time.year()) else {
+        return Err("the keyboard's clock has the years 1900 to 2155");
+    };
+    Ok(Calendar {
+        year,
+        month: time.month() as u8,
+        day: time.day() as u8,
+        hour: time.hour() as u8,
+        minute: time.minute() as u8,
+        second: time.second() as u8,
+    })
 }
 
 fn seconds(text: &str) -> anyhow::Result<Duration> {

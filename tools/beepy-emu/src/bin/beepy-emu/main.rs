@@ -11,8 +11,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use beepy_emu::{Card, Config, Counters, Machine, Stop};
+use anyhow::{Context, Result, ensure};
+use beepy_emu::{Card, Config, Counters, Firmware, Machine, Stop};
 use clap::Parser;
 use holdall_terminal::Event;
 
@@ -37,12 +37,17 @@ fn read_image(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn build(args: &Args) -> Result<Machine> {
+    ensure!(
+        args.clock.is_none() || args.firmware != Firmware::V1,
+        "firmware v1 has no clock for --clock to set"
+    );
     let open = |disk| {
         Card::open(disk, args.card).with_context(|| format!("cannot use {disk:?} as a card"))
     };
     let mut config = Config {
         boot: args.boot,
         firmware: (!args.no_keyboard).then_some(args.firmware),
+        calendar: args.clock,
         card: args.disk.as_ref().map(open).transpose()?,
         eeprom: args.eeprom,
         battery_millivolts: args.battery,

@@ -76,6 +76,10 @@ impl<'a> Session<'a> {
         loop {
             let backlog = self.machine.serial_backlog();
             self.step(self.window.is_some())?;
+            // Only time spent awake counts, so a program that wakes again and again still ends.
+            if self.machine.will_wake() {
+                continue;
+            }
             let fed = self.machine.is_typing() || self.machine.serial_backlog() != backlog;
             waited = if fed { Duration::ZERO } else { waited + SLICE };
             let is_in_a_line = self.prompt.is_awaited() && self.machine.heeds_devices();
@@ -105,7 +109,11 @@ impl<'a> Session<'a> {
         let output = self.machine.take_serial();
         self.prompt.follow(&output);
         self.serial.write(&output);
-        outcome.map_err(End::Stopped)?;
+        match outcome {
+            // A window stays, as it has an End Call key.
+            Err(Stop::PoweredOff) if self.window.is_some() => {}
+            outcome => outcome.map_err(End::Stopped)?,
+        }
         // A window stays, so that the report can be read.
         if self.machine.has_failed() && self.window.is_none() {
             return Err(End::Failed);

@@ -1,5 +1,7 @@
 //! The RP2040 that scans the keys, and switches the D1's power.
 
+mod calendar;
+mod power;
 mod registers;
 
 use std::collections::VecDeque;
@@ -9,6 +11,9 @@ use super::matrix::{Key, SCAN_ORDER};
 use super::typist::Gesture;
 use crate::fault::{Fault, Faults};
 use crate::time::Time;
+pub use calendar::Calendar;
+use calendar::Clock;
+use power::{Reason, Supply};
 use registers::Port;
 
 pub(crate) const ADDRESS: u8 = 0x1F;
@@ -19,13 +24,6 @@ const FLAG_OVERFLOW: u8 = 1 << 1;
 const KEY_INTERRUPT: u8 = 1 << 4;
 const REPORT_MODIFIERS: u8 = 1 << 6;
 const APPLY_MODIFIERS: u8 = 1 << 7;
-
-/// What the controller is about to do to the D1.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Power {
-    Cut,
-    Cycle,
-}
 
 #[derive(Clone, Copy, Default)]
 struct Switch {
@@ -51,16 +49,19 @@ pub(crate) struct Keyboard {
     pub(crate) busy_until: Time,
     /// When the interrupt line last fell, and when it rises.
     pulse: Option<(Time, Time)>,
-    power: Option<(Power, Time)>,
+    pub(crate) supply: Supply,
     battery_millivolts: u16,
     /// Red, green and blue as the LED shows them.
     pub(crate) led: [u8; 3],
-    /// The calendar registers as last committed.
-    calendar: [u8; 6],
+    clock: Clock,
 }
 
 impl Keyboard {
-    pub(crate) fn new(firmware: Firmware, battery_millivolts: u16) -> Self {
+    pub(crate) fn new(
+        firmware: Firmware,
+        battery_millivolts: u16,
+        calendar: Option<Calendar>,
+    ) -> Self {
         let mut keyboard = Self {
             firmware,
             registers: firmware.registers_at_power_on(),
@@ -73,12 +74,12 @@ impl Keyboard {
             next_gesture: Time::ZERO,
             busy_until: Time::ZERO,
             pulse: None,
-            power: None,
+            supply: Supply::default(),
             battery_millivolts,
             led: [0; 3],
-            calendar: [0; 6],
+            clock: Clock::new(calendar.filter(|_| firmware.has_register(register::CLOCK_COMMIT))),
         };
-        keyboard.light_led();
+        keyboard.switch_on(Reason::FirmwareStarted);
         keyboard
     }
 
@@ -98,6 +99,10 @@ impl Keyboard {
         self.get(register::BACKLIGHT)
     }
 
+    pub(crate) fn calendar(&self, now: Time) -> Option<Calendar> {
+        self.clock.read(now)
+    }
+
     pub(crate) fn perform(&mut self, gestures: impl IntoIterator<Item = Gesture>) {
         self.gestures.extend(gestures);
     }
@@ -113,16 +118,6 @@ impl Keyboard {
 
     pub(crate) fn last_interrupt(&self) -> Option<Time> {
         self.pulse.map(|(fell, _)| fell)
-    }
-
-    pub(crate) fn take_power_action(&mut self, now: Time) -> Option<Power> {
-        self.power
-            .take_if(|(_, at)| *at <= now)
-            .map(|(power, _)| power)
-    }
-
-    pub(crate) fn will_switch_power(&self) -> bool {
-        self.power.is_some()
     }
 
     pub(crate) fn next_event(&self, now: Time) -> Time {
@@ -149,9 +144,13 @@ impl Keyboard {
                 Gesture::Wait(span) => self.next_gesture += span.into(),
             }
         }
+        let [.., end_call] = self.switches;
+        self.advance_power(end_call.closed, now, faults);
         if now >= self.next_scan {
             self.next_scan += Time::millis(self.get(register::SCAN_PERIOD).max(1).into());
-            (0..SCAN_ORDER.len()).for_each(|index| self.scan(index, now, faults));
+            if !self.supply.is_asleep() {
+                (0..SCAN_ORDER.len()).for_each(|index| self.scan(index, now, faults));
+            }
         }
     }
 
@@ -179,23 +178,9 @@ impl Keyboard {
         if switch.code != 0 && self.firmware.reports(key, switch.state) {
             self.report(switch.code, switch.state, now, faults);
         }
-        let unattended = self.firmware == Firmware::V3 && self.get(register::DRIVER_LOADED) == 0;
-        match (key, switch.state) {
-            (Key::EndCall, Held) if unattended => self.power = Some((Power::Cycle, now)),
-            (Key::EndCall, LongHeld) if !unattended => {
-                for state in [Pressed, Released] {
-                    self.report(self.firmware.power_request(), state, now, faults);
-                }
-                if self.firmware == Firmware::V3 {
-                    self.power = Some((Power::Cut, now + self.grace()));
-                }
-            }
-            _ => {}
+        if key == Key::EndCall {
+            self.end_call_entered(switch.state, now, faults);
         }
-    }
-
-    fn grace(&self) -> Time {
-        Time::seconds(self.get(register::GRACE).max(5).into())
     }
 
     fn code(&self, key: Key) -> u8 {
@@ -203,7 +188,7 @@ impl Keyboard {
         let shifted = self.is_down(Key::LeftShift) || self.is_down(Key::RightShift);
         match self.firmware {
             Firmware::V3 if key == Key::EndCall && self.get(register::DRIVER_LOADED) == 0 => 0,
-            Firmware::V3 => plain,
+            Firmware::V2_0 | Firmware::V2_1 | Firmware::V3_0 | Firmware::V3 => plain,
             Firmware::V1 if key.is_modifier() && !self.is_configured_to(REPORT_MODIFIERS) => 0,
             Firmware::V1 if key.is_modifier() || !self.is_configured_to(APPLY_MODIFIERS) => plain,
             Firmware::V1 if self.is_down(Key::Alt) => match key {

@@ -1,6 +1,6 @@
 //! The keyboard controller's side of the I2C bus.
 
-use super::{Keyboard, Power};
+use super::{Calendar, Keyboard};
 use crate::board::firmware::Firmware;
 use crate::board::firmware::register::*;
 use crate::stop::{Checked, misuse};
@@ -61,7 +61,7 @@ impl Keyboard {
         let (number, writing) = (byte & !WRITE, byte & WRITE != 0);
         let known = self.firmware.has_register(number);
         let problem = match number {
-            _ if self.port.confused => None,
+            _ if self.port.confused || byte == NONE => None,
             _ if !known => Some("this firmware has no such register"),
             RESET => Some("that resets the controller, which cuts the D1's power"),
             REWAKE | CLOCK_COMMIT if !writing => Some("merely reading it makes the firmware act"),
@@ -113,7 +113,9 @@ impl Keyboard {
                 let raw = (u32::from(self.battery_millivolts) * 4095 / 6600).min(4095);
                 (raw as u16).to_le_bytes().to_vec()
             }
-            CLOCK_SECOND..=CLOCK_YEAR => vec![self.calendar[usize::from(number - CLOCK_SECOND)]],
+            CLOCK_SECOND..=CLOCK_YEAR => {
+                vec![self.clock.registers(now)[usize::from(number - CLOCK_SECOND)]]
+            }
             RESET => {
                 self.write_register(RESET, 0, now);
                 Vec::new()
@@ -129,22 +131,15 @@ impl Keyboard {
         }
         *self.register(number) = value;
         match number {
-            RESET => self.power = Some((Power::Cycle, now)),
+            RESET => self.restart(now),
             LED => self.light_led(),
-            RED..=BLUE if self.firmware == Firmware::V1 => self.light_led(),
-            REWAKE if value > 0 && self.get(DRIVER_LOADED) != 0 => {
-                self.power = Some((Power::Cut, now + self.grace()));
-            }
+            RED..=BLUE if self.firmware < Firmware::V3 => self.light_led(),
+            REWAKE => self.order_wake_up(value, now),
             CLOCK_COMMIT => {
-                self.calendar = std::array::from_fn(|i| self.get(CLOCK_SECOND + i as u8));
+                let fields = std::array::from_fn(|i| self.get(CLOCK_SECOND + i as u8));
+                self.clock.set(Calendar::from_registers(fields), now);
             }
-            DRIVER_LOADED if value != 0 => {
-                self.fifo.clear();
-                self.power = None;
-            }
-            DRIVER_LOADED if self.get(CONFIG_2) != 0 => {
-                self.power = Some((Power::Cut, now + Time::seconds(30) + self.grace()));
-            }
+            DRIVER_LOADED if self.firmware == Firmware::V3 => self.driver_changed(now),
             _ => {}
         }
     }
