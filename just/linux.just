@@ -25,7 +25,8 @@ with-linux +command: (need "linux-guest") beepy-linux
 
 # Test the Debian packages' programs, alone and on a real Linux kernel in QEMU
 [group('test')]
-test-linux *filters: (need "qemu-user")
+test-linux *filters: (need "qemu-user" "linux-targets")
+    cargo clippy --target {{ armv6 }} -p holdall-linux -p holdall-hosted -- -D warnings
     {{ just }} with-linux tools/run-tests -p holdall-linux-tests --features qemu --no-fail-fast --test packages --test guest -- "$@"
 
 # Install a package under systemd in QEMU, and start it at boot; too slow for CI

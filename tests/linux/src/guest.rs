@@ -44,7 +44,23 @@ pub struct Guest {
 
 impl Guest {
     /// Starts it, and waits for its shell.
+    ///
+    /// In about one boot of 70 with `fbcon=map`, Linux 6.1's virtio-gpu driver deadlocks as it loads,
+    /// before anything of ours has run. So a guest that says nothing at all is started again.
     pub fn boot(machine: Machine<'_>, kernel_arguments: &str) -> Self {
+        let patience = match machine {
+            Machine::Screens(_) => PATIENCE / 5,
+            Machine::Systemd(_) | Machine::RaspberryPi => PATIENCE,
+        };
+        let mut attempts = (0..4).map(|_| Self::start(machine, kernel_arguments));
+        let woken = attempts.find(|guest| guest.lines.recv_timeout(patience).is_ok());
+        let mut guest = woken.expect("the guest says nothing");
+        let (succeeded, log) = guest.answer();
+        assert!(succeeded, "{log}");
+        guest
+    }
+
+    fn start(machine: Machine<'_>, kernel_arguments: &str) -> Self {
         let (files, folder) = (path_in("HOLDALL_GUEST"), TempDir::new().unwrap());
         let socket = folder.path().join("qmp");
         let mut qemu = Command::new("qemu-system-aarch64");
@@ -92,8 +108,6 @@ impl Guest {
             _folder: folder,
         };
         guest.ask_qemu("qmp_capabilities", json!({}));
-        let (succeeded, log) = guest.answer();
-        assert!(succeeded, "{log}");
         guest
     }
 

@@ -77,6 +77,11 @@ fn errors_are_caught_or_reported() {
 }
 
 #[test]
+fn a_runaway_recursion_gives_its_memory_back() {
+    prints(": deep recurse 1 ; ' deep catch . 1 .", "-5 1 ");
+}
+
+#[test]
 fn debian_11_can_unpack_them_and_root_owns_every_file() {
     for [architecture, ..] in BOARDS {
         let package = package(architecture);

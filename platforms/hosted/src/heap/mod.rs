@@ -2,17 +2,19 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_env = "musl")]
+mod musl;
+
 use std::{
     alloc::{GlobalAlloc, Layout},
     cell::Cell,
 };
 
-// A quarter of a fork's instructions would go to glibc's allocator. mimalloc needs a C compiler for
-// the target, which the Beepy's packages are built without.
-#[cfg(target_env = "musl")]
-use dlmalloc::GlobalDlmalloc as Inner;
+// A quarter of a fork's instructions would go to glibc's allocator.
 #[cfg(not(target_env = "musl"))]
 use mimalloc::MiMalloc as Inner;
+#[cfg(target_env = "musl")]
+use musl::Locked as Inner;
 
 thread_local! {
     static USED: Cell<isize> = const { Cell::new(0) };
