@@ -117,7 +117,7 @@ fn memory_size(text: &str) -> Result<usize, String> {
     match usize::try_from(bytes) {
         Ok(bytes) if bytes >= LEAST_MEMORY => Ok(bytes),
         Ok(_) => Err("the machine needs at least 1MiB".into()),
-        Err(error) => Err(error.to_string()),
+        Err(_) => Err("a 32-bit program can address less than 4GiB".into()),
     }
 }
 

@@ -73,7 +73,9 @@ impl Clock for Setter {
 /// When the host's time zone has this time. Of an hour that comes twice, it is the first.
 pub fn in_local_zone(local_time: u64) -> Result<DateTime<Utc>, Error> {
     let time = DateTime::from_timestamp(local_time.cast_signed(), 0);
-    let found = time.and_then(|time| time.naive_utc().and_local_timezone(Local).earliest());
+    let found = time.map(|time| time.naive_utc().and_local_timezone(Local));
+    // chrono orders the two by their offsets, and not by time.
+    let found = found.and_then(|found| found.earliest().min(found.latest()));
     let message = "this time zone skips that time, as its clocks go forward";
     let found = found.ok_or_else(|| Error::new(ThrowCode::INVALID_ARGUMENT, message))?;
     Ok(found.to_utc())

@@ -18,6 +18,8 @@ pub struct Ending {
     /// What a program asked of the power switch. A platform that has a real one takes this out.
     pub switch: Option<Switch>,
     pub(crate) is_scripted: bool,
+    /// Whether anyone would be there after a wait: at a screen, a terminal or a serial line.
+    pub(crate) has_user: bool,
     pub(crate) clock_shift: Shift,
 }
 
@@ -41,7 +43,7 @@ pub fn finish(outcome: Result<Ending, String>) -> ExitCode {
     };
     match (ending.switch, ending.is_scripted) {
         (Some(Switch::Reboot), false) => restart(ending.clock_shift),
-        (Some(Switch::OffFor(minutes)), false) => {
+        (Some(Switch::OffFor(minutes)), false) if ending.has_user => {
             notify(format_args!("off for {minutes} min; Ctrl-C leaves"));
             let pause = Timer::after(Duration::from_mins(minutes.get().into()));
             pollster::block_on(select(pause, signals::ended()));
@@ -49,7 +51,7 @@ pub fn finish(outcome: Result<Ending, String>) -> ExitCode {
             restart(ending.clock_shift)
         }
         // A script that was run again would restart for ever.
-        (Some(Switch::OffFor(minutes)), true) => {
+        (Some(Switch::OffFor(minutes)), _) => {
             notify(format_args!("a Beepy would start again in {minutes} min"));
             ending.status.into()
         }

@@ -24,7 +24,7 @@ mod worker;
 use std::{
     cell::Cell,
     fmt::Display,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     rc::Rc,
     time::Duration,
 };
@@ -112,6 +112,7 @@ pub fn run(
         status,
         switch,
         is_scripted,
+        has_user: front != Front::None || options.serial.is_some() || io::stdin().is_terminal(),
         clock_shift: machine.clock.shift.get(),
     };
     match written {

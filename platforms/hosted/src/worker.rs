@@ -3,6 +3,7 @@
 
 use std::{
     io, mem,
+    panic::{self, AssertUnwindSafe},
     sync::{Arc, Mutex, mpsc},
     thread,
 };
@@ -48,13 +49,17 @@ impl<S: Send + 'static> Worker<S> {
     ) -> T {
         let output = Arc::new(Mutex::new(None));
         let slot = Arc::clone(&output);
-        let job = move |state: &mut S| *slot.lock().expect("not poisoned") = Some(job(state));
+        let job = move |state: &mut S| {
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| job(state)));
+            *slot.lock().expect("not poisoned") = Some(outcome);
+        };
         let sent = self.jobs.send(Box::new(job));
         sent.expect("the thread lives as long as its worker");
         // Jobs free what we allocated and allocate what we will free.
         heap::adjust(self.finished.recv().await);
         let output = output.lock().expect("not poisoned").take();
-        output.expect("the job has finished")
+        // A panic ends the whole process, which would otherwise wait for this thread for ever.
+        (output.expect("the job has finished")).unwrap_or_else(|it| panic::resume_unwind(it))
     }
 }
 
@@ -78,6 +83,12 @@ mod tests {
         fn wake(self: Arc<Self>) {
             self.woken.wait();
         }
+    }
+
+    #[test]
+    #[should_panic(expected = "in the job")]
+    fn a_panic_reaches_the_caller() {
+        pollster::block_on(Worker::spawn(()).unwrap().run(|()| panic!("in the job")));
     }
 
     #[test]

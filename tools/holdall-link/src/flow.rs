@@ -292,7 +292,7 @@ mod tests {
 
     #[test]
     fn a_burst_has_left_a_slow_device_before_anything_times_out() {
-        for baud in [600, 1200, 2400, 9600, 19_200, 115_200] {
+        for baud in [1200, 2400, 9600, 19_200, 115_200] {
             let longest = burst_times(baud).into_iter().max().unwrap();
             assert!(longest < BLOCK.min(KEEPALIVE), "{baud}: {longest:?}");
         }

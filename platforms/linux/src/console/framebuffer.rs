@@ -21,6 +21,7 @@ use crate::{
 };
 
 const BEEPY_PANEL: &str = "sharp_drmdrmfb";
+const BEEPY_PANEL_OF_OLD: &str = "Sharp FB";
 const MAJOR: u32 = 29;
 
 const CURE: Cure = Cure {
@@ -35,14 +36,24 @@ pub(super) struct Framebuffer {
     bytes: Vec<u8>,
 }
 
-fn find() -> PathBuf {
+fn named(wanted: &str) -> Option<PathBuf> {
     let is_panel = |folder: &PathBuf| {
-        fs::read_to_string(folder.join("name")).is_ok_and(|name| name.trim() == BEEPY_PANEL)
+        fs::read_to_string(folder.join("name")).is_ok_and(|name| name.trim() == wanted)
     };
     let entries = fs::read_dir("/sys/class/graphics").into_iter().flatten();
     let panel = entries.flatten().map(|entry| entry.path()).find(is_panel);
-    let name = panel.as_deref().and_then(Path::file_name);
-    Path::new("/dev").join(name.unwrap_or("fb0".as_ref()))
+    Some(Path::new("/dev").join(panel?.file_name()?))
+}
+
+/// A Beepy's first framebuffer may be its HDMI socket, where nobody would see us take the keyboard.
+fn find() -> Result<PathBuf, String> {
+    match (named(BEEPY_PANEL), named(BEEPY_PANEL_OF_OLD)) {
+        (None, Some(old)) => Err(format!(
+            "{} has the Beepy's first display driver, which Holdall cannot use. Install sharp-drm and reboot",
+            old.display()
+        )),
+        (panel, _) => Ok(panel.unwrap_or("/dev/fb0".into())),
+    }
 }
 
 fn layout_of(file: &File) -> io::Result<Layout> {
@@ -52,7 +63,7 @@ fn layout_of(file: &File) -> io::Result<Layout> {
 
 impl Framebuffer {
     pub(super) fn open(path: Option<PathBuf>) -> Result<Self, String> {
-        let path = path.unwrap_or_else(find);
+        let path = path.map_or_else(find, Ok)?;
         Self::at(&path).map_err(|error| CURE.explain(&path, &error))
     }
 

@@ -34,9 +34,10 @@ impl Guardian {
             });
         }
         drop(lifeline);
-        // What is sent to the whole job or service must not end this too.
+        // What is sent to the whole job or service, or by `killall`, must not end this too.
         block_signals();
         setpgid(None, None).ok();
+        rustix::thread::set_name(c"console-guard").ok();
         watched.read_exact(&mut [0]).ok();
         last_wish();
         signal_hook::low_level::exit(0)

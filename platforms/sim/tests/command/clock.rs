@@ -32,6 +32,7 @@ fn the_time_is_local_and_utime_stays_in_utc() {
     };
     assert_eq!(utc_hour("0 0 12 1 1 2030"), "11 ");
     assert_eq!(utc_hour("0 0 12 1 7 2030"), "10 ");
+    assert_eq!(utc_hour("0 30 2 27 10 2030"), "0 ");
     assert!(utc_hour("0 30 2 31 3 2030").contains("skips that time"));
     let output = in_zone("0 0 0 1 1 1970 time::set date");
     assert!(output.starts_with("Thu 1970-01-01 00:00:"), "{output}");
@@ -64,7 +65,9 @@ fn the_time_outlasts_a_reboot() {
 
 #[test]
 fn a_script_that_switches_off_for_a_while_ends_there() {
-    let run = Folder::with(&[]).headless(&["-e", "1 . 90 power::off_for 2 ."]);
+    let (folder, code) = (Folder::with(&[]), "1 . 90 power::off_for 2 .");
+    let run = folder.headless(&["-e", code]);
+    assert_eq!(run, folder.piped(&[], code));
     assert_eq!((run.status, &*run.stdout), (0, "1 "));
     assert_eq!(run.stderr, "holdall: a Beepy would start again in 90 min\n");
 }

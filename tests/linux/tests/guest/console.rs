@@ -24,7 +24,20 @@ fn the_console_is_taken_shared_and_given_back() {
     from_a_pseudo_terminal(guest, |guest| {
         guest.run(&format!("kill -KILL {HOLDALL}"));
     });
+    a_console_with_no_guardian_can_be_rescued(guest);
     another_computer_keeps_its_clock_and_power(guest);
+}
+
+fn a_console_with_no_guardian_can_be_rescued(guest: &mut Guest) {
+    guest.type_text("holdall\n");
+    guest.see("started", &prompt());
+    // The guardian first, so that it has no chance.
+    guest.run(r"kill -KILL $(pidof holdall | tr ' ' '\n' | sort -rn)");
+    guest.await_output("pidof holdall", "");
+    assert_has(&guest.run("kbd_mode -C /dev/tty1"), &["mediumraw"]);
+    guest.run("timeout 60 chvt 2 && timeout 60 chvt 1");
+    assert_has(&guest.run("kbd_mode -C /dev/tty1"), &["Unicode"]);
+    guest.see_text_of("tty1", 0);
 }
 
 fn prompt() -> Picture {

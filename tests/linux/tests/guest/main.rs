@@ -11,8 +11,8 @@ mod screens;
 use holdall_linux_tests::{Guest, Machine};
 
 const PANEL: (usize, usize) = (400, 240);
-/// The oldest of that name, as the other is its guardian.
-const HOLDALL: &str = "$(pidof holdall | tr ' ' '\\n' | sort -n | head -n 1)";
+/// Every process that `killall holdall` would find.
+const HOLDALL: &str = "$(grep -slx holdall /proc/[0-9]*/comm | cut -d/ -f3)";
 
 /// A guest with one package installed, and the keymap loaded.
 fn boot(machine: Machine<'_>, architecture: &str, kernel_arguments: &str) -> Guest {
