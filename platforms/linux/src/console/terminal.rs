@@ -182,7 +182,8 @@ impl Found {
         tcsetattr(file, OptionalActions::Flush, &self.settings).ok();
         ioctl::KDSETMODE.call(file, self.display_mode).ok();
         ioctl::VT_SETMODE.call(file, SwitchingMode::default()).ok();
-        if terminal.is_active().unwrap_or(false) {
+        // After a very short run, the switch to our terminal may be yet to happen.
+        if active(file).is_ok_and(|now| [self.number, self.active].contains(&now)) {
             terminal.visit(self.active);
         }
     }

@@ -35,7 +35,8 @@ fn a_console_with_no_guardian_can_be_rescued(guest: &mut Guest) {
     guest.run(r"kill -KILL $(pidof holdall | tr ' ' '\n' | sort -rn)");
     guest.await_output("pidof holdall", "");
     assert_has(&guest.run("kbd_mode -C /dev/tty1"), &["mediumraw"]);
-    guest.run("timeout 60 chvt 2 && timeout 60 chvt 1");
+    guest.run("holdall -e '1000 ms'");
+    guest.await_output(ACTIVE_TERMINAL, "tty1");
     assert_has(&guest.run("kbd_mode -C /dev/tty1"), &["Unicode"]);
     guest.see_text_of("tty1", 0);
 }
