@@ -1,5 +1,5 @@
-//! The requests of Linux's terminal, framebuffer and clock drivers, which no kept crate has. Each
-//! constant pairs a number with the type that the kernel's header gives it.
+//! The requests of Linux's terminal, framebuffer and clock drivers. Each constant pairs a number
+//! with the type that the kernel's header gives it.
 
 #![allow(unsafe_code)]
 
