@@ -7,10 +7,10 @@ use core::cell::Cell;
 
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, Word, Xt, find_token},
+    dictionary::{Dictionary, Table, Xt},
     instructions::{
         Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Slot,
-        Width,
+        Width, crosses,
         packed::{Opcode, Packed, opcode_table},
     },
     memory::{
@@ -30,7 +30,9 @@ pub(crate) enum Exit {
     Throw(ThrowCode),
     /// The access is outside the task's own memory, as far as that is filled in.
     FarAccess,
-    InvalidXt,
+    InvalidXt(Xt),
+    /// The next instruction is in another layer of the dictionary. This does not leave the loop.
+    OtherLayer,
     CellsFull,
     FloatsFull,
     CallsFull,
@@ -43,7 +45,10 @@ type Step = Result<(), Exit>;
 const BROKEN_CODE: Exit = Exit::Throw(ThrowCode::INVALID_ADDRESS);
 
 struct Cpu<'a> {
+    /// One layer's code, which `pc` and the places in it count from.
     code: &'a [Packed],
+    /// Where that starts, as return addresses and the words' entries count.
+    origin: u32,
     pc: usize,
     fuel: i64,
     cells: &'a [Cell<i32>],
@@ -64,9 +69,9 @@ struct Rest<'a> {
     floats: &'a mut [f64],
     /// Where the float window starts in `floats`, which is empty while the window is closed.
     float_start: usize,
-    words: &'a [Word],
-    entries: &'a [u32],
-    literals: &'a [u8],
+    dictionary: &'a Dictionary,
+    /// The text of the layer that is running.
+    literals: &'a Table<u8>,
 }
 
 /// All that slot code works on.
@@ -109,12 +114,12 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
             &mut []
         },
         float_start: floats.top.wrapping_sub(FLOAT_WINDOW.base.into()),
-        words: dictionary.words(),
-        entries: &dictionary.code.entries,
+        dictionary,
         literals: &dictionary.text,
     };
     let mut cpu = Cpu {
-        code: &dictionary.code.instrs,
+        code: &[],
+        origin: 0,
         pc: *pc as usize,
         fuel: *fuel,
         cells,
@@ -127,11 +132,19 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
         rest: core::hint::black_box(&mut rest),
     };
     let exit = loop {
-        if let Err(exit) = cpu.step() {
+        if !cpu.find_layer() {
+            break BROKEN_CODE;
+        }
+        let exit = loop {
+            if let Err(exit) = cpu.step() {
+                break exit;
+            }
+        };
+        if !matches!(exit, Exit::OtherLayer) {
             break exit;
         }
     };
-    (*pc, *fuel) = (cpu.pc as u32, cpu.fuel);
+    (*pc, *fuel) = (cpu.place(), cpu.fuel);
     data.top = cpu.start + usize::from(CELL_WINDOW.base);
     floats.top = cpu.rest.float_start.wrapping_add(FLOAT_WINDOW.base.into());
     calls.top = cpu.calls_top;
@@ -147,14 +160,6 @@ fn window_at(cells: &[Cell<i32>], start: usize) -> Option<&[Cell<i32>; CELL_WIND
         .get(start..start.wrapping_add(CELL_WINDOW.len))?
         .try_into()
         .ok()
-}
-
-/// Whether a `+loop` ends: the counter crosses between `limit - 1` and `limit`.
-#[inline(always)]
-pub(crate) fn crosses(index: i32, limit: i32, step: i32) -> bool {
-    (index.wrapping_sub(limit) ^ i32::MIN)
-        .checked_add(step)
-        .is_none()
 }
 
 macro_rules! dispatch {
@@ -187,9 +192,34 @@ macro_rules! dispatch {
 opcode_table!(dispatch);
 
 impl<'a> Cpu<'a> {
+    /// Where the next instruction is in the whole dictionary.
+    #[inline(always)]
+    fn place(&self) -> u32 {
+        (self.pc as u32).wrapping_add(self.origin)
+    }
+
+    #[inline(always)]
+    fn go_to(&mut self, place: u32) {
+        self.pc = place.wrapping_sub(self.origin) as usize;
+    }
+
+    /// Turns to the layer that has the next instruction, and says if one has.
+    #[inline(always)]
+    fn find_layer(&mut self) -> bool {
+        let place = self.place();
+        let layer = self.rest.dictionary.layer_of_code(place);
+        (self.code, self.origin) = (&layer.code.instrs.items, layer.code.instrs.start);
+        self.rest.literals = &layer.text;
+        self.go_to(place);
+        self.pc < self.code.len()
+    }
+
     #[inline(always)]
     fn next(&mut self) -> Result<&'a Packed, Exit> {
-        let instr = self.code.get(self.pc).ok_or(BROKEN_CODE)?;
+        let Some(instr) = self.code.get(self.pc) else {
+            core::hint::cold_path();
+            return Err(Exit::OtherLayer);
+        };
         self.pc += 1;
         Ok(instr)
     }
@@ -417,7 +447,7 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn enter(&mut self, i: &Packed, entry: u32) -> Step {
-        *self.calls.get_mut(self.calls_top).ok_or(Exit::CallsFull)? = self.pc as u32;
+        *self.calls.get_mut(self.calls_top).ok_or(Exit::CallsFull)? = self.place();
         self.shift(i)?;
         self.calls_top += 1;
         self.pc = entry as usize;
@@ -431,9 +461,13 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn execute(&mut self, i: &Packed) -> Step {
-        let word = find_token(self.rest.words, Xt(self.get(i.a))).ok_or(Exit::InvalidXt)?;
-        let entry = *self.rest.entries.get(word.index()).ok_or(BROKEN_CODE)?;
-        self.enter(i, entry)
+        let xt = Xt(self.get(i.a));
+        let (_, word) = self
+            .rest
+            .dictionary
+            .callable(xt)
+            .ok_or(Exit::InvalidXt(xt))?;
+        self.enter(i, word.entry.wrapping_sub(self.origin))
     }
 
     #[inline(always)]
@@ -448,7 +482,7 @@ impl Cpu<'_> {
         let back = *self.calls.get(top).ok_or(BROKEN_CODE)?;
         self.shift(i)?;
         self.calls_top = top;
-        self.pc = back as usize;
+        self.go_to(back);
         Ok(())
     }
 }
@@ -542,12 +576,15 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn float_constant(&mut self, i: &Packed) -> Step {
-        let bytes = self
-            .rest
-            .literals
-            .get(i.imm as usize..)
-            .and_then(<[u8]>::first_chunk);
-        self.set_float(i.d, f64::from_le_bytes(*bytes.ok_or(BROKEN_CODE)?))
+        let (literals, offset) = (self.rest.literals, i.imm as u32);
+        let near = literals
+            .items
+            .get(offset.wrapping_sub(literals.start) as usize..);
+        let float = match near.and_then(<[u8]>::first_chunk) {
+            Some(bytes) => f64::from_le_bytes(*bytes),
+            None => self.rest.dictionary.float_at(offset).ok_or(BROKEN_CODE)?,
+        };
+        self.set_float(i.d, float)
     }
 
     #[inline(always)]

@@ -32,6 +32,8 @@
 extern crate alloc;
 
 // The layers, lowest first. Each uses only those before it, and the gaps stop rustfmt sorting them.
+mod pointer;
+
 mod error;
 
 mod quota;
@@ -44,6 +46,7 @@ mod dictionary;
 
 mod compiler;
 
+#[cfg(feature = "optimiser")]
 mod interpreter;
 
 mod machine;
@@ -54,15 +57,18 @@ mod embedding;
 
 pub use dictionary::{WordDoc, Xt};
 // For `forth3-native` alone. Like all that is hidden, any release may change it.
+#[cfg(feature = "optimiser")]
 #[doc(hidden)]
 pub use embedding::code;
 pub use embedding::{
-    Absent, AsyncBuiltins, AsyncForth, Bag, Builtin, Callee, Config, Ending, Files, Forth,
-    FromStack, HostClosure, OpenMode, Terminal, ToStack,
+    Absent, AsyncBuiltins, AsyncForth, AsyncHostClosure, Bag, Builtin, Callee, Config, Definition,
+    DefinitionKind, Ending, Files, Forth, FromStack, HostClosure, HostClosureMut, LocalHostClosure,
+    LocalWords, OpenMode, Scalar, Terminal, ToStack,
 };
 pub use error::{Error, Frame, Location, Report, ThrowCode};
 pub use machine::{
-    AsyncId, FileId, FileRequest, Guard, Output, Stop, TerminalRequest, WordSet, engine::Engine,
+    AsyncId, ClosureRequest, Engine, FileId, FileRequest, Guard, Output, Stop, TerminalRequest,
+    WordSet,
 };
 pub use quota::Fuel;
 pub use words::{ekey, formula, word_sets};

@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 use core::ops::Deref;
 
-use triomphe::Arc;
-
-use crate::error::OutOfMemory;
+use crate::{
+    error::OutOfMemory,
+    pointer::{Arc, is_unique, try_arc},
+};
 
 /// How much work [`Forth::run`](crate::Forth::run) may do before it returns.
 ///
@@ -70,25 +71,52 @@ impl Quota {
         self.grow(items, additional)
     }
 
+    /// Makes room for `len` items in all, and no more.
+    pub(crate) fn reserve_exactly<T>(
+        &mut self,
+        items: &mut Vec<T>,
+        len: usize,
+    ) -> Result<(), OutOfMemory> {
+        match len > items.capacity() {
+            true => self.enlarge(items, size_of::<T>(), len, 0),
+            false => Ok(()),
+        }
+    }
+
     #[cold]
     fn grow<T>(&mut self, items: &mut Vec<T>, additional: usize) -> Result<(), OutOfMemory> {
-        let before = items.capacity();
-        let affordable = before.saturating_add(self.room() / size_of::<T>());
-        let needed = items
-            .len()
-            .checked_add(additional)
-            .filter(|&n| n <= affordable)
-            .ok_or(OutOfMemory)?;
+        let (needed, spare) = (items.len().saturating_add(additional), items.capacity() / 2);
+        self.enlarge(items, size_of::<T>(), needed, spare.max(3))
+    }
+
+    /// This is not generic, as firmware would have a copy for each type of item.
+    #[inline(never)]
+    fn enlarge(
+        &mut self,
+        items: &mut dyn Growable,
+        item_size: usize,
+        needed: usize,
+        spare: usize,
+    ) -> Result<(), OutOfMemory> {
+        let before = items.grow_to(0);
+        let affordable = before.saturating_add(self.room() / item_size);
+        let left = affordable.checked_sub(needed).ok_or(OutOfMemory)?;
         // Spare capacity takes at most half of what is left, so it never starves another table.
-        let generous = needed + (before / 2).max(3).min((affordable - needed) / 2);
-        items
-            .try_reserve_exact(generous - items.len())
-            .or_else(|_| items.try_reserve_exact(additional))
-            .map_err(|_| OutOfMemory)?;
-        self.used += (items.capacity() - before) * size_of::<T>();
-        if let moved @ LONG_MOVE.. = before * size_of::<T>() {
+        let mut sizes = [needed + spare.min(left / 2), needed].into_iter();
+        let grown = sizes.find_map(|size| Some(items.grow_to(size)).filter(|&now| now >= size));
+        self.used += (grown.ok_or(OutOfMemory)? - before) * item_size;
+        if let moved @ LONG_MOVE.. = before * item_size {
             self.note_work(moved);
         }
+        Ok(())
+    }
+
+    /// Takes so many bytes, for something that is not a vector.
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        if bytes > self.room() {
+            return Err(OutOfMemory);
+        }
+        self.used += bytes;
         Ok(())
     }
 
@@ -127,13 +155,22 @@ impl Quota {
 
     pub(crate) fn copy<T: Clone>(&mut self, items: &[T]) -> Result<Vec<T>, OutOfMemory> {
         let mut copy = Vec::new();
-        if size_of_val(items) > self.room() || copy.try_reserve_exact(items.len()).is_err() {
-            return Err(OutOfMemory);
-        }
+        self.reserve_exactly(&mut copy, items.len())?;
         copy.extend_from_slice(items);
-        self.used += footprint(&copy);
         self.note_work(ALLOCATION_WORK + size_of_val(items));
         Ok(copy)
+    }
+}
+
+trait Growable {
+    /// Tries to make room for so many items in all, and says how many there is room for.
+    fn grow_to(&mut self, len: usize) -> usize;
+}
+
+impl<T> Growable for Vec<T> {
+    fn grow_to(&mut self, len: usize) -> usize {
+        self.try_reserve_exact(len.saturating_sub(self.len())).ok();
+        self.capacity()
     }
 }
 
@@ -166,7 +203,7 @@ pub(crate) struct Shared<T> {
 impl<T: Charged> Shared<T> {
     pub(crate) fn new(value: T) -> Result<Self, OutOfMemory> {
         Ok(Self {
-            value: Arc::try_new(value)?,
+            value: try_arc(value)?,
             written: true,
         })
     }
@@ -178,20 +215,15 @@ impl<T: Charged> Shared<T> {
         }
     }
 
-    /// Whether it is still as it was when it was forked.
-    pub(crate) fn is_inherited(&self) -> bool {
-        !self.written
-    }
-
     pub(crate) fn edit(&mut self, quota: &mut Quota) -> Result<&mut T, OutOfMemory> {
-        if !self.value.is_unique() {
+        if !is_unique(&self.value) {
             let mut after = Quota {
                 used: quota.used.saturating_sub(self.footprint()),
                 ..*quota
             };
             let copy = self.value.try_clone(&mut after);
             quota.work = after.work;
-            self.value = Arc::try_new(copy?)?;
+            self.value = try_arc(copy?)?;
             *quota = after;
         } else if !self.written {
             quota.used += self.value.footprint();

@@ -63,6 +63,9 @@ pub(crate) struct Definition {
     pub(crate) source_depth: usize,
     /// Where its text starts in that source's current line.
     pub(crate) text_from: u32,
+    /// The serial number of the source, and the line, that its last operation came from.
+    #[cfg(feature = "optimiser")]
+    pub(crate) last_place: Option<(u32, u32)>,
 }
 
 impl Definition {

@@ -16,8 +16,11 @@ const MAX_OPS: usize = 160;
 
 /// The operations to keep for inlining word `id`, which translated to `instrs` instructions.
 pub(super) fn candidate(body: &Body, id: WordId, instrs: usize) -> Option<&[Op]> {
-    let small =
-        instrs <= MAX_INSTRS && body.ops.len() <= MAX_OPS && body.labels as usize <= MAX_OPS;
+    let is_work = |op: &&Op| !matches!(op, Op::File(_) | Op::Line(_));
+    let small = instrs <= MAX_INSTRS
+        && body.ops.len() <= u8::MAX.into()
+        && body.ops.iter().filter(is_work).count() <= MAX_OPS
+        && body.labels as usize <= MAX_OPS;
     // A word that misuses the return stack must keep its own frame, or it would reach its caller's.
     let sound = |op: &Op| !matches!(op, Op::Throw(_)) && *op != Op::Call(id);
     (small && body.ops.iter().all(sound)).then_some(&body.ops)

@@ -71,13 +71,7 @@ pub(super) fn resolve(
     dictionary: &Dictionary,
     quota: &mut Quota,
 ) -> Result<Body> {
-    let uses_r = |op: &Op| {
-        matches!(
-            op,
-            Op::ToR | Op::RPick(_) | Op::RDrop(_) | Op::VaryingR | Op::Loop(_) | Op::PlusLoop(_)
-        )
-    };
-    if !body.ops.iter().any(uses_r) {
+    if !body.ops.iter().any(|op| op.uses_return_stack()) {
         if locals == 0 {
             return Ok(body);
         }
@@ -93,7 +87,11 @@ pub(super) fn resolve(
         quota.extend(&mut ops, &[Op::Literal(0), Op::ToR])?;
     }
     for (&op, depth) in body.ops.iter().zip(depths) {
-        let Some(depth) = depth else { continue };
+        // A line may start where nothing can reach, and go on to a label.
+        let is_place = matches!(op, Op::File(_) | Op::Line(_));
+        let Some(depth) = depth.or(is_place.then_some(0)) else {
+            continue;
+        };
         let below_top = |local: u16| depth as u16 + locals - 1 - local;
         let op = match (depth_after(op, depth), op) {
             (Err(code), _) => Op::Throw(code),

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use crate::{
     error::OutOfMemory,
-    memory::{Span, TEXT_START},
-    quota::{Charged, Quota, footprint},
+    memory::Span,
+    quota::{Quota, footprint},
 };
 
 /// A tree in which the bits of a name's hash choose the way down. It never needs rebuilding, and
@@ -16,6 +16,7 @@ pub(super) struct Included(Vec<File>);
 #[derive(Clone, Copy)]
 struct File {
     name: Span,
+    hash: u32,
     /// How many words there were at its end.
     words: u32,
     parent: Branch,
@@ -29,50 +30,75 @@ struct Branch {
     side: bool,
 }
 
+fn hash(name: &[u8]) -> u32 {
+    name.iter().fold(0x811c_9dc5_u32, |hash, &byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
+}
+
 impl Included {
-    /// Where `name` would hang, unless it is there.
-    fn vacancy(&self, name: &[u8], text: &[u8]) -> Option<Branch> {
-        let mut hash = name.iter().fold(0x811c_9dc5_u32, |hash, &byte| {
-            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-        });
-        let mut branch = Branch::default();
-        while let Some(file) = self.0.get(branch.file as usize) {
-            if text.get(file.name.within(TEXT_START)) == Some(name) {
-                return None;
-            }
+    /// The files on the way down for a hash, each with the branch that leads on from it.
+    fn path(&self, mut hash: u32) -> impl Iterator<Item = (&File, Branch)> {
+        let mut next = Some(0);
+        core::iter::from_fn(move || {
+            let (index, file) = (next?, self.0.get(next? as usize)?);
             hash = hash.rotate_left(1);
-            branch.side = hash & 1 != 0;
-            match file.children[usize::from(branch.side)] {
-                0 => break,
-                child => branch.file = child,
-            }
-        }
-        Some(branch)
+            let side = hash & 1 != 0;
+            next = Some(file.children[usize::from(side)]).filter(|&child| child != 0);
+            Some((file, Branch { file: index, side }))
+        })
     }
 
-    pub(super) fn contains(&self, name: &[u8], text: &[u8]) -> bool {
-        self.vacancy(name, text).is_none()
+    /// The names that may be `name`.
+    pub(super) fn candidates(&self, name: &[u8]) -> impl Iterator<Item = Span> {
+        self.path(hash(name)).map(|(file, _)| file.name)
     }
 
+    /// Adds a file that is not there. Its name is `text`, which is stored at `name`.
     pub(super) fn add(
         &mut self,
         name: Span,
-        words: u32,
         text: &[u8],
+        words: u32,
         quota: &mut Quota,
     ) -> Result<(), OutOfMemory> {
-        if let Some(parent) = self.vacancy(&text[name.within(TEXT_START)], text) {
-            let (index, children) = (self.0.len() as u32, [0; 2]);
-            let file = File {
+        self.hang(name, hash(text), words, quota)
+    }
+
+    fn hang(
+        &mut self,
+        name: Span,
+        hash: u32,
+        words: u32,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
+        let parent = self
+            .path(hash)
+            .last()
+            .map_or_else(Branch::default, |(_, branch)| branch);
+        let (index, children) = (self.0.len() as u32, [0; 2]);
+        quota.push(
+            &mut self.0,
+            File {
                 name,
+                hash,
                 words,
                 parent,
                 children,
-            };
-            quota.push(&mut self.0, file)?;
-            self.link(parent, index);
-        }
+            },
+        )?;
+        self.link(parent, index);
         Ok(())
+    }
+
+    /// Adds the files of the next layer.
+    pub(super) fn absorb(&mut self, next: &Self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let mut files = next.0.iter();
+        files.try_for_each(|file| self.hang(file.name, file.hash, file.words, quota))
+    }
+
+    pub(super) fn footprint(&self) -> usize {
+        footprint(&self.0)
     }
 
     /// Forgets the files at whose end there were more than this many words.
@@ -89,16 +115,6 @@ impl Included {
     }
 }
 
-impl Charged for Included {
-    fn try_clone(&self, quota: &mut Quota) -> Result<Self, OutOfMemory> {
-        quota.copy(&self.0).map(Self)
-    }
-
-    fn footprint(&self) -> usize {
-        footprint(&self.0)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use alloc::format;
@@ -107,16 +123,11 @@ mod tests {
 
     #[test]
     fn no_name_is_far_from_the_root() {
-        let (mut included, mut text) = (Included::default(), Vec::new());
+        let (mut included, mut quota) = (Included::default(), Quota::unlimited());
         for number in 0..20_000 {
             let name = format!("/lib/part number {number}.fs");
-            let span = Span::new(TEXT_START + text.len() as u32, name.len());
-            text.extend(name.bytes());
-            assert!(
-                included
-                    .add(span, number, &text, &mut Quota::unlimited())
-                    .is_ok()
-            );
+            let added = included.add(Span::default(), name.as_bytes(), number, &mut quota);
+            assert!(added.is_ok());
         }
         let parent = |&at: &u32| (at != 0).then(|| included.0[at as usize].parent.file);
         let depths = (0..20_000).map(|at| core::iter::successors(Some(at), parent).count());

@@ -1,14 +1,14 @@
-//! Finding a word by its name, through hash chains that start at their newest word.
-//!
-//! Built-in words have chains of their own, so that no number of definitions slows the compiler's
-//! search for one.
+//! Finding a word by its name. Each layer has hash chains that start at their newest word.
 
-use super::{Dictionary, NAME_LIMIT, Role, WordId, WordList, word::END_OF_CHAIN};
-use crate::{error::Result, quota::Quota};
+use super::{Dictionary, NAME_LIMIT, Role, Word, WordId, WordList, word::END_OF_CHAIN};
+use crate::{
+    error::{OutOfMemory, Result},
+    quota::Quota,
+};
 
-/// The chains of other words are rebuilt when there are this many more words than chains.
-const SPARE_WORDS: usize = 64;
-const FIRST_CHAINS: usize = 8;
+/// A layer's chains are rebuilt when it has this many words for each.
+const WORDS_PER_CHAIN: usize = 2;
+const FEWEST_CHAINS: usize = 8;
 /// About what passing one word in a chain costs, in bytes copied, beside reading its name.
 const LINK_WORK: usize = 8;
 
@@ -22,80 +22,71 @@ fn hash(name: &[u8], list: WordList) -> usize {
     (hash ^ hash >> 15) as usize
 }
 
-/// Which of the two sets of chains.
-#[derive(Clone, Copy)]
-enum Chains {
-    BuiltIn,
-    Others,
-}
-
 impl Dictionary {
-    pub(super) fn make_chains(&mut self, built_in: usize, quota: &mut Quota) -> Result {
-        let counts = [(built_in / 2).next_power_of_two(), FIRST_CHAINS];
-        for (chains, count) in self.chains.iter_mut().zip(counts) {
-            quota.pad(chains, count, END_OF_CHAIN)?;
-        }
-        Ok(())
-    }
-
     /// The newest word of that name, which may be a synonym. Adds what the search cost to `work`,
     /// as so many bytes copied.
     pub(crate) fn find(&self, name: &[u8], list: WordList, work: &mut usize) -> Option<WordId> {
-        self.find_among(&[Chains::Others, Chains::BuiltIn], name, list, work)
+        self.search(name, list, work, &mut |id, word| {
+            !word.hidden && !self.is_revoked(id)
+        })
     }
 
-    /// A built-in word, whatever programs have defined since.
+    /// A built-in word, whatever programs have defined or the host has revoked since.
     pub(crate) fn builtin(&self, name: &str) -> Result<WordId> {
+        let bottom = self.layers().last().unwrap_or(self);
+        let mut is_built_in = |_, word: &Word| matches!(word.role, Role::Builtin);
         [WordList::INTERNAL, WordList::FORTH]
             .into_iter()
-            .find_map(|list| self.find_among(&[Chains::BuiltIn], name.as_bytes(), list, &mut 0))
+            .find_map(|list| bottom.search(name.as_bytes(), list, &mut 0, &mut is_built_in))
             .ok_or_else(|| Self::unknown(name.as_bytes()))
     }
 
-    fn find_among(
+    /// The newest word of that name that `accepts` takes.
+    #[inline]
+    pub(crate) fn search(
         &self,
-        among: &[Chains],
         name: &[u8],
         list: WordList,
         work: &mut usize,
+        accepts: &mut dyn FnMut(WordId, &Word) -> bool,
     ) -> Option<WordId> {
         if name.len() > NAME_LIMIT {
             return None;
         }
         let hash = hash(name, list);
-        for &chains in among {
-            let chains = &self.chains[chains as usize];
-            let mut index = chains[hash & (chains.len() - 1)];
-            *work += name.len();
-            while let Some(word) = self.words.get(index as usize) {
+        *work += name.len();
+        for layer in self.layers() {
+            let mut index = *layer.chains.get(hash & layer.chain_mask())?;
+            while let Some(word) = layer.words.get(index) {
                 if word.list == list
-                    && !word.hidden
-                    && self.name_of(word).eq_ignore_ascii_case(name)
+                    && layer.name_of(word).eq_ignore_ascii_case(name)
+                    && accepts(WordId(index), word)
                 {
                     return Some(WordId(index));
                 }
                 *work = work.saturating_add(LINK_WORK + name.len());
                 index = word.older;
             }
+            *work = work.saturating_add(LINK_WORK);
         }
         None
+    }
+
+    fn chain_mask(&self) -> usize {
+        self.chains.len().wrapping_sub(1)
     }
 
     /// Where the chain that a word belongs in starts, if it has a name.
     fn chain_of(&mut self, id: WordId) -> Option<&mut u32> {
         let (word, name) = (&self[id], self.name(id));
-        let hash = (!name.is_empty()).then(|| hash(name, word.list))?;
-        let chains = match word.role {
-            Role::Builtin => &mut self.chains[Chains::BuiltIn as usize],
-            _ => &mut self.chains[Chains::Others as usize],
-        };
-        let mask = chains.len() - 1;
-        Some(&mut chains[hash & mask])
+        let chain = (!name.is_empty()).then(|| hash(name, word.list))? & self.chain_mask();
+        self.chains.get_mut(chain)
     }
 
     pub(super) fn chain(&mut self, id: WordId) {
         if let Some(chain) = self.chain_of(id) {
-            self[id].older = core::mem::replace(chain, id.0);
+            let older = core::mem::replace(chain, id.0);
+            self[id].older = older;
         }
     }
 
@@ -108,15 +99,22 @@ impl Dictionary {
     }
 
     /// Keeps the chains short, before a word is added.
-    pub(super) fn spread_chains(&mut self, quota: &mut Quota) -> Result {
-        let chains = &mut self.chains[Chains::Others as usize];
-        if self.words.len() - self.built_in as usize > chains.len() + SPARE_WORDS {
-            let more = (2 * self.words.len()).next_power_of_two();
-            quota.pad(chains, more, END_OF_CHAIN)?;
-            chains.fill(END_OF_CHAIN);
-            quota.note_work(self.text.len() + self.words.len() * LINK_WORK);
-            (self.built_in..self.len()).for_each(|index| self.chain(WordId(index)));
+    pub(super) fn spread_chains(&mut self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        match self.words.items.len() {
+            words if words > WORDS_PER_CHAIN * self.chains.len() => self.rechain(2 * words, quota),
+            _ => Ok(()),
         }
+    }
+
+    /// Makes this layer's chains afresh, with room for so many words.
+    pub(super) fn rechain(&mut self, words: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let chains = (words / WORDS_PER_CHAIN).next_power_of_two();
+        quota.reserve_exactly(&mut self.chains, chains.max(FEWEST_CHAINS))?;
+        let chains = chains.max(FEWEST_CHAINS).max(self.chains.len());
+        self.chains.clear();
+        self.chains.resize(chains, END_OF_CHAIN);
+        quota.note_work(self.text.items.len() + self.words.items.len() * LINK_WORK);
+        (self.words.start..self.len()).for_each(|index| self.chain(WordId(index)));
         Ok(())
     }
 }

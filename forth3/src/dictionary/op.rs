@@ -1,10 +1,7 @@
 //! The plain stack operations that compiling words append to the open definition.
 
 use super::WordId;
-use crate::{
-    ThrowCode,
-    instructions::{Alu, Division, FloatAlu, FloatCond, FloatUnary, Width},
-};
+use crate::instructions::{Alu, Division, FloatAlu, FloatCond, FloatUnary, Width};
 
 /// A place in one definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +31,7 @@ pub(crate) enum Op {
     /// Copy the return-stack item this far below the top to the data stack.
     RPick(u16),
     /// Replace the return-stack item this far below the top.
+    #[cfg(feature = "optimiser")]
     RSet(u16),
     RDrop(u16),
     /// Marks a word that moves a varying number of items to or from the return stack.
@@ -56,10 +54,19 @@ pub(crate) enum Op {
     Builtin(WordId),
     /// Likewise, for one that always throws.
     Fail(WordId),
-    Throw(ThrowCode),
+    #[cfg(feature = "optimiser")]
+    Throw(crate::ThrowCode),
     /// The operations up to the matching [`Op::EndInlined`] came from this word.
+    #[cfg(feature = "optimiser")]
     Inlined(WordId),
+    #[cfg(feature = "optimiser")]
     EndInlined,
+    /// What follows is from the file whose counted name is at this offset of the dictionary's text.
+    #[cfg(feature = "optimiser")]
+    File(u32),
+    /// What follows is from this line.
+    #[cfg(feature = "optimiser")]
+    Line(u32),
 
     /// Push the float at this offset of the dictionary's text.
     FloatLiteral(u32),
@@ -77,6 +84,15 @@ pub(crate) enum Op {
 impl Op {
     pub(crate) const MAX_REACH: u8 = 15;
 
+    pub(crate) fn uses_return_stack(self) -> bool {
+        use Op::{Loop, PlusLoop, RDrop, RPick, ToR, VaryingR};
+        matches!(
+            self,
+            ToR | RPick(_) | RDrop(_) | VaryingR | Loop(_) | PlusLoop(_)
+        )
+    }
+
+    #[cfg(feature = "optimiser")]
     pub(crate) fn label_mut(&mut self) -> Option<&mut Label> {
         match self {
             Self::Label(label)

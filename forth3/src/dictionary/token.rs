@@ -2,17 +2,23 @@
 //! stamp that changes when words are forgotten. So a word that takes another's index does not
 //! answer to its token.
 
-use super::{Word, WordId};
+use super::{Dictionary, Word, WordId, WordList};
+use crate::{Error, ThrowCode, error::Result};
 
 /// An execution token: the cell that `'` gives and `execute` takes.
 ///
 /// It is checked on each use, and is refused once its word has been forgotten, as by a `marker`.
-/// It holds in its own VM and in that VM's later forks.
+/// It holds in its own VM and in that VM's later forks, unless it is [revoked](crate::Forth::revoke).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Xt(pub i32);
 
+impl Xt {
+    /// The action of a deferred word that has none. No word has its stamp.
+    pub(crate) const UNSET: Self = Self(0xffff_def0_u32 as i32);
+}
+
 /// Words whose indices differ by this have the same lower half.
-const PERIOD: usize = 1 << u16::BITS;
+const PERIOD: u32 = 1 << u16::BITS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Stamp(u16);
@@ -39,13 +45,48 @@ impl Stamp {
     }
 }
 
-/// The word that has this token.
-#[inline(always)]
-pub(crate) fn find_token(words: &[Word], xt: Xt) -> Option<WordId> {
-    let (mut index, stamp) = (usize::from(xt.0 as u16), Stamp((xt.0 >> u16::BITS) as u16));
-    while words.get(index)?.stamp != stamp {
-        core::hint::cold_path();
-        index += PERIOD;
+impl Dictionary {
+    pub(crate) fn xt(&self, id: WordId) -> Xt {
+        self[id].stamp.token_of(id)
     }
-    Some(WordId(index as u32))
+
+    /// The word that has this token, even if no program may use that.
+    #[inline(always)]
+    pub(crate) fn bearer(&self, xt: Xt) -> Option<(WordId, &Word)> {
+        let (mut id, stamp) = (
+            WordId((xt.0 as u16).into()),
+            Stamp((xt.0 >> u16::BITS) as u16),
+        );
+        loop {
+            let word = self.get(id)?;
+            if word.stamp == stamp {
+                return Some((id, word));
+            }
+            core::hint::cold_path();
+            id.0 += PERIOD;
+        }
+    }
+
+    /// The word for a token that a program has given, which it may have guessed. The helpers of
+    /// built-in words are refused too, or they would be a way round a word that is revoked.
+    #[inline(always)]
+    pub(crate) fn callable(&self, xt: Xt) -> Option<(WordId, &Word)> {
+        let is_open =
+            |&(id, word): &(_, &Word)| word.list != WordList::INTERNAL && !self.is_revoked(id);
+        self.bearer(xt).filter(is_open)
+    }
+
+    /// As [`Self::callable`], with an error.
+    pub(crate) fn resolve(&self, xt: Xt) -> Result<WordId> {
+        Ok(self.callable(xt).ok_or_else(|| Self::invalid_xt(xt))?.0)
+    }
+
+    #[cold]
+    pub(crate) fn invalid_xt(xt: Xt) -> Error {
+        let message = match xt {
+            Xt::UNSET => "the deferred word has no action yet",
+            _ => "invalid execution token",
+        };
+        Error::new(ThrowCode::INVALID_ADDRESS, message)
+    }
 }

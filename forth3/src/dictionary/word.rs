@@ -1,6 +1,6 @@
 //! One entry of the dictionary.
 
-use super::token::Stamp;
+use super::{code::NO_CODE, token::Stamp};
 use crate::memory::Span;
 
 /// A word's place in the dictionary.
@@ -109,6 +109,8 @@ pub(crate) enum Role {
     Vocabulary(WordList),
     Created {
         body: u32,
+        /// What it holds, if it was made as a variable.
+        shape: Option<Shape>,
     },
     Value {
         body: u32,
@@ -121,6 +123,7 @@ pub(crate) enum Role {
 }
 
 /// What a call to a word tells the translator about the data stack.
+#[cfg(feature = "optimiser")]
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Effect {
     /// The change of depth, if it is always the same.
@@ -140,12 +143,17 @@ pub(crate) struct Word {
     pub(crate) hidden: bool,
     /// Other Forths mean something else by its name, so a test for that name does not report it.
     pub(crate) homonym: bool,
+    /// Where its code starts.
+    pub(crate) entry: u32,
+    #[cfg(feature = "optimiser")]
     pub(super) effect: Effect,
     /// The upper half of its execution token.
     pub(super) stamp: Stamp,
     /// Where its operations are kept for inlining.
+    #[cfg(feature = "optimiser")]
     pub(super) inline_start: u32,
     /// How many there are: none if it is not inlined.
+    #[cfg(feature = "optimiser")]
     pub(super) inline_len: u8,
     /// The next older word with the same hash bucket, or `END_OF_CHAIN`.
     pub(super) older: u32,
@@ -163,9 +171,13 @@ impl Word {
             compile_only: false,
             hidden: false,
             homonym: false,
+            entry: NO_CODE,
+            #[cfg(feature = "optimiser")]
             effect: Effect::default(),
             stamp: Stamp::default(),
+            #[cfg(feature = "optimiser")]
             inline_start: 0,
+            #[cfg(feature = "optimiser")]
             inline_len: 0,
             older: END_OF_CHAIN,
         }

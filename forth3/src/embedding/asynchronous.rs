@@ -1,11 +1,14 @@
 //! Host words that wait, on any executor.
 
-use super::Forth;
+use core::ops::{Deref, DerefMut};
+
+use super::{Forth, job::Serves};
 use crate::{
-    Absent, AsyncId, Callee, Ending, Error, FromStack, Report, ThrowCode, ToStack, WordDoc,
+    Absent, AsyncId, Callee, Ending, Error, Files, FromStack, Report, Stop, Terminal, ThrowCode,
+    ToStack, WordDoc,
 };
 
-/// A host's words that may wait. One can be called at any depth: inside `catch`, `evaluate` or an
+/// A table of words that may wait, for a host that wants more than [`Forth::register_async`]. One can be called at any depth: inside `catch`, `evaluate` or an
 /// immediate word too. Nothing is allocated for a call.
 ///
 /// ```
@@ -56,41 +59,175 @@ impl<T> AsyncBuiltins<T> for Absent {
     const BUILTINS: &'static [WordDoc] = &[];
 
     async fn dispatch_async(&self, _: AsyncId, _: &mut Forth<T>) -> Result<(), Error> {
-        let message = "this word waits, so it needs an AsyncForth";
-        Err(Error::new(ThrowCode::UNSUPPORTED, message))
+        Err(cannot_wait())
     }
 }
 
-/// A VM with async words, which runs on any executor and yields to it while it computes.
+pub(super) fn cannot_wait() -> Error {
+    let message = "this word waits, so it needs an AsyncForth";
+    Error::new(ThrowCode::UNSUPPORTED, message)
+}
+
+/// What a job may ask its host for.
+#[derive(Debug, Default)]
+pub(super) struct Services<A = Absent, Keys = Absent, Disk = Absent> {
+    pub(super) builtins: A,
+    terminal: Keys,
+    files: Disk,
+}
+
+impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> Serves<T> for Services<A, Keys, Disk> {
+    async fn flush(&mut self, forth: &mut Forth<T>) -> Result<(), Error> {
+        self.builtins.flush_output(forth).await
+    }
+
+    async fn serve(&mut self, stop: Stop, forth: &mut Forth<T>) {
+        match stop {
+            Stop::Async(id) => {
+                let result = self.builtins.dispatch_async(id, forth).await;
+                forth.resume(result);
+            }
+            Stop::Closure(request) => forth.serve_closure(request).await,
+            Stop::Terminal(request) => forth.serve_terminal(request, &mut self.terminal).await,
+            Stop::File(request) => forth.serve_file(request, &mut self.files).await,
+            _ => {}
+        }
+    }
+}
+
+/// Running a job on any executor, which it yields to as it computes.
 ///
-/// Its futures are `Send` when the context and the words' futures are. Dropping one, as a timeout
-/// does, stops the job and leaves the VM idle with its definitions intact.
+/// The futures are `Send` when the context is. Dropping one, as a timeout does, stops the job and
+/// leaves the VM idle with its definitions intact.
+impl<T> Forth<T> {
+    /// As [`Forth::eval`], and [words that wait](Forth::register_async) can be used.
+    pub async fn eval_async(&mut self, source: &str) -> Result<(), Report> {
+        self.eval_with(source, &mut <Services>::default()).await
+    }
+
+    /// As [`Forth::call`], likewise. As a callback, it lets the executor's other tasks run.
+    pub async fn call_async<R: FromStack>(
+        &mut self,
+        word: impl Callee,
+        arguments: impl ToStack,
+    ) -> Result<R, Report> {
+        self.call_with(word, arguments, &mut <Services>::default())
+            .await
+    }
+}
+
+/// A VM together with what its jobs may wait for: [`AsyncBuiltins`], a [`Terminal`] and [`Files`].
+///
+/// It runs as [`Forth::eval_async`] does. All else of [`Forth`] can be called on it directly.
+///
+/// ```
+/// use forth3::{AsyncForth, Config, Error, Forth, Terminal};
+///
+/// struct Keypad(Vec<u8>);
+///
+/// impl Terminal for Keypad {
+///     async fn key(&mut self) -> Result<Option<u8>, Error> {
+///         Ok(self.0.pop())
+///     }
+/// }
+///
+/// # pollster::block_on(async {
+/// let forth = Forth::new((), Config::strict())?;
+/// let mut forth = AsyncForth::from(forth).with_terminal(Keypad(vec![b'A']));
+/// forth.eval("key 1+ emit").await?;
+/// assert_eq!(forth.output().take(), b"B");
+/// # Ok::<(), Error>(())
+/// # }).unwrap();
+/// ```
 #[derive(Debug)]
-pub struct AsyncForth<T, A> {
-    forth: Forth<T>,
-    builtins: A,
+pub struct AsyncForth<T, A = Absent, Keys = Absent, Disk = Absent> {
+    pub(super) forth: Forth<T>,
+    pub(super) services: Services<A, Keys, Disk>,
+}
+
+impl<T> From<Forth<T>> for AsyncForth<T> {
+    fn from(forth: Forth<T>) -> Self {
+        let services = Services::default();
+        Self { forth, services }
+    }
 }
 
 impl<T, A: AsyncBuiltins<T>> AsyncForth<T, A> {
-    /// Adds the words of `builtins` to a VM that has no async words yet.
+    /// Adds the words of `builtins` to a VM that has no such table yet.
     pub fn new(mut forth: Forth<T>, builtins: A) -> Result<Self, Error> {
         if forth.setup.async_words != 0 {
             let message = "the VM already has async words";
             return Err(Error::new(ThrowCode::UNSUPPORTED, message));
         }
-        forth.add_async_builtins("host", A::BUILTINS)?;
-        Ok(Self { forth, builtins })
+        if !A::BUILTINS.is_empty() {
+            forth.add_async_builtins("host", A::BUILTINS)?;
+        }
+        Ok(Self::around(forth, builtins))
     }
 
-    /// As [`Forth::fork`].
-    pub fn fork(&self, host: T) -> Result<Self, Error>
+    fn around(forth: Forth<T>, builtins: A) -> Self {
+        let (terminal, files) = (Absent, Absent);
+        let services = Services {
+            builtins,
+            terminal,
+            files,
+        };
+        Self { forth, services }
+    }
+}
+
+impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> AsyncForth<T, A, Keys, Disk> {
+    /// Serves `key`, `accept`, `ms` and their kin.
+    pub fn with_terminal<New: Terminal>(self, terminal: New) -> AsyncForth<T, A, New, Disk> {
+        let (
+            forth,
+            Services {
+                builtins, files, ..
+            },
+        ) = (self.forth, self.services);
+        let services = Services {
+            builtins,
+            terminal,
+            files,
+        };
+        AsyncForth { forth, services }
+    }
+
+    /// Serves the File and Block words.
+    pub fn with_files<New: Files>(self, files: New) -> AsyncForth<T, A, Keys, New> {
+        let (
+            forth,
+            Services {
+                builtins, terminal, ..
+            },
+        ) = (self.forth, self.services);
+        let services = Services {
+            builtins,
+            terminal,
+            files,
+        };
+        AsyncForth { forth, services }
+    }
+
+    /// The terminal that it was given.
+    pub fn terminal_mut(&mut self) -> &mut Keys {
+        &mut self.services.terminal
+    }
+
+    /// The files that it was given.
+    pub fn files_mut(&mut self) -> &mut Disk {
+        &mut self.services.files
+    }
+
+    /// As [`Forth::fork`]. The fork has no terminal or files until it is given its own.
+    pub fn fork(&self, host: T) -> Result<AsyncForth<T, A>, Error>
     where
         A: Clone,
     {
-        Ok(Self {
-            forth: self.forth.fork(host)?,
-            builtins: self.builtins.clone(),
-        })
+        Ok(AsyncForth::around(
+            self.forth.fork(host)?,
+            self.services.builtins.clone(),
+        ))
     }
 
     /// The VM.
@@ -105,7 +242,7 @@ impl<T, A: AsyncBuiltins<T>> AsyncForth<T, A> {
 
     /// As [`Forth::eval`].
     pub async fn eval(&mut self, source: &str) -> Result<(), Report> {
-        self.forth.eval_with(source, &self.builtins).await
+        self.forth.eval_with(source, &mut self.services).await
     }
 
     /// As [`Forth::call`].
@@ -114,11 +251,27 @@ impl<T, A: AsyncBuiltins<T>> AsyncForth<T, A> {
         word: impl Callee,
         arguments: impl ToStack,
     ) -> Result<R, Report> {
-        self.forth.call_with(word, arguments, &self.builtins).await
+        self.forth
+            .call_with(word, arguments, &mut self.services)
+            .await
     }
 
     /// As [`Forth::finish`].
     pub async fn finish(&mut self) -> Result<Ending, Report> {
-        self.forth.finish_with(&self.builtins).await
+        self.forth.finish_with(&mut self.services).await
+    }
+}
+
+impl<T, A, Keys, Disk> Deref for AsyncForth<T, A, Keys, Disk> {
+    type Target = Forth<T>;
+
+    fn deref(&self) -> &Forth<T> {
+        &self.forth
+    }
+}
+
+impl<T, A, Keys, Disk> DerefMut for AsyncForth<T, A, Keys, Disk> {
+    fn deref_mut(&mut self) -> &mut Forth<T> {
+        &mut self.forth
     }
 }

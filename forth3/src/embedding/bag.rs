@@ -4,13 +4,12 @@
 //! the bag is a persistent radix tree: a copy shares it all, and a change copies only the path to
 //! the changed handle. The tree is never more than 31 nodes deep.
 
-use alloc::sync::Arc;
-use core::{
-    fmt,
-    sync::atomic::{AtomicI32, Ordering},
-};
+use core::{fmt, sync::atomic::Ordering::Relaxed};
 
-use crate::{Error, ThrowCode};
+use crate::{
+    Error, ThrowCode,
+    pointer::{AtomicI32, HostArc as Arc},
+};
 
 /// Small numbers are never handles, so a slip on the stack throws.
 const FIRST_HANDLE: i32 = 0x1_0001;
@@ -175,9 +174,8 @@ impl<V: Clone> Bag<V> {
     pub fn insert(&mut self, object: V) -> i32 {
         let following = |handle: i32| handle.checked_add(1).unwrap_or(FIRST_HANDLE);
         let handle = loop {
-            let handle = self
-                .next_handle
-                .update(Ordering::Relaxed, Ordering::Relaxed, following);
+            let next = |handle| Some(following(handle));
+            let (Ok(handle) | Err(handle)) = self.next_handle.fetch_update(Relaxed, Relaxed, next);
             if !self.contains(handle) {
                 break handle;
             }

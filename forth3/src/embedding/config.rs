@@ -38,6 +38,8 @@ pub struct Config {
     pub float_stack: u32,
     /// The most objects that a program may hold [handles](crate::Forth::hold) to.
     pub handles: u32,
+    /// How deeply [callbacks](crate::Forth::call) may nest. Each takes room on the host's own stack.
+    pub callbacks: u8,
     /// The most work in one job of [`Forth::eval`](crate::Forth::eval) and its like. A host that
     /// calls [`Forth::run`](crate::Forth::run) itself passes the fuel there.
     pub fuel: Option<Fuel>,
@@ -50,7 +52,7 @@ pub struct Config {
     pub reserved_definitions: u16,
     /// Whether to keep the text of each definition, for `see`.
     pub keep_source: bool,
-    /// Whether the compiler optimises. Turning it off serves only to test the compiler.
+    /// Whether the `optimiser` feature does its work. Turning it off serves only to test that.
     pub optimise: bool,
 }
 
@@ -65,6 +67,7 @@ impl Config {
             return_stack: 1 << 20,
             float_stack: 1 << 16,
             handles: 1 << 20,
+            callbacks: 16,
             fuel: None,
             output: None,
             output_buffer: 4096,
@@ -96,16 +99,16 @@ impl Config {
 
     /// A machine with these word sets plugged into it.
     pub(super) fn machine(&self) -> Result<Machine> {
-        let topics = || with_needs(self.word_sets).flat_map(|set| set.topics);
+        let sets = self.word_sets;
+        let topics = || with_needs(sets).flat_map(|set| set.topics);
         let depths = [self.data_stack, self.float_stack, self.return_stack];
         let (spare, quota) = (self.reserved_definitions, Quota::new(self.memory));
         let settings = Settings {
-            word_sets: self.word_sets,
             output_buffer: self.output_buffer.max(1),
             keep_source: self.keep_source,
             optimise: self.optimise,
         };
-        Machine::new(topics, spare, depths, quota, settings)
+        Machine::new(sets, topics, spare, depths, quota, settings)
     }
 }
 

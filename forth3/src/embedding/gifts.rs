@@ -84,6 +84,8 @@ pub(super) type Release<'a> = &'a mut dyn FnMut(i32);
 pub(super) fn settle(objects: &mut Objects, machine: &Machine, moment: Moment, from_host: Release) {
     let (gifts, stack) = (&mut objects.gifts, machine.data.as_slice().iter().copied());
     match moment {
+        // What a callback is given, and what it makes, is the job's.
+        Moment::Checking | Moment::Succeeded | Moment::Failed if machine.callbacks > 0 => {}
         Moment::Claimed(cell) => {
             if let Ok(at) = gifts
                 .handles
@@ -110,7 +112,7 @@ fn take_back(objects: &mut Objects, machine: &Machine, from_host: Release) {
         .bytes
         .array_windows()
         .map(|cell| i32::from_le_bytes(*cell));
-    let compiled = machine.dictionary.code.instrs.iter().map(|instr| instr.imm);
+    let compiled = machine.dictionary.numbers();
     gifts.sift(0, stored.chain(compiled), false);
     for (handle, _) in gifts.handles {
         // The program may have released it already.

@@ -1,16 +1,17 @@
 //! The VM's own bag of holding.
 
-use alloc::sync::Arc;
 use core::any::Any;
-
-use triomphe::UniqueArc;
 
 use super::{
     Forth,
     bag::not_a_handle,
     gifts::{self, Gifts, Moment},
 };
-use crate::{Bag, Error, ThrowCode, error::OutOfMemory, machine::Machine};
+use crate::{
+    Bag, Error, ThrowCode,
+    machine::Machine,
+    pointer::{self, HostArc as Arc, try_box},
+};
 
 type Shared = Arc<dyn Any + Send + Sync>;
 /// How to hold, find and release an object in a bag that is the host's.
@@ -43,10 +44,28 @@ impl Objects {
             count: self.count,
         }
     }
+}
 
-    pub(super) fn boxed(self) -> Result<UniqueArc<Self>, OutOfMemory> {
-        Ok(UniqueArc::try_new(self)?)
-    }
+#[cfg(target_has_atomic = "ptr")]
+fn erased<O: Any + Send + Sync>(object: Arc<O>) -> Shared {
+    object
+}
+
+#[cfg(target_has_atomic = "ptr")]
+fn restored<O: Any + Send + Sync>(object: Shared) -> Option<Arc<O>> {
+    object.downcast().ok()
+}
+
+/// This `Arc` cannot forget its object's type, so it goes inside one that never knew it.
+#[cfg(not(target_has_atomic = "ptr"))]
+fn erased<O: Any + Send + Sync>(object: Arc<O>) -> Shared {
+    let boxed: alloc::boxed::Box<dyn Any + Send + Sync> = alloc::boxed::Box::new(object);
+    boxed.into()
+}
+
+#[cfg(not(target_has_atomic = "ptr"))]
+fn restored<O: Any + Send + Sync>(object: Shared) -> Option<Arc<O>> {
+    object.downcast_ref().cloned()
 }
 
 /// Rust objects that a program holds by handles.
@@ -78,7 +97,7 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn hold<O: Any + Send + Sync>(&mut self, object: Arc<O>) -> Result<i32, Error> {
-        let limit = self.setup.handles;
+        let (limit, object) = (self.setup.handles, erased(object));
         let objects = match &mut self.objects {
             Some(objects) => objects,
             none => {
@@ -88,7 +107,7 @@ impl<T> Forth<T> {
                     bag: Bag::new(),
                     count: 0,
                 };
-                none.insert(objects.boxed()?)
+                none.insert(try_box(objects)?)
             }
         };
         if let Some((hold, find, _)) = self.setup.host_bag {
@@ -116,7 +135,7 @@ impl<T> Forth<T> {
             (None, Some(objects)) => Arc::clone(objects.bag.get(handle)?),
             (None, None) => return Err(not_a_handle(handle)),
         };
-        object.downcast().map_err(|_| {
+        restored(object).ok_or_else(|| {
             let message = format_args!("{handle} is a handle to another kind of object");
             Error::formatted(ThrowCode::TYPE_MISMATCH, message)
         })
@@ -134,6 +153,6 @@ impl<T> Forth<T> {
     /// Has this VM and its forks keep no bag, for a host that has one for objects that are not `Send`.
     #[doc(hidden)]
     pub fn use_host_bag(&mut self, bag: HostBag<T>) {
-        triomphe::Arc::make_mut(&mut self.setup).host_bag = Some(bag);
+        pointer::Arc::make_mut(&mut self.setup).host_bag = Some(bag);
     }
 }

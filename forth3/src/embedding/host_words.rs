@@ -1,18 +1,27 @@
 //! Words that the host writes in Rust.
 
-use alloc::sync::Arc;
-use core::fmt;
+use alloc::{boxed::Box, vec::Vec};
+use core::{
+    fmt,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
-use super::{Forth, HostClosure, Phase, Setup, seal::Seal};
+use spin::mutex::SpinMutex;
+
+use super::{
+    AsyncHostClosure, Forth, HostClosure, HostClosureMut, Phase, closures::Waiting, seal::Seal,
+};
 use crate::{
     AsyncId, Error, ThrowCode, WordDoc,
-    dictionary::{Dictionary, NAME_LIMIT, Name, Role},
-    machine::Machine,
+    dictionary::{NAME_LIMIT, Name, Role},
+    pointer::{Arc, try_arc, try_box},
+    quota::Quota,
 };
 
 type HostFn<T> = fn(&mut Forth<T>) -> Result<(), Error>;
 /// A [`HostClosure`] whose shape has been forgotten.
 type Shapeless<T> = dyn Fn(&mut Forth<T>) -> Result<(), Error> + Send + Sync;
+type Starter<T> = dyn Fn(&mut Forth<T>) -> Result<Waiting<'_>, Error> + Send + Sync;
 
 /// A host word with its help, for a static table.
 pub struct Builtin<T> {
@@ -48,12 +57,47 @@ impl<T> fmt::Debug for Builtin<T> {
 
 pub(super) enum HostWord<T> {
     Plain(HostFn<T>),
-    Typed(Arc<Shapeless<T>>),
+    Typed(Arc<Box<Shapeless<T>>>),
+    Async(Arc<Box<Starter<T>>>),
 }
 
 impl<T> HostWord<T> {
-    fn typed<Shape: 'static>(closure: impl HostClosure<T, Shape>) -> Self {
-        Self::Typed(Arc::new(move |forth| closure.run_on(forth, Seal)))
+    fn typed<Shape: 'static>(closure: impl HostClosure<T, Shape>) -> Result<Self, Error> {
+        let closure = try_box(move |forth: &mut Forth<T>| closure.run_on(forth, Seal))?;
+        Ok(Self::Typed(try_arc::<Box<Shapeless<T>>>(closure)?))
+    }
+}
+
+/// A closure that one VM at a time may run.
+struct Exclusive<C> {
+    closure: SpinMutex<C>,
+    /// The address of the VM that is running it, or zero.
+    runner: AtomicUsize,
+}
+
+impl<C> Exclusive<C> {
+    fn run_on<T, Shape>(&self, forth: &mut Forth<T>) -> Result<(), Error>
+    where
+        C: HostClosureMut<T, Shape>,
+    {
+        /// Makes sure that no VM is taken for the runner once it has stopped, or panicked.
+        struct Turn<'a>(&'a AtomicUsize);
+
+        impl Drop for Turn<'_> {
+            fn drop(&mut self) {
+                self.0.store(0, Relaxed);
+            }
+        }
+
+        let address = core::ptr::from_ref(forth).addr();
+        if self.runner.load(Relaxed) == address {
+            let message = "this word cannot be used by its own callback";
+            return Err(Error::new(ThrowCode::UNSUPPORTED, message));
+        }
+        let mut closure = self.closure.lock();
+        self.runner.store(address, Relaxed);
+        let _turn = Turn(&self.runner);
+        closure.run_on(forth, Seal)
     }
 }
 
@@ -62,6 +106,7 @@ impl<T> Clone for HostWord<T> {
         match self {
             Self::Plain(run) => Self::Plain(*run),
             Self::Typed(closure) => Self::Typed(Arc::clone(closure)),
+            Self::Async(closure) => Self::Async(Arc::clone(closure)),
         }
     }
 }
@@ -73,15 +118,15 @@ impl<T> Forth<T> {
     ///
     /// The closure takes up to eight [`FromStack`](crate::FromStack) arguments, the last from the
     /// top of the stack, and returns anything that is [`ToStack`](crate::ToStack). Before them it
-    /// may take the host context as `&mut T`, or the whole VM as `&mut Forth<T>`. Forks share the
-    /// closure, so what changes belongs in the context.
+    /// may take the host context as `&mut T`, or the whole VM as `&mut Forth<T>`. Unless it has the
+    /// VM, an argument may be a `&str` or a `&[u8]`, which is not copied. Forks share the closure.
     ///
     /// ```
     /// use forth3::{Config, Forth};
     ///
     /// let mut forth = Forth::new(Vec::new(), Config::default())?;
     /// forth.register("hypot", f64::hypot)?;
-    /// forth.register("shout", |text: String| text.to_uppercase())?;
+    /// forth.register("shout", |text: &str| text.to_uppercase())?;
     /// forth.register("log", |log: &mut Vec<String>, line: String| log.push(line))?;
     ///
     /// forth.eval(r#"s" hello" shout log  3e 4e hypot"#)?;
@@ -94,7 +139,71 @@ impl<T> Forth<T> {
         name: &str,
         closure: impl HostClosure<T, Shape>,
     ) -> Result<(), Error> {
-        self.add_named(name, HostWord::typed(closure))
+        self.add_word(name, HostWord::typed(closure)?)
+    }
+
+    /// As [`Forth::register`], for a closure that changes what it has captured.
+    ///
+    /// Forks share that state, and one that calls the word while another thread is in it spins
+    /// until its turn. So keep the closure quick, and what is each fork's own in the host context.
+    ///
+    /// ```
+    /// let mut forth = forth3::Forth::new((), Default::default())?;
+    /// let mut tickets = 100..;
+    /// forth.register_mut("ticket", move || tickets.next().unwrap_or(0))?;
+    /// forth.eval("ticket ticket")?;
+    /// assert_eq!(forth.stack(), [100, 101]);
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    pub fn register_mut<Shape: 'static>(
+        &mut self,
+        name: &str,
+        closure: impl HostClosureMut<T, Shape>,
+    ) -> Result<(), Error> {
+        let (closure, runner) = (SpinMutex::new(closure), AtomicUsize::new(0));
+        let exclusive = Exclusive { closure, runner };
+        let closure = try_box(move |forth: &mut Forth<T>| exclusive.run_on(forth))?;
+        self.add_word(
+            name,
+            HostWord::Typed(try_arc::<Box<Shapeless<T>>>(closure)?),
+        )
+    }
+
+    /// As [`Forth::register`], for an async closure or function. Run the VM with
+    /// [`Forth::eval_async`], [`Forth::call_async`] or an [`AsyncForth`](crate::AsyncForth).
+    ///
+    /// Each call has a clone of the closure, so put what is large in an `Arc`.
+    ///
+    /// ```
+    /// use forth3::{Config, Forth};
+    /// use std::sync::Arc;
+    ///
+    /// # struct Shop;
+    /// # impl Shop { async fn stock(&self, item: &str) -> u32 { item.len() as u32 } }
+    /// # pollster::block_on(async {
+    /// let shop = Arc::new(Shop);
+    /// let mut forth = Forth::new((), Config::strict())?;
+    /// forth.register_async("stock", async move |item: &str| shop.stock(item).await)?;
+    ///
+    /// forth.eval(": plenty? ( addr len -- flag )  stock 5 > ;")?;
+    /// assert!(forth.call_async::<bool>("plenty?", "biscuits").await?);
+    /// # Ok::<(), forth3::Error>(())
+    /// # }).unwrap();
+    /// ```
+    pub fn register_async<Shape: 'static>(
+        &mut self,
+        name: &str,
+        closure: impl AsyncHostClosure<T, Shape>,
+    ) -> Result<(), Error> {
+        // This tells the compiler that the result borrows from the argument.
+        fn starter<T, F>(start: F) -> F
+        where
+            F: Fn(&mut Forth<T>) -> Result<Waiting<'_>, Error>,
+        {
+            start
+        }
+        let start = try_box(starter(move |forth| closure.start(forth, Seal)))?;
+        self.add_word(name, HostWord::Async(try_arc::<Box<Starter<T>>>(start)?))
     }
 
     /// As [`Forth::register`], with a stack effect and a line of text for `help`.
@@ -116,8 +225,8 @@ impl<T> Forth<T> {
         closure: impl HostClosure<T, Shape>,
     ) -> Result<(), Error> {
         self.check_new_name(doc.name)?;
-        let word = HostWord::typed(closure);
-        triomphe::Arc::make_mut(&mut self.setup).add(&mut self.machine, Name::Declared(doc), word)
+        let role = self.keep(HostWord::typed(closure)?)?;
+        self.machine.add_host_word(Name::Declared(doc), role)
     }
 
     /// Adds a word that works the stacks for itself.
@@ -141,7 +250,7 @@ impl<T> Forth<T> {
         name: &str,
         run: fn(&mut Forth<T>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.add_named(name, HostWord::Plain(run))
+        self.add_word(name, HostWord::Plain(run))
     }
 
     /// Adds a family of words, which `help` lists under `topic`.
@@ -153,16 +262,13 @@ impl<T> Forth<T> {
         for word in words {
             self.check_new_name(word.doc.name)?;
         }
-        let setup = triomphe::Arc::make_mut(&mut self.setup);
-        self.machine.add_topic(topic, |machine| {
-            words.iter().try_for_each(|word| {
-                setup.add(
-                    machine,
-                    Name::Declared(&word.doc),
-                    HostWord::Plain(word.run),
-                )
-            })
-        })
+        let first = self.machine.dictionary.len();
+        for word in words {
+            let role = self.keep(HostWord::Plain(word.run))?;
+            self.machine
+                .add_host_word(Name::Declared(&word.doc), role)?;
+        }
+        self.machine.add_topic(topic, first)
     }
 
     /// Adds a family of words that stop the VM with [`Stop::Async`](crate::Stop::Async). Gives the
@@ -176,13 +282,13 @@ impl<T> Forth<T> {
             self.check_new_name(word.name)?;
         }
         let first = self.setup.async_words;
-        triomphe::Arc::make_mut(&mut self.setup).async_words += words.len() as u32;
-        self.machine.add_topic(topic, |machine| {
-            let mut words = words.iter().zip(first..);
-            words.try_for_each(|(doc, id)| {
-                machine.add_host_word(Name::Declared(doc), Role::Async(id))
-            })
-        })?;
+        Arc::make_mut(&mut self.setup).async_words += words.len() as u32;
+        let first_word = self.machine.dictionary.len();
+        for (doc, id) in words.iter().zip(first..) {
+            self.machine
+                .add_host_word(Name::Declared(doc), Role::Async(id))?;
+        }
+        self.machine.add_topic(topic, first_word)?;
         Ok(AsyncId(first))
     }
 
@@ -199,16 +305,30 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn mark_homonym(&mut self, name: &str) -> Result<(), Error> {
-        let unknown = || Dictionary::unknown(name.as_bytes());
-        let word = self.machine.find(name.as_bytes()).ok_or_else(unknown)?;
-        self.machine.edit_dictionary()?[word].homonym = true;
+        self.machine.edit_word(self.named(name)?)?.homonym = true;
         Ok(())
     }
 
-    fn add_named(&mut self, name: &str, word: HostWord<T>) -> Result<(), Error> {
+    fn add_word(&mut self, name: &str, word: HostWord<T>) -> Result<(), Error> {
+        self.check_new_name(name)?;
+        let role = self.keep(word)?;
+        self.add_named(name, role)
+    }
+
+    pub(super) fn add_named(&mut self, name: &str, role: Role) -> Result<(), Error> {
         self.check_new_name(name)?;
         let name = Name::stored(self.machine.store_text(name.as_bytes())?);
-        triomphe::Arc::make_mut(&mut self.setup).add(&mut self.machine, name, word)
+        self.machine.add_host_word(name, role)
+    }
+
+    fn keep(&mut self, word: HostWord<T>) -> Result<Role, Error> {
+        let words = match &mut Arc::make_mut(&mut self.setup).words {
+            Some(words) => words,
+            none => none.insert(try_arc(Vec::new())?),
+        };
+        let words = Arc::make_mut(words);
+        Quota::unlimited().push(words, word)?;
+        Ok(Role::Host(words.len() as u32 - 1))
     }
 
     fn check_new_name(&self, name: &str) -> Result<(), Error> {
@@ -226,20 +346,25 @@ impl<T> Forth<T> {
         Ok(())
     }
 
-    pub(super) fn run_host_word(&mut self, index: u32) -> Result<(), Error> {
+    #[inline]
+    fn host_word(&self, index: u32) -> Option<HostWord<T>> {
+        self.setup.words.as_ref()?.get(index as usize).cloned()
+    }
+
+    /// Runs a word, unless it is one that waits.
+    pub(super) fn run_host_word(&mut self, index: u32) -> Option<Result<(), Error>> {
         self.phase = Phase::InWord;
-        let word = self.setup.words.get(index as usize);
-        match word.ok_or_else(Dictionary::invalid_xt)?.clone() {
-            HostWord::Plain(run) => run(self),
-            HostWord::Typed(closure) => closure(self),
+        match self.host_word(index)? {
+            HostWord::Plain(run) => Some(run(self)),
+            HostWord::Typed(closure) => Some(closure(self)),
+            HostWord::Async(_) => None,
         }
     }
-}
 
-impl<T> Setup<T> {
-    fn add(&mut self, machine: &mut Machine, name: Name, word: HostWord<T>) -> Result<(), Error> {
-        let role = Role::Host(self.words.len() as u32);
-        self.words.push(word);
-        machine.add_host_word(name, role)
+    pub(super) fn start_async_word(&mut self, index: u32) -> Result<Waiting<'_>, Error> {
+        match self.host_word(index) {
+            Some(HostWord::Async(start)) => start(self),
+            _ => Err(ThrowCode::UNSUPPORTED.into()),
+        }
     }
 }

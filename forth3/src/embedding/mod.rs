@@ -1,7 +1,9 @@
 //! The embedding API: [`Forth`], which puts word sets, a machine and its host together.
 
+mod arguments;
 mod asynchronous;
 mod bag;
+mod calling;
 mod closures;
 mod config;
 mod data;
@@ -9,36 +11,40 @@ mod gifts;
 mod handles;
 mod host;
 mod host_words;
+mod inspect;
 mod job;
+mod local_words;
+mod revoke;
 mod setup;
 mod values;
 
 /// Slot code, and the machine as a compiler to machine code sees it.
+#[cfg(feature = "optimiser")]
 pub mod code {
     pub use crate::{instructions::*, machine::engine};
 }
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
-
-use triomphe::{Arc, UniqueArc};
 
 pub use asynchronous::{AsyncBuiltins, AsyncForth};
 pub use bag::Bag;
-pub use closures::HostClosure;
+pub use calling::{Callee, Ending};
+pub use closures::{AsyncHostClosure, HostClosure, HostClosureMut, LocalHostClosure};
 pub use config::Config;
 use gifts::Moment;
 use handles::Objects;
 pub use host::{Absent, Files, OpenMode, Terminal};
 pub use host_words::Builtin;
-pub use job::{Callee, Ending};
+pub use inspect::{Definition, DefinitionKind, Scalar};
+pub use local_words::LocalWords;
 use setup::Setup;
 pub use values::{FromStack, ToStack};
 
 use crate::{
-    Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,
-    error::OutOfMemory,
+    ClosureRequest, Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,
     machine::{Event, Machine, Next, Origin},
+    pointer::{Arc, try_arc, try_box},
 };
 
 /// A Forth virtual machine, with a host context `T` that its built-in words can use.
@@ -62,10 +68,14 @@ pub struct Forth<T> {
     machine: Machine,
     setup: Arc<Setup<T>>,
     /// Absent until the first handle is made, since every kernel task pays for this struct.
-    objects: Option<UniqueArc<Objects>>,
+    objects: Option<Box<Objects>>,
     phase: Phase,
     /// What was left when a word asked for the host. What that word burns afterwards is owed.
     fuel_at_stop: i64,
+    /// Less the machine's fuel, this is what the job has used.
+    fuel_given: i64,
+    /// What the job may use, or zero if the host's own loop is running it.
+    fuel_ceiling: u64,
     host: T,
 }
 
@@ -88,6 +98,8 @@ enum Phase {
     InWord,
     /// To give a job more fuel or take its output, or else to abandon it.
     Paused,
+    /// To finish one of its words, whose callback has ended the job.
+    Ended,
 }
 
 impl<T: fmt::Debug> fmt::Debug for Forth<T> {
@@ -105,10 +117,12 @@ impl<T> Forth<T> {
     pub fn new(host: T, config: Config) -> Result<Self, Error> {
         Ok(Self {
             machine: config.machine()?,
-            setup: Arc::try_new(Setup::new(&config)).map_err(OutOfMemory::from)?,
+            setup: try_arc(Setup::new(&config))?,
             objects: None,
             phase: Phase::Free,
             fuel_at_stop: NOT_IN_WORD,
+            fuel_given: 0,
+            fuel_ceiling: 0,
             host,
         })
     }
@@ -116,8 +130,8 @@ impl<T> Forth<T> {
     /// Makes an idle VM with empty stacks, which shares this one's code and has a copy of its data.
     /// Neither sees the other's later changes.
     ///
-    /// It costs a copy of the variables, whatever the amount of code. The dictionary is copied, and
-    /// charged to the fork, when the fork first defines something.
+    /// It costs a copy of the variables, whatever the amount of code. What it defines goes in a
+    /// layer of its own, over its parent's words.
     ///
     /// ```
     /// let mut prepared = forth3::Forth::new((), Default::default())?;
@@ -132,7 +146,7 @@ impl<T> Forth<T> {
         let objects = self
             .objects
             .as_deref()
-            .map(|objects| objects.fork().boxed())
+            .map(|objects| try_box(objects.fork()))
             .transpose()?;
         let (memory, quota) = self.machine.copy_memory()?;
         Ok(Self {
@@ -141,6 +155,8 @@ impl<T> Forth<T> {
             machine: self.machine.fork(memory, quota),
             phase: Phase::Free,
             fuel_at_stop: NOT_IN_WORD,
+            fuel_given: 0,
+            fuel_ceiling: 0,
             host,
         })
     }
@@ -165,19 +181,45 @@ impl<T> Forth<T> {
         self.machine.quota.used
     }
 
+    /// The fuel that the last job used, or that the running one has used so far.
+    ///
+    /// ```
+    /// let mut forth = forth3::Forth::new((), forth3::Config::strict())?;
+    /// forth.eval(": count-to 0 do loop ;")?;
+    /// forth.call::<()>("count-to", 5000)?;
+    /// assert!((4990..5500).contains(&forth.fuel_used().0));
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    #[inline]
+    pub fn fuel_used(&self) -> Fuel {
+        Fuel(self.fuel_given.wrapping_sub(self.machine.fuel) as u64)
+    }
+
+    /// Changes what may be burnt before the next stop, and not what has been used.
+    #[inline]
+    fn set_fuel(&mut self, fuel: i64) {
+        self.fuel_given = fuel.wrapping_add_unsigned(self.fuel_used().0);
+        self.machine.fuel = fuel;
+    }
+
     /// Runs code on `engine` from now on, or on the interpreter if there is none. Forks inherit it.
     pub fn set_engine(&mut self, engine: Option<Engine>) {
-        (self.machine.engine, self.machine.engine_footprint) = (engine, 0);
-        self.machine.recount();
+        cfg_select! {
+            feature = "optimiser" => {
+                (self.machine.engine, self.machine.engine_footprint) = (engine, 0);
+                self.machine.recount();
+            }
+            _ => { _ = engine }
+        }
     }
 
     /// Frees the machine code that the engine has made. Busy words will be compiled again.
     pub fn discard_machine_code(&mut self) {
-        let mut engine = self.machine.engine.take();
-        if let Some(engine) = &mut engine {
+        #[cfg(feature = "optimiser")]
+        if let Some(mut engine) = self.machine.engine.take() {
             engine.0.discard();
+            self.set_engine(Some(engine));
         }
-        self.set_engine(engine);
     }
 
     /// Frees the spare room of the stacks and the output, as is worth doing before a long wait.
@@ -218,7 +260,7 @@ impl<T> Forth<T> {
 
     /// Sets what `help` prints when no name follows it.
     pub fn set_tour(&mut self, text: &'static str) -> Result<(), Error> {
-        self.machine.edit_dictionary()?.tour = Some(text);
+        self.machine.edit_dictionary()?.facts.tour = Some(text);
         Ok(())
     }
 
@@ -238,12 +280,21 @@ impl<T> Forth<T> {
 /// A built-in word may call these too: the job then runs when the word returns, before the rest of
 /// the program. A job that had stopped for fuel or with its output full is abandoned.
 impl<T> Forth<T> {
-    fn prepare(&mut self) -> &mut Machine {
+    fn prepare(&mut self) -> Result<&mut Machine, Error> {
+        if self.phase == Phase::Ended {
+            return Err(job::ended());
+        }
         if self.phase == Phase::Paused || !matches!(self.machine.next, Next::Idle | Next::Code) {
             self.abandon();
         }
+        if self.phase == Phase::Free
+            && matches!(self.machine.next, Next::Idle)
+            && self.machine.callbacks == 0
+        {
+            self.fuel_given = self.machine.fuel;
+        }
         self.machine.has_quit = false;
-        &mut self.machine
+        Ok(&mut self.machine)
     }
 
     fn abandon(&mut self) {
@@ -259,7 +310,7 @@ impl<T> Forth<T> {
         name: &str,
         line: Option<&[u8]>,
     ) -> Result<(), Error> {
-        let machine = self.prepare();
+        let machine = self.prepare()?;
         let name = machine.quota.copy(name.as_bytes())?;
         machine.push_source(origin, name)?;
         let begun = match line {
@@ -301,7 +352,7 @@ impl<T> Forth<T> {
 
     /// Interprets a file from the host's [`Files`], as `included` does.
     pub fn begin_include(&mut self, path: &str) -> Result<(), Error> {
-        let machine = self.prepare();
+        let machine = self.prepare()?;
         let path = machine.transient(path.as_bytes())?;
         machine.push_span(path)?;
         machine.call_builtin("(included)")
@@ -309,13 +360,13 @@ impl<T> Forth<T> {
 
     /// Runs a word, as `execute` does.
     pub fn begin_execute(&mut self, xt: Xt) -> Result<(), Error> {
-        let machine = self.prepare();
+        let machine = self.prepare()?;
         machine.call(machine.dictionary.resolve(xt)?)
     }
 
     /// Runs a word as `catch` does, and lets the host cut it short with [`Forth::unwind_to`].
     pub fn begin_guarded(&mut self, xt: Xt) -> Result<Guard, Error> {
-        let machine = self.prepare();
+        let machine = self.prepare()?;
         machine.push(xt.0)?;
         machine.catch()
     }
@@ -325,21 +376,22 @@ impl<T> Forth<T> {
 impl<T> Forth<T> {
     /// Runs until the job ends, the fuel runs out, or something needs the host.
     pub fn run(&mut self, fuel: &mut Fuel) -> Stop {
+        #[cfg(feature = "optimiser")]
         if self.machine.engine_footprint > 0 && self.machine.engine.is_none() {
             // A panic has taken the engine with it.
             self.set_engine(None);
         }
         let given = fuel.0.min(1 << 62);
         let owed = self.fuel_at_stop.saturating_sub(self.machine.fuel);
-        self.machine.fuel = given as i64 - owed.max(0);
+        self.set_fuel(given as i64 - owed.max(0));
         self.settle_gifts(Moment::Running);
         let stop = loop {
             match self.machine.run() {
                 Event::Stop(stop) => break stop,
-                Event::Host(index) => {
-                    let result = self.run_host_word(index);
-                    self.resume(result);
-                }
+                Event::Host(index) => match self.run_host_word(index) {
+                    Some(result) => self.resume(result),
+                    None => break Stop::Closure(ClosureRequest(index)),
+                },
             }
         };
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;
@@ -353,7 +405,7 @@ impl<T> Forth<T> {
                 Phase::Free
             }
             Stop::OutOfFuel | Stop::OutputFull => Phase::Paused,
-            Stop::Async(_) | Stop::Terminal(_) | Stop::File(_) => Phase::InWord,
+            Stop::Async(_) | Stop::Terminal(_) | Stop::File(_) | Stop::Closure(_) => Phase::InWord,
         };
         self.fuel_at_stop = match self.phase {
             Phase::InWord => self.machine.fuel,
@@ -364,9 +416,16 @@ impl<T> Forth<T> {
 
     /// Finishes an async word. An error is thrown from where the word was called.
     pub fn resume(&mut self, result: Result<(), Error>) {
-        self.phase = Phase::Free;
+        let phase = core::mem::replace(&mut self.phase, Phase::Free);
         self.settle_gifts(Moment::Running);
         match result {
+            // The word has no say. What ended the job is the next stop.
+            _ if phase == Phase::Ended => {
+                if let Next::Stop(Stop::Threw(_)) = self.machine.next {
+                    self.machine.data.clear();
+                    self.machine.floats.clear();
+                }
+            }
             Ok(()) => {}
             Err(error) if error.is_fatal() => {
                 let report = self.interrupt(error);
@@ -379,6 +438,12 @@ impl<T> Forth<T> {
     /// Carries out a [`Stop::Terminal`].
     pub async fn serve_terminal(&mut self, request: TerminalRequest, terminal: &mut impl Terminal) {
         let result = async { request.serve(self.settled()?, terminal).await }.await;
+        self.resume(result);
+    }
+
+    /// Carries out a [`Stop::Closure`].
+    pub async fn serve_closure(&mut self, request: ClosureRequest) {
+        let result = async { self.start_async_word(request.0)?.await }.await;
         self.resume(result);
     }
 

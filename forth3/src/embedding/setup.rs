@@ -2,29 +2,30 @@
 
 use alloc::vec::Vec;
 
-use triomphe::Arc;
-
 use super::{Forth, handles::HostBag, host_words::HostWord};
-use crate::{Config, Fuel};
+use crate::{Config, Fuel, pointer::Arc};
 
 /// The host's words, and the limits that the machine knows nothing of.
 pub(super) struct Setup<T> {
-    pub(super) words: Vec<HostWord<T>>,
+    /// Apart, so that a fork with limits of its own still shares them.
+    pub(super) words: Option<Arc<Vec<HostWord<T>>>>,
     pub(super) async_words: u32,
     pub(super) fuel: Option<Fuel>,
     pub(super) output: Option<usize>,
     pub(super) handles: u32,
+    pub(super) callbacks: u8,
     pub(super) host_bag: Option<HostBag<T>>,
 }
 
 impl<T> Setup<T> {
     pub(super) fn new(config: &Config) -> Self {
         Self {
-            words: Vec::new(),
+            words: None,
             async_words: 0,
             fuel: config.fuel,
             output: config.output,
             handles: config.handles,
+            callbacks: config.callbacks,
             host_bag: None,
         }
     }

@@ -1,10 +1,10 @@
 //! How Rust values cross the stacks.
 
-use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::any::{Any, type_name};
 
 use super::Forth;
-use crate::{Error, ThrowCode, Xt, memory::Buffer, quota::Quota};
+use crate::{Error, ThrowCode, Xt, memory::Buffer, pointer::HostArc as Arc, quota::Quota};
 
 /// A Rust value that can be taken from the stacks: an argument of a closure, or a word's result.
 ///
@@ -20,6 +20,9 @@ use crate::{Error, ThrowCode, Xt, memory::Buffer, quota::Quota};
 /// | `Arc<O>` | A [handle](Forth::hold) |
 /// | `Option<V>` | `v true`, or `false` |
 /// | A tuple | Its parts, the last on top |
+///
+/// A closure may also take `&str` or `&[u8]`, which are not copied. On a chip without atomics, the
+/// `Arc` is that of `portable-atomic-util`.
 ///
 /// Implement it for your own types in terms of these:
 ///
@@ -118,9 +121,12 @@ impl FromStack for Vec<u8> {
 
 impl FromStack for String {
     fn pop_from<T>(forth: &mut Forth<T>) -> Result<Self, Error> {
-        Self::from_utf8(forth.pop_value()?)
-            .map_err(|_| Error::new(ThrowCode::TYPE_MISMATCH, "the string is not UTF-8"))
+        Self::from_utf8(forth.pop_value()?).map_err(|_| not_utf8())
     }
+}
+
+pub(super) fn not_utf8() -> Error {
+    Error::new(ThrowCode::TYPE_MISMATCH, "the string is not UTF-8")
 }
 
 macro_rules! strings {

@@ -6,9 +6,11 @@ mod report;
 use alloc::{borrow::Cow, boxed::Box};
 use core::fmt;
 
-use triomphe::{AllocError, Arc};
+use crate::pointer::{Arc, try_arc};
 
+pub(crate) use crate::pointer::OutOfMemory;
 pub(crate) use message::{EXCERPT_LIMIT, Printable, printable, try_string};
+use report::Traced;
 pub use report::{Frame, Location, Report};
 pub(crate) use report::{Position, Trace, column_after};
 
@@ -130,7 +132,9 @@ type HostError = dyn core::error::Error + Send + Sync;
 struct Details {
     code: ThrowCode,
     kind: Kind,
-    cause: Arc<Cause>,
+    cause: Option<Arc<Cause>>,
+    /// Where it was first reported, if that was to a word of the host's.
+    traced: Option<Traced>,
 }
 
 enum Cause {
@@ -160,12 +164,17 @@ impl Error {
 
     #[cold]
     fn caused(code: ThrowCode, cause: Cause) -> Self {
-        Self::build(code, Kind::Fault, Arc::try_new(cause).ok())
+        Self::build(code, Kind::Fault, try_arc(cause).ok())
     }
 
     fn build(code: ThrowCode, kind: Kind, cause: Option<Arc<Cause>>) -> Self {
-        let details = cause.map(|cause| Details { code, kind, cause });
-        Self(match (details.map(Arc::try_new), kind) {
+        let details = cause.is_some().then(|| Details {
+            code,
+            kind,
+            cause,
+            traced: None,
+        });
+        Self(match (details.map(try_arc), kind) {
             (Some(Ok(details)), _) => Repr::Detailed(details),
             (_, Kind::Fault) => Repr::Code(code.0 as isize),
             (_, Kind::Fatal) => Repr::Fatal(code.0 as isize),
@@ -205,7 +214,24 @@ impl Error {
     fn cause(&self) -> Option<&Arc<Cause>> {
         match &self.0 {
             Repr::Code(_) | Repr::Fatal(_) | Repr::Thrown(_) => None,
-            Repr::Detailed(details) => Some(&details.cause),
+            Repr::Detailed(details) => details.cause.as_ref(),
+        }
+    }
+
+    fn remembering(&self, traced: Traced) -> Option<Self> {
+        let details = Details {
+            code: self.code(),
+            kind: self.kind(),
+            cause: self.cause().cloned(),
+            traced: Some(traced),
+        };
+        Some(Self(Repr::Detailed(try_arc(details).ok()?)))
+    }
+
+    fn traced(&self) -> Option<&Traced> {
+        match &self.0 {
+            Repr::Detailed(details) => details.traced.as_ref(),
+            _ => None,
         }
     }
 
@@ -294,16 +320,6 @@ impl From<ThrowCode> for Error {
     #[inline]
     fn from(code: ThrowCode) -> Self {
         Self(Repr::Code(code.0 as isize))
-    }
-}
-
-/// An allocation that the quota or the allocator refused.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OutOfMemory;
-
-impl From<AllocError> for OutOfMemory {
-    fn from(_: AllocError) -> Self {
-        Self
     }
 }
 

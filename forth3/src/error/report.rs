@@ -3,9 +3,8 @@
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Range};
 
-use triomphe::Arc;
-
 use super::{EXCERPT_LIMIT, Error, OutOfMemory, ThrowCode, printable};
+use crate::pointer::{Arc, try_arc};
 
 /// A place in a source, as a message gives it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -21,14 +20,15 @@ impl fmt::Display for Position {
 }
 
 /// Where in the source text an error happened.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
     /// The file's name, unless the text was typed.
     pub file: Option<String>,
     /// The line, counting from one.
     pub line: u32,
-    /// The character in the line at which the word starts, counting from one.
+    /// The character in the line at which the word starts, counting from one. It is zero for a
+    /// place in a definition, of which only the line is kept.
     pub column: u32,
     /// The line before the word, the word, and the line after it.
     excerpt: [String; 3],
@@ -53,6 +53,15 @@ impl Location {
         })
     }
 
+    pub(crate) fn of_line(file: String, line: u32) -> Self {
+        Self {
+            file: Some(file),
+            line,
+            column: 0,
+            excerpt: Default::default(),
+        }
+    }
+
     /// The word that was being interpreted.
     pub fn word(&self) -> &str {
         &self.excerpt[1]
@@ -73,6 +82,9 @@ pub struct Frame {
     pub word: String,
     /// How many calls of it in a row the entry stands for.
     pub times: u32,
+    /// The line of its definition that it had come to, if that was read from a named source. Only a
+    /// VM with the `optimiser` feature keeps these.
+    pub location: Option<Location>,
 }
 
 impl fmt::Display for Frame {
@@ -96,7 +108,19 @@ pub(crate) struct Trace {
 #[derive(Clone, Debug)]
 enum Repr {
     Bare(Error),
-    Traced(Arc<(Error, Trace)>),
+    Traced(Traced),
+    /// The error holds the trace.
+    Remembered(Error),
+}
+
+pub(super) type Traced = Arc<(Error, Trace)>;
+
+impl Error {
+    /// The report that this error has had already, in a callback.
+    pub(crate) fn earlier_report(&self) -> Option<Report> {
+        self.traced()
+            .map(|_| Report(Repr::Remembered(self.clone())))
+    }
 }
 
 /// An uncaught error. It displays in full over several lines, with no newline at the end.
@@ -118,13 +142,14 @@ pub struct Report(Repr);
 
 impl Report {
     pub(crate) fn traced(error: &Error, trace: Trace) -> Result<Self, OutOfMemory> {
-        Ok(Self(Repr::Traced(Arc::try_new((error.clone(), trace))?)))
+        Ok(Self(Repr::Traced(try_arc((error.clone(), trace))?)))
     }
 
     fn trace(&self) -> Option<&Trace> {
         match &self.0 {
             Repr::Bare(_) => None,
             Repr::Traced(both) => Some(&both.1),
+            Repr::Remembered(error) => error.traced().map(|both| &both.1),
         }
     }
 
@@ -135,7 +160,7 @@ impl Report {
     /// What went wrong.
     pub fn error(&self) -> &Error {
         match &self.0 {
-            Repr::Bare(error) => error,
+            Repr::Bare(error) | Repr::Remembered(error) => error,
             Repr::Traced(both) => &both.0,
         }
     }
@@ -145,9 +170,38 @@ impl Report {
         self.error().code()
     }
 
-    /// Where the text interpreter was, if it was running.
+    /// Where the text interpreter was. If that was not running, as in a [call](crate::Forth::call),
+    /// it is the line that failed: the innermost that the backtrace has.
+    ///
+    /// ```
+    /// let mut forth = forth3::Forth::new((), Default::default())?;
+    /// forth.begin_source("rules.fs", ": share ( total count -- each )\n  1 -\n  / ;")?;
+    /// forth.finish()?;
+    ///
+    /// let report = forth.call::<i32>("share", (100, 1)).unwrap_err();
+    /// # #[cfg(feature = "optimiser")]
+    /// assert_eq!(report.to_string(), "rules.fs:3: division by zero\n  in share");
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
     pub fn location(&self) -> Option<&Location> {
-        self.locations().first()
+        let in_definition = || {
+            self.backtrace()
+                .iter()
+                .find_map(|frame| frame.location.as_ref())
+        };
+        self.locations().first().or_else(in_definition)
+    }
+
+    /// The same report, whose error remembers it. If a host word fails with the error of its
+    /// callback, the place to blame is still in the callback.
+    pub(crate) fn remembered(self) -> Self {
+        let Repr::Traced(both) = &self.0 else {
+            return self;
+        };
+        match both.0.remembering(Arc::clone(both)) {
+            Some(error) => Self(Repr::Remembered(error)),
+            None => self,
+        }
     }
 
     /// The words that were running, innermost first.
@@ -176,7 +230,11 @@ impl Report {
             ..
         }) = self.location()
         {
-            write!(f, "{file}:{line}:{column}: ")?;
+            write!(f, "{file}:{line}:")?;
+            if *column > 0 {
+                write!(f, "{column}:")?;
+            }
+            f.write_str(" ")?;
         }
         write!(f, "{}", self.error())
     }
@@ -191,11 +249,25 @@ impl Report {
         if let Some(name) = self.suggestion() {
             write!(f, "\n{indent}did you mean {name} ?")?;
         }
+        let is_in_call = self.locations().is_empty();
         for (depth, frame) in frames.iter().enumerate() {
             match depth {
                 0 => write!(f, "\n{indent}in {frame}")?,
                 _ if depth < most_frames => write!(f, " <- {frame}")?,
                 _ => return f.write_str(" <- ..."),
+            }
+            if let Some(
+                at @ Location {
+                    file: Some(file),
+                    line,
+                    ..
+                },
+            ) = &frame.location
+                && cfg!(feature = "optimiser")
+                && is_in_call
+                && Some(at) != self.location()
+            {
+                write!(f, " at {file}:{line}")?;
             }
         }
         Ok(())
@@ -234,7 +306,9 @@ impl fmt::Display for Report {
         }
         let frames = match (self.backtrace(), self.location()) {
             // The mark has said it all.
-            ([Frame { word, times: 1 }], Some(at)) if word.eq_ignore_ascii_case(at.word()) => &[],
+            ([Frame { word, times: 1, .. }], Some(at)) if word.eq_ignore_ascii_case(at.word()) => {
+                &[]
+            }
             (frames, _) => frames,
         };
         self.hints(f, "  ", frames, usize::MAX)?;

@@ -46,6 +46,7 @@ impl Cond {
     }
 
     /// The condition that holds exactly when this one does not.
+    #[cfg(feature = "optimiser")]
     pub fn inverse(self) -> Self {
         match self {
             Self::Eq => Self::Ne,
@@ -62,6 +63,7 @@ impl Cond {
     }
 
     /// The same test with its operands exchanged.
+    #[cfg(feature = "optimiser")]
     pub fn mirrored(self) -> Self {
         match self {
             Self::Eq | Self::Ne => self,
@@ -142,6 +144,7 @@ impl Alu {
     }
 
     /// The operator that gives the same result with its operands exchanged, if there is one.
+    #[cfg(feature = "optimiser")]
     pub fn mirrored(self) -> Option<Self> {
         match self {
             Self::Sub => Some(Self::SubFrom),
@@ -248,4 +251,12 @@ impl FloatCond {
             Self::Le => a <= b,
         }
     }
+}
+
+/// Whether a `+loop` ends: the counter crosses between `limit - 1` and `limit`.
+#[inline(always)]
+pub(crate) fn crosses(index: i32, limit: i32, step: i32) -> bool {
+    (index.wrapping_sub(limit) ^ i32::MIN)
+        .checked_add(step)
+        .is_none()
 }

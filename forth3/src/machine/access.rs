@@ -6,9 +6,8 @@ use core::fmt;
 use super::Machine;
 use crate::{
     Output, ThrowCode, Xt,
-    dictionary::WordId,
+    dictionary::{Dictionary, WordId},
     error::Result,
-    instructions::{CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width},
     memory::{Buffer, Span, Variable},
 };
 
@@ -73,6 +72,14 @@ impl Machine {
         self.dictionary.resolve(xt)
     }
 
+    /// Pops a token that the compiler has put before one of its helpers. That is no guess, so it
+    /// holds even if its word has been revoked since.
+    pub(crate) fn pop_known_word(&mut self) -> Result<WordId> {
+        let xt = Xt(self.pop()?);
+        let word = self.dictionary.bearer(xt);
+        Ok(word.ok_or_else(|| Dictionary::invalid_xt(xt))?.0)
+    }
+
     /// Pops `( addr len )`, and checks that all of it can be read.
     pub(crate) fn pop_span(&mut self) -> Result<Span> {
         let [address, len] = self.pop_cells()?;
@@ -87,7 +94,7 @@ impl Machine {
 
     /// The bytes of a span that came from [`Self::pop_span`] or from parsing.
     pub(crate) fn view(&self, span: Span) -> Result<&[u8]> {
-        Ok(self.memory.view(span, &self.dictionary.text)?)
+        Ok(self.memory.view(span, &**self.dictionary)?)
     }
 
     pub(crate) fn read(&mut self, span: Span) -> Result<&[u8]> {
@@ -97,8 +104,7 @@ impl Machine {
 
     pub(crate) fn edit(&mut self, span: Span) -> Result<&mut [u8]> {
         self.touch(span)?;
-        self.memory
-            .edit(span, &self.dictionary.text, &mut self.quota)
+        self.memory.edit(span, &**self.dictionary, &mut self.quota)
     }
 
     pub(crate) fn load<const N: usize>(&mut self, address: u32) -> Result<[u8; N]> {
@@ -187,7 +193,7 @@ impl Machine {
     pub(crate) fn print_span(&mut self, span: Span) -> Result {
         Ok(self.quota.extend(
             &mut self.output,
-            self.memory.view(span, &self.dictionary.text)?,
+            self.memory.view(span, &**self.dictionary)?,
         )?)
     }
 
@@ -195,40 +201,5 @@ impl Machine {
     pub(crate) fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) -> Result {
         self.burn(FUEL_TO_FORMAT);
         self.out().write_fmt(arguments)
-    }
-
-    /// Finishes a fetch or store that slot code could not: one that is outside the touched part of
-    /// the task's own memory.
-    pub(super) fn far_access(&mut self, instr: Instr) -> Result {
-        let cell = |slot: Slot| self.data.top + usize::from(slot.0) - usize::from(CELL_WINDOW.base);
-        let float = |slot: Slot| {
-            (self.floats.top + usize::from(slot.0)).wrapping_sub(FLOAT_WINDOW.base.into())
-        };
-        let (d, b, float_d, float_b) =
-            (cell(instr.d), cell(instr.b), float(instr.d), float(instr.b));
-        let address = match instr.kind {
-            Kind::FetchAt(_) | Kind::StoreAt(_) => instr.imm,
-            _ => instr.imm.wrapping_add(self.data.items[cell(instr.a)]),
-        } as u32;
-        match instr.kind {
-            Kind::Fetch(Width::Byte) | Kind::FetchAt(Width::Byte) => {
-                self.data.items[d] = self.load::<1>(address)?[0].into()
-            }
-            Kind::Fetch(Width::Cell) | Kind::FetchAt(Width::Cell) => {
-                self.data.items[d] = i32::from_le_bytes(self.load(address)?)
-            }
-            Kind::Store(Width::Byte) | Kind::StoreAt(Width::Byte) => {
-                self.store(address, &[self.data.items[b] as u8])?
-            }
-            Kind::Store(Width::Cell) | Kind::StoreAt(Width::Cell) => {
-                self.store(address, &self.data.items[b].to_le_bytes())?
-            }
-            Kind::FloatFetch => {
-                self.floats.items[float_d] = f64::from_le_bytes(self.load(address)?)
-            }
-            Kind::FloatStore => self.store(address, &self.floats.items[float_b].to_le_bytes())?,
-            _ => return Err(ThrowCode::INVALID_ADDRESS.into()),
-        }
-        Ok(())
     }
 }

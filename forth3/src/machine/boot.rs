@@ -3,66 +3,80 @@
 use alloc::vec::Vec;
 
 use super::{
-    Declaration, Implementation, Lexicon, Machine, Origin, SearchOrder, Settings, Topic,
-    outer::Token,
+    Declaration, Implementation, Lexicon, Machine, Origin, Settings, Topic, WordSet, outer::Token,
 };
 use crate::{
     ThrowCode,
-    dictionary::{Name, Op, Role, TopicRange, Word, WordId, WordList},
+    dictionary::{Name, Op, Role, Word, WordId, WordList},
     error::Result,
     memory::Memory,
     quota::Quota,
 };
 
+/// The limit of each stack while the built-in words are compiled.
+const DEPTH_TO_COMPILE: u32 = 16;
+
 impl Machine {
-    /// A machine with the words of `topics`, and room for `spare` definitions. `depths` are the
-    /// limits of the data, float and return stacks.
+    /// A machine with the words of `topics`, which are those of `sets`, and room for `spare`
+    /// definitions. `depths` are the limits of the data, float and return stacks.
     pub(crate) fn new<Topics: Iterator<Item = &'static &'static Topic>>(
+        sets: &'static [&'static WordSet],
         topics: impl Fn() -> Topics,
         spare: u16,
         depths: [u32; 3],
         mut quota: Quota,
         settings: Settings,
     ) -> Result<Self> {
-        let built_in = topics().map(|topic| topic.words.len()).sum();
-        let lexicon = Lexicon::new(built_in, spare, &mut quota)?;
+        let compile = || Self::compile_built_in_words(sets, topics, settings);
+        let mut lexicon = cfg_select! {
+            any(unix, windows) => super::stock::built_in_words(sets, settings.optimise, compile)?,
+            _ => compile()?,
+        };
+        quota.charge(lexicon.footprint())?;
+        if spare > 0 {
+            lexicon
+                .edit(&mut quota)?
+                .reserve(spare.into(), &mut quota)?;
+        }
         let memory = Memory::new(&mut quota)?;
         // The margins of a stack are counted in 32 bits too.
         let depths = depths.map(|items| items.min(1 << 28));
-        let mut machine = Self::assemble(lexicon, memory, quota, settings, depths);
-
-        machine.order.set(&[WordList::INTERNAL, WordList::FORTH])?;
-        machine.settings.keep_source = false;
-        machine.push_source(Origin::Typed, Vec::new())?;
-        for Topic { name, words } in topics() {
-            machine.add_topic(name, |machine| {
-                words.iter().try_for_each(|word| machine.install(word))
-            })?;
-        }
-        let guarded = machine.dictionary.builtin("(guarded)")?;
-        machine.edit_dictionary()?.guarded = guarded;
-        machine.pop_source();
-        machine.order = SearchOrder::default();
-        machine.settings.keep_source = settings.keep_source;
-        machine.shrink();
-        machine.quota.work = 0;
-        Ok(machine)
+        quota.work = 0;
+        Ok(Self::assemble(lexicon, memory, quota, settings, depths))
     }
 
-    /// Files the words that `add` adds under a topic.
-    pub(crate) fn add_topic(
-        &mut self,
-        name: &'static str,
-        add: impl FnOnce(&mut Self) -> Result,
-    ) -> Result {
-        let first = self.dictionary.len();
-        add(self)?;
+    #[inline(never)]
+    fn compile_built_in_words<Topics: Iterator<Item = &'static &'static Topic>>(
+        sets: &'static [&'static WordSet],
+        topics: impl Fn() -> Topics,
+        mut settings: Settings,
+    ) -> Result<Lexicon> {
+        let mut quota = Quota::unlimited();
+        let words = topics().map(|topic| topic.words.len()).sum();
+        let (lexicon, memory) = (
+            Lexicon::new(sets, words, &mut quota)?,
+            Memory::new(&mut quota)?,
+        );
+        settings.keep_source = false;
+        let mut machine = Self::assemble(lexicon, memory, quota, settings, [DEPTH_TO_COMPILE; 3]);
+        machine.order.set(&[WordList::INTERNAL, WordList::FORTH])?;
+        machine.push_source(Origin::Typed, Vec::new())?;
+        for Topic { name, words } in topics() {
+            let first = machine.dictionary.len();
+            words.iter().try_for_each(|word| machine.install(word))?;
+            machine.add_topic(name, first)?;
+        }
+        let guarded = machine.dictionary.builtin("(guarded)")?;
+        let dictionary = machine.edit_dictionary()?;
+        dictionary.facts.guarded = guarded;
+        dictionary.seal();
+        Ok(machine.dictionary.with(crate::dictionary::Layers::adopt))
+    }
+
+    /// Files the words from `first` on under a topic.
+    pub(crate) fn add_topic(&mut self, name: &'static str, first: u32) -> Result {
         let dictionary = self.dictionary.edit(&mut self.quota)?;
-        let topic = TopicRange {
-            name,
-            words: first..dictionary.len(),
-        };
-        Ok(self.quota.push(&mut dictionary.topics, topic)?)
+        dictionary.add_topic(name, first, &mut self.quota)
     }
 
     /// Adds a word of the host's. No program can forget it, or any older word.
@@ -74,8 +88,7 @@ impl Machine {
     }
 
     fn install(&mut self, declaration: &'static Declaration) -> Result {
-        let lexicon = self.dictionary.edit(&mut self.quota)?;
-        let id = lexicon.add_builtin(declaration, &mut self.quota)?;
+        let id = self.dictionary.add_builtin(declaration, &mut self.quota)?;
         match declaration.behaviour.implementation {
             Implementation::Ops(ops) => self.set_ops(id, ops),
             Implementation::Forth(source) => self.compile_source(id, source),
@@ -86,7 +99,7 @@ impl Machine {
 
     /// The text interpreter is itself written in Forth, so this stands in for it.
     fn compile_source(&mut self, id: WordId, source: &str) -> Result {
-        self.edit_dictionary()?[id].hidden = true;
+        self.edit_word(id)?.hidden = true;
         self.set_line(source.as_bytes())?;
         self.open_definition(id)?;
         loop {
@@ -100,7 +113,7 @@ impl Machine {
             }
         }
         self.close_definition()?;
-        self.edit_dictionary()?[id].hidden = false;
+        self.edit_word(id)?.hidden = false;
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::{Behaviour, Implementation, Machine};
+use super::{Behaviour, Implementation, Machine, TokenUse};
 use crate::{
-    Error, ThrowCode,
+    Error, ThrowCode, Xt,
     compiler::{self, Definition, OPERATION_LIMIT, Options},
-    dictionary::{Body, Dictionary, Label, Op, Role, Shape, WordId},
+    dictionary::{Body, Dictionary, Label, Op, Role, Shape, Word, WordId, WordList},
     error::Result,
     memory::{Annex, Span},
     quota::Quota,
@@ -21,7 +21,12 @@ const FUEL_PER_OPERATION: usize = 4;
 
 impl Machine {
     pub(crate) fn edit_dictionary(&mut self) -> Result<&mut Dictionary> {
-        Ok(&mut **self.dictionary.edit(&mut self.quota)?)
+        Ok(self.dictionary.edit(&mut self.quota)?)
+    }
+
+    /// A word, to be changed. If its layer is shared, that is copied.
+    pub(crate) fn edit_word(&mut self, word: WordId) -> Result<&mut Word> {
+        Ok(&mut self.dictionary.edit_from(word, &mut self.quota)?[word])
     }
 
     pub(crate) fn annex(&mut self) -> Result<&mut Annex> {
@@ -68,15 +73,15 @@ impl Machine {
     }
 
     fn complete_word(&mut self, word: WordId, role: Role, ops: &[Op]) -> Result {
-        self.edit_dictionary()?[word].role = role;
+        self.edit_word(word)?.role = role;
         self.set_ops(word, ops)?;
         self.reveal(word)
     }
 
     pub(crate) fn reveal(&mut self, word: WordId) -> Result {
-        let dictionary = self.edit_dictionary()?;
+        let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
         dictionary[word].hidden = dictionary.name(word).is_empty();
-        dictionary.latest = Some(word);
+        dictionary.facts.latest = Some(word);
         Ok(())
     }
 
@@ -89,7 +94,7 @@ impl Machine {
     }
 
     fn set_body(&mut self, word: WordId, body: Body, locals: u16) -> Result {
-        let dictionary = self.dictionary.edit(&mut self.quota)?;
+        let dictionary = &self.dictionary;
         let may_inline = match (dictionary.behaviour(word), dictionary[word].role) {
             (Some(behaviour), _) => matches!(behaviour.implementation, Implementation::Forth(_)),
             (_, Role::Host(_) | Role::Async(_) | Role::Marker) => false,
@@ -101,6 +106,7 @@ impl Machine {
             may_inline,
         };
         let least = FUEL_PER_WORD + body.ops.len() * FUEL_PER_OPERATION;
+        let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
         let work = compiler::compile(word, body, options, dictionary, &mut self.quota);
         self.burn(least + work.as_ref().unwrap_or(&(4 * least)));
         work.map(drop)
@@ -134,6 +140,8 @@ impl Machine {
             text: Vec::new(),
             source_depth: self.sources.len(),
             text_from: self.sources.last().map_or(0, |source| source.word_start),
+            #[cfg(feature = "optimiser")]
+            last_place: None,
         };
         self.definitions.push(definition);
         self.set_compiling(true);
@@ -156,6 +164,8 @@ impl Machine {
 
     /// Appends operations to the open definition.
     pub(crate) fn compile(&mut self, ops: &[Op]) -> Result {
+        #[cfg(feature = "optimiser")]
+        self.compile_place()?;
         let (Definition { body, .. }, quota) = self.growing_definition()?;
         if body.ops.len() >= OPERATION_LIMIT {
             return Err(Error::new(
@@ -166,14 +176,89 @@ impl Machine {
         Ok(quota.extend(&mut body.ops, ops)?)
     }
 
+    /// Says which file and line the next operations come from, if that has changed.
+    #[cfg(feature = "optimiser")]
+    fn compile_place(&mut self) -> Result {
+        let source = self.sources.iter().rfind(|source| source.has_lines());
+        let (Some(source), Some(definition)) = (source, self.definitions.last_mut()) else {
+            return Ok(());
+        };
+        let place = (source.serial, source.line_number);
+        let Some(name) = source
+            .name()
+            .filter(|_| definition.last_place != Some(place))
+        else {
+            return Ok(());
+        };
+        let (quota, ops) = (&mut self.quota, &mut definition.body.ops);
+        if definition
+            .last_place
+            .is_none_or(|(serial, _)| serial != source.serial)
+        {
+            let file = self.dictionary.edit(quota)?.store_file_name(name, quota)?;
+            quota.push(ops, Op::File(file))?;
+        }
+        quota.push(ops, Op::Line(source.line_number))?;
+        definition.last_place = Some(place);
+        Ok(())
+    }
+
+    /// Compiles a word that takes a token, if that has just been compiled as a literal. It is
+    /// checked now and not as it runs, so it still works once its word is revoked.
+    fn compile_with_known_token(&mut self, token_use: TokenUse) -> Result<bool> {
+        let Some(definition) = self.definitions.last_mut() else {
+            return Ok(false);
+        };
+        let Some(&Op::Literal(cell)) = definition.body.ops.last() else {
+            return Ok(false);
+        };
+        let dictionary = &self.dictionary;
+        // The built-in words may use their helpers.
+        let known = match self.order.lists().contains(&WordList::INTERNAL) {
+            true => dictionary.bearer(Xt(cell)),
+            false => dictionary.callable(Xt(cell)),
+        };
+        // A newer word could be forgotten first, and an unfinished one will get other code.
+        let Some((word, _)) = known.filter(|&(id, word)| {
+            id < definition.named
+                && dictionary.has_code(id)
+                && !matches!(word.role, Role::OpenStructure)
+        }) else {
+            return Ok(false);
+        };
+        match token_use {
+            TokenUse::Execute => {
+                definition.body.ops.pop();
+                self.compile(&[Op::Call(word)])
+            }
+            TokenUse::Catch => self.compile_builtin("(catch-known)"),
+            TokenUse::Compile => self.compile_builtin("(compile-known)"),
+        }?;
+        Ok(true)
+    }
+
     /// Appends what a word does, as `compile,` does.
     pub(crate) fn compile_word(&mut self, word: WordId) -> Result {
-        let Some(&Behaviour { implementation, .. }) = self.dictionary.behaviour(word) else {
+        let word = match self.dictionary[word].role {
+            Role::Synonym(original) => original,
+            _ => word,
+        };
+        let Some(&Behaviour {
+            implementation,
+            token_use,
+            ..
+        }) = self.dictionary.behaviour(word)
+        else {
             return match self.dictionary[word].role {
                 Role::Host(_) | Role::Async(_) => self.compile(&[Op::Builtin(word)]),
                 _ => self.compile(&[Op::Call(word)]),
             };
         };
+        if let Some(token_use) = token_use
+            && self.compile_with_known_token(token_use)?
+        {
+            return Ok(());
+        }
         let optimise = self.settings.optimise;
         let ops = &mut self.definition()?.body.ops;
         match (implementation, ops.last_mut()) {
@@ -244,6 +329,8 @@ impl Machine {
             definition.locals.len(),
         );
         definition.locals.clear();
+        #[cfg(feature = "optimiser")]
+        definition.last_place.take();
         self.set_body(word, body, locals as u16)
     }
 
@@ -253,9 +340,10 @@ impl Machine {
         self.keep_definition_text(false)?;
         let definition = self.definition()?;
         let (word, text) = (definition.named, core::mem::take(&mut definition.text));
-        self.dictionary
-            .edit(&mut self.quota)?
-            .set_source(word, &text, &mut self.quota)?;
+        if !text.is_empty() {
+            let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
+            dictionary.set_source(word, &text, &mut self.quota)?;
+        }
         self.definitions.pop();
         self.set_compiling(false);
         self.recount();
@@ -282,9 +370,7 @@ impl Machine {
             .filter(|definition| keeps && definition.source_depth == depth)
         {
             let from = core::mem::take(&mut definition.text_from);
-            let text = self
-                .memory
-                .view(line.split(from).1, &self.dictionary.text)?;
+            let text = self.memory.view(line.split(from).1, &**self.dictionary)?;
             self.quota.note_work(text.len());
             self.quota
                 .extend(&mut definition.text, text.trim_ascii_end())?;
@@ -314,6 +400,9 @@ impl Machine {
                 "the open definition cannot be forgotten",
             ));
         }
+        if !self.dictionary.may_forget(word) {
+            return Err(ThrowCode::INVALID_FORGET.into());
+        }
         self.burn(
             self.calls.depth() / 16 + (self.dictionary.len() as usize).saturating_sub(word.index()),
         );
@@ -323,9 +412,10 @@ impl Machine {
             .iter()
             .copied()
             .fold(self.pc, u32::max);
-        let here = self.edit_dictionary()?.forget(word, running)?;
+        let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
+        let here = dictionary.forget(word, running)?;
         self.memory.rewind(here, &mut self.quota);
-        self.order.drop_lists_above(self.dictionary.lists);
+        self.order.drop_lists_above(self.dictionary.facts.lists);
         self.recount();
         Ok(())
     }

@@ -28,6 +28,14 @@ pub(crate) enum Implementation {
     VaryingR(Routine),
 }
 
+/// What a word does with the execution token on top of the stack.
+#[derive(Clone, Copy)]
+pub(crate) enum TokenUse {
+    Execute,
+    Catch,
+    Compile,
+}
+
 /// How a built-in word is implemented, and how the text interpreter treats it.
 #[derive(Clone, Copy)]
 pub(crate) struct Behaviour {
@@ -40,6 +48,7 @@ pub(crate) struct Behaviour {
     pub(crate) internal: bool,
     /// See [`Forth::mark_homonym`](crate::Forth::mark_homonym).
     pub(crate) homonym: bool,
+    pub(crate) token_use: Option<TokenUse>,
 }
 
 impl Behaviour {
@@ -51,6 +60,7 @@ impl Behaviour {
             dual: false,
             internal: false,
             homonym: false,
+            token_use: None,
         }
     }
 
@@ -71,6 +81,11 @@ impl Behaviour {
 
     pub(crate) const fn homonym(mut self) -> Self {
         self.homonym = true;
+        self
+    }
+
+    pub(crate) const fn uses_token(mut self, token_use: TokenUse) -> Self {
+        self.token_use = Some(token_use);
         self
     }
 
@@ -202,6 +217,8 @@ pub struct WordSet {
     /// What `environment?` answers because of this set.
     pub(crate) environment: &'static [(&'static str, Routine)],
     pub(crate) recogniser: Option<Recogniser>,
+    #[cfg(not(feature = "optimiser"))]
+    pub(crate) float_unit: Option<super::steps::FloatUnit>,
 }
 
 impl WordSet {
@@ -212,6 +229,8 @@ impl WordSet {
             needs: &[],
             environment: &[],
             recogniser: None,
+            #[cfg(not(feature = "optimiser"))]
+            float_unit: None,
         }
     }
 }

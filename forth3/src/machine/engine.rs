@@ -12,13 +12,10 @@ use crate::{
     instructions::Instr,
     interpreter::Exit,
     memory::{
-        self, Span, Variable,
+        Span, TEXT_START, Variable,
         stack::{Layout, Stack},
     },
 };
-
-/// The address of [`State::text`].
-pub const TEXT_START: u32 = memory::TEXT_START;
 
 /// A faster way to run a VM's code than the interpreter. The `forth3-native` crate makes these.
 pub struct Engine(pub(crate) Box<dyn Backend>);
@@ -91,8 +88,6 @@ pub struct State<'a> {
     pub kept: Storage<'a, i32>,
     /// The task's own memory, from [`Vm::memory`]'s start.
     pub memory: &'a mut [u8],
-    /// Literals, which programs may read.
-    pub text: &'a [u8],
     /// The next instruction.
     pub pc: &'a mut u32,
     /// Code runs while this is positive.
@@ -117,6 +112,7 @@ pub struct Unit {
 pub struct Seal {
     unit: u32,
     serial: u32,
+    revocations: u32,
 }
 
 /// How far the text interpreter has read.
@@ -170,10 +166,20 @@ impl Vm<'_> {
             calls: Storage::of(&mut machine.calls),
             kept: Storage::of(&mut machine.kept),
             memory: &mut machine.memory.bytes,
-            text: &machine.dictionary.text,
             pc: &mut machine.pc,
             fuel: &mut machine.fuel,
         }
+    }
+
+    /// The literals that the running code is likeliest to read, and the address of the first.
+    #[inline]
+    pub fn text(&self) -> (u32, &[u8]) {
+        let dictionary = &**self.0.dictionary;
+        // The built-in words have hardly any, and go back to those that called them.
+        let layer =
+            Some(dictionary.layer_of_code(self.0.pc)).filter(|layer| layer.code.instrs.start > 0);
+        let text = &layer.unwrap_or(dictionary).text;
+        (TEXT_START + text.start, &text.items)
     }
 
     /// Makes room for a few more calls, if the limits allow.
@@ -195,7 +201,7 @@ impl Vm<'_> {
 
     /// Bytes at any address that a program can read without changing anything.
     pub fn peek(&self, address: u32, len: usize) -> Option<&[u8]> {
-        let text = &self.0.dictionary.text;
+        let text = &**self.0.dictionary;
         self.0.memory.view(Span::new(address, len), text).ok()
     }
 
@@ -221,25 +227,24 @@ impl Vm<'_> {
 impl Vm<'_> {
     /// The instruction at `pc`.
     pub fn instr(&self, pc: u32) -> Option<Instr> {
-        self.0.dictionary.code.instr(pc)
+        self.0.dictionary.instr(pc)
     }
 
     /// The code that holds the instruction at `pc`.
     pub fn unit_at(&self, pc: u32) -> Option<Unit> {
         let dictionary = &self.0.dictionary;
-        let index = dictionary.code.unit_at(pc)?;
-        let unit = dictionary.code.units[index];
-        let next = dictionary.code.units.get(index + 1);
+        let (index, unit) = dictionary.unit_at(pc)?;
+        let next = dictionary.unit(index + 1);
         Some(Unit {
-            code: unit.start..next.map_or(dictionary.code.instrs.len() as u32, |next| next.start),
-            word: (dictionary.code.entry(unit.word) == unit.start)
-                .then_some(unit.word.index() as u32),
+            code: unit.start..next.map_or(dictionary.code_len(), |next| next.start),
+            word: (dictionary.entry(unit.word) == unit.start).then_some(unit.word.index() as u32),
             is_built_in: dictionary
                 .get(unit.word)
                 .is_some_and(|word| matches!(word.role, Role::Builtin)),
             seal: Seal {
-                unit: index as u32,
+                unit: index,
                 serial: unit.serial,
+                revocations: dictionary.facts.revocations,
             },
         })
     }
@@ -251,19 +256,21 @@ impl Vm<'_> {
         self.0.dictionary.is_inherited()
     }
 
-    /// Whether the code up to `seal` is unchanged, and none of it has been replaced as a word's.
+    /// Whether the code up to `seal` is unchanged, none of it has been replaced as a word's, and no
+    /// word has been revoked since.
     #[inline]
     pub fn is_intact(&self, seal: Seal) -> bool {
-        let units = &self.0.dictionary.code.units;
-        units
-            .get(seal.unit as usize)
-            .is_some_and(|unit| unit.serial == seal.serial)
+        let dictionary = &self.0.dictionary;
+        let unit = dictionary.unit(seal.unit);
+        unit.is_some_and(|unit| unit.serial == seal.serial)
+            && dictionary.facts.revocations == seal.revocations
     }
 
     /// Where the word with this index starts.
     #[inline]
     pub fn entry(&self, word: u32) -> Option<u32> {
-        self.0.dictionary.code.entries.get(word as usize).copied()
+        let dictionary = &self.0.dictionary;
+        Some(dictionary.entry(dictionary.id_at(word as usize)?))
     }
 
     /// The plain operations of the word with this index, if it is short enough to be inlined.
@@ -272,14 +279,16 @@ impl Vm<'_> {
         dictionary.inline_ops(dictionary.id_at(word as usize)?)
     }
 
-    /// The execution token of the word with this index. Its lower half is the index's.
+    /// The execution token of the word with this index, if programs may use that. Its lower half is
+    /// the index's.
     pub fn token(&self, word: u32) -> Option<i32> {
-        Some(self.0.token(self.0.dictionary.id_at(word as usize)?))
+        let dictionary = &self.0.dictionary;
+        let xt = dictionary.xt(dictionary.id_at(word as usize)?);
+        dictionary.callable(xt).map(|_| xt.0)
     }
 
     /// The float of a [`Kind::FloatConst`](crate::code::Kind::FloatConst).
     pub fn float_literal(&self, offset: i32) -> Option<f64> {
-        let bytes = self.0.dictionary.text.get(offset as usize..)?;
-        Some(f64::from_le_bytes(*bytes.first_chunk()?))
+        self.0.dictionary.float_at(offset as u32)
     }
 }

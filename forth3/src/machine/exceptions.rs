@@ -1,7 +1,7 @@
 //! `catch` and `throw`, and the stops that no `catch` can hold.
 
 use super::{Machine, Next};
-use crate::{Error, Report, Stop, ThrowCode, dictionary::HALT, error::Result};
+use crate::{Error, Report, Stop, ThrowCode, Xt, dictionary::HALT, error::Result};
 
 /// About what writing the message of an error costs, in calls.
 const FUEL_PER_MESSAGE: usize = 32;
@@ -28,22 +28,24 @@ pub(super) struct Handler {
     sources: u16,
     definitions: u16,
     compiling: bool,
+    /// It is a word of the host's that waits here, for a callback.
+    is_hosts: bool,
 }
 
 impl Machine {
-    /// Calls the execution token on top of the stack as `catch` does.
-    pub(crate) fn catch(&mut self) -> Result<Guard> {
-        let handler = Handler {
+    /// A handler that goes back to `depth` cells and to all else as it is, with room to push it.
+    #[inline]
+    fn handler(&mut self, depth: usize, is_hosts: bool) -> Result<Handler> {
+        self.quota
+            .reserve(&mut self.handlers, 1)
+            .map_err(|_| self.calls.starved())?;
+        Ok(Handler {
             guard: Guard {
                 serial: self.next_serial(),
                 depth: self.handlers.len() as u32,
             },
             resume_at: self.pc,
-            data: self
-                .data
-                .depth()
-                .checked_sub(1)
-                .ok_or(ThrowCode::STACK_UNDERFLOW)? as u32,
+            data: depth as u32,
             floats: self.floats.depth() as u32,
             calls: self.calls.depth() as u32,
             kept: self.kept.depth() as u32,
@@ -52,13 +54,50 @@ impl Machine {
             sources: self.sources.len() as u16,
             definitions: self.definitions.len() as u16,
             compiling: self.is_compiling(),
-        };
-        self.quota
-            .reserve(&mut self.handlers, 1)
-            .map_err(|_| self.calls.starved())?;
-        self.call(self.dictionary.guarded)?;
+            is_hosts,
+        })
+    }
+
+    /// Calls the execution token on top of the stack as `catch` does.
+    pub(crate) fn catch(&mut self) -> Result<Guard> {
+        let depth = self.data.depth().checked_sub(1);
+        let handler = self.handler(depth.ok_or(ThrowCode::STACK_UNDERFLOW)?, false)?;
+        self.call(self.dictionary.facts.guarded)?;
         self.handlers.push(handler);
         Ok(handler.guard)
+    }
+
+    /// As `catch`, for a token that the compiler has checked.
+    pub(crate) fn catch_known(&mut self) -> Result {
+        self.catch()?;
+        let xt = Xt(self.data.as_slice().last().copied().unwrap_or(0));
+        if self.dictionary.callable(xt).is_none() {
+            // This does the `execute` that comes next, which would refuse it.
+            let after = self.dictionary.after_execute(self.dictionary.facts.guarded);
+            let word = self.pop_known_word()?;
+            self.pc = after.ok_or(ThrowCode::INVALID_ADDRESS)?;
+            self.call(word)?;
+        }
+        Ok(())
+    }
+
+    /// Makes what runs from now on throw to the host, and no further.
+    pub(super) fn guard_for_host(&mut self) -> Result<Guard> {
+        let handler = self.handler(self.data.depth(), true)?;
+        self.handlers.push(handler);
+        Ok(handler.guard)
+    }
+
+    /// Takes that guard away, and with `undo` all that has happened to the stacks since.
+    pub(super) fn drop_guard(&mut self, guard: Guard, undo: bool) {
+        self.handlers.truncate(guard.depth as usize + 1);
+        if let Some(handler) = self.handlers.pop()
+            && undo
+        {
+            self.abandon_work();
+            // Only a stack that has shrunk since can fail to get its depth back.
+            self.restore(handler).ok();
+        }
     }
 
     pub(crate) fn end_catch(&mut self) -> Result {
@@ -86,7 +125,7 @@ impl Machine {
     pub(crate) fn throw(&mut self, mut error: Error) {
         self.burn_for(&error);
         self.abandon_work();
-        while let Some(handler) = self.handlers.pop() {
+        while let Some(handler) = self.handlers.pop_if(|handler| !handler.is_hosts) {
             match self
                 .restore(handler)
                 .and_then(|()| self.push(error.code().0))
@@ -99,7 +138,10 @@ impl Machine {
             }
         }
         let report = self.report(error, self.pc.saturating_sub(1));
-        self.abort();
+        // A callback's host puts things back, when it takes its guard away.
+        if self.handlers.is_empty() {
+            self.abort();
+        }
         self.suspend(Stop::Threw(report));
     }
 
@@ -166,7 +208,7 @@ impl Machine {
     /// Stops whatever is running, whether or not it is inside a `catch`.
     pub(crate) fn interrupt(&mut self, error: Error) -> Report {
         // After a Rust word, the place to blame is that word and not the one that follows.
-        let at = if self.is_settled() && self.is_after_builtin(self.pc) {
+        let at = if self.is_settled() && self.builtin_before(self.pc).is_some() {
             self.pc - 1
         } else {
             self.pc

@@ -3,30 +3,50 @@
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
-use super::{Behaviour, Declaration, Routine};
+use super::{Behaviour, Declaration, Recogniser, Routine, WordSet};
 use crate::{
-    dictionary::{Dictionary, Role, Word, WordId, WordList},
+    dictionary::{Layers, Role, Word, WordId, WordList},
     error::{OutOfMemory, Result},
-    quota::{Charged, Quota, Shared, footprint},
+    pointer::{Arc, try_arc},
+    quota::{Quota, footprint},
 };
 
-/// The two are shared as one, so a fork counts one reference and a call follows one pointer.
 pub(crate) struct Lexicon {
-    dictionary: Dictionary,
+    layers: Layers,
+    built_in: Arc<BuiltIn>,
+}
+
+struct BuiltIn {
     /// By the index of the word.
     behaviours: Vec<&'static Behaviour>,
+    word_sets: &'static [&'static WordSet],
 }
 
 impl Lexicon {
     /// Not inlined, or its frame would stay on a microcontroller's stack while words are compiled.
     #[inline(never)]
-    pub(super) fn new(built_in: usize, spare: u16, quota: &mut Quota) -> Result<Shared<Self>> {
+    pub(super) fn new(
+        word_sets: &'static [&'static WordSet],
+        words: usize,
+        quota: &mut Quota,
+    ) -> Result<Self> {
         let mut behaviours = Vec::new();
-        quota.reserve(&mut behaviours, built_in)?;
-        Ok(Shared::new(Self {
-            dictionary: Dictionary::new(built_in, spare, quota)?,
-            behaviours,
-        })?)
+        quota.reserve_exactly(&mut behaviours, words)?;
+        Ok(Self {
+            layers: Layers::new(words, quota)?,
+            built_in: try_arc(BuiltIn {
+                behaviours,
+                word_sets,
+            })?,
+        })
+    }
+
+    /// The same words, held through `layers`.
+    pub(crate) fn with(&self, layers: impl FnOnce(&Layers) -> Layers) -> Self {
+        Self {
+            layers: layers(&self.layers),
+            built_in: Arc::clone(&self.built_in),
+        }
     }
 
     /// Adds a built-in word, which has no code yet. No other kind of word may come before it.
@@ -35,7 +55,6 @@ impl Lexicon {
         declaration: &'static Declaration,
         quota: &mut Quota,
     ) -> Result<WordId> {
-        debug_assert_eq!(self.behaviours.len(), self.len() as usize);
         let behaviour = &declaration.behaviour;
         let list = match behaviour.internal {
             true => WordList::INTERNAL,
@@ -44,45 +63,59 @@ impl Lexicon {
         let mut word = Word::new(declaration.name(), Role::Builtin, list);
         (word.immediate, word.compile_only) = (behaviour.immediate, behaviour.compile_only);
         word.homonym = behaviour.homonym;
-        quota.push(&mut self.behaviours, behaviour)?;
-        self.add_permanent(word, quota)
+        let built_in = Arc::get_mut(&mut self.built_in).ok_or(OutOfMemory)?;
+        quota.push(&mut built_in.behaviours, behaviour)?;
+        self.layers.edit(quota)?.add_permanent(word, quota)
     }
 
     /// What a word does, if it is built in.
     pub(crate) fn behaviour(&self, word: WordId) -> Option<&'static Behaviour> {
-        self.behaviours.get(word.index()).copied()
+        self.built_in.behaviours.get(word.index()).copied()
     }
 
     /// What the word with this index runs, if it is built in and written in Rust.
     #[inline]
     pub(super) fn routine(&self, index: usize) -> Option<Routine> {
-        self.behaviours.get(index)?.routine()
+        self.built_in.behaviours.get(index)?.routine()
+    }
+
+    /// The word sets that the host chose.
+    pub(crate) fn word_sets(&self) -> &'static [&'static WordSet] {
+        self.built_in.word_sets
+    }
+
+    /// Those, and the ones that they need. A set may come more than once.
+    fn all_word_sets(&self) -> impl Iterator<Item = &'static &'static WordSet> + use<> {
+        let sets = self.word_sets().iter();
+        sets.flat_map(|set| set.needs.iter().chain([set]))
+    }
+
+    pub(super) fn recognisers(&self) -> impl Iterator<Item = Recogniser> + use<> {
+        self.all_word_sets().filter_map(|set| set.recogniser)
+    }
+
+    #[cfg(not(feature = "optimiser"))]
+    pub(super) fn float_unit(&self) -> Option<super::steps::FloatUnit> {
+        self.all_word_sets().find_map(|set| set.float_unit)
+    }
+
+    pub(super) fn footprint(&self) -> usize {
+        let table = usize::from(self.layers.owns_the_bottom());
+        self.layers.footprint() + table * footprint(&self.built_in.behaviours)
     }
 }
 
 impl Deref for Lexicon {
-    type Target = Dictionary;
+    type Target = Layers;
 
-    fn deref(&self) -> &Dictionary {
-        &self.dictionary
+    #[inline(always)]
+    fn deref(&self) -> &Layers {
+        &self.layers
     }
 }
 
 impl DerefMut for Lexicon {
-    fn deref_mut(&mut self) -> &mut Dictionary {
-        &mut self.dictionary
-    }
-}
-
-impl Charged for Lexicon {
-    fn try_clone(&self, quota: &mut Quota) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            dictionary: self.dictionary.try_clone(quota)?,
-            behaviours: quota.copy(&self.behaviours)?,
-        })
-    }
-
-    fn footprint(&self) -> usize {
-        self.dictionary.footprint() + footprint(&self.behaviours)
+    fn deref_mut(&mut self) -> &mut Layers {
+        &mut self.layers
     }
 }

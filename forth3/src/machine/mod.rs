@@ -2,12 +2,13 @@
 
 mod access;
 mod boot;
+mod callback;
 mod compile;
 mod declare;
 mod effort;
-pub mod engine;
 mod exceptions;
 mod lexicon;
+mod loose;
 mod number;
 mod outer;
 mod output;
@@ -15,15 +16,32 @@ mod parse;
 mod run;
 mod search_order;
 mod source;
+#[cfg(any(unix, windows))]
+mod stock;
 mod stop;
 mod trace;
 
+cfg_select! {
+    feature = "optimiser" => {
+        pub mod engine;
+        mod slots;
+
+        pub use engine::Engine;
+    }
+    _ => {
+        mod steps;
+
+        pub use steps::Engine;
+    }
+}
+
 use alloc::vec::Vec;
 
+pub(crate) use callback::Callback;
 pub use declare::WordSet;
 pub(crate) use declare::{
-    Behaviour, Declaration, Implementation, Recogniser, Routine, Topic, compiling, dual, forth,
-    ops, rust,
+    Behaviour, Declaration, Implementation, Recogniser, Routine, TokenUse, Topic, compiling, dual,
+    forth, ops, rust,
 };
 pub use exceptions::Guard;
 pub(crate) use number::Number;
@@ -31,22 +49,21 @@ pub use output::Output;
 pub(crate) use run::{Event, Next};
 pub(crate) use search_order::SearchOrder;
 pub(crate) use source::{BLOCK_LINE, Origin, without_line_ending};
-pub use stop::{AsyncId, FileId, FileRequest, Stop, TerminalRequest};
+pub use stop::{AsyncId, ClosureRequest, FileId, FileRequest, Stop, TerminalRequest};
 pub(crate) use stop::{FileCall, Operation, TerminalCall};
 
 use crate::{
     Error,
     compiler::Definition,
-    dictionary::HALT,
+    dictionary::{HALT, Layers},
     error::Result,
     memory::{
         Memory, Variable,
         stack::{Calls, Cells, Floats, Kept, Stack},
     },
-    quota::{Quota, Shared, footprint, shrink},
+    quota::{Quota, footprint, shrink},
 };
 use effort::Retry;
-use engine::Engine;
 use exceptions::Handler;
 use lexicon::Lexicon;
 use source::Source;
@@ -54,14 +71,13 @@ use source::Source;
 /// The parts of a [`Config`](crate::Config) that no other field holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
-    pub(crate) word_sets: &'static [&'static WordSet],
     pub(crate) output_buffer: u32,
     pub(crate) keep_source: bool,
     pub(crate) optimise: bool,
 }
 
 pub(crate) struct Machine {
-    pub(crate) dictionary: Shared<Lexicon>,
+    pub(crate) dictionary: Lexicon,
     pub(crate) memory: Memory,
     pub(crate) order: SearchOrder,
 
@@ -94,10 +110,13 @@ pub(crate) struct Machine {
     pub(crate) next_string: u8,
     /// A bit for each of those places that holds an argument of the host's call.
     pub(crate) lent_places: u8,
+    /// How many words of the host's are waiting for a callback.
+    pub(crate) callbacks: u8,
     /// Whether `quit` ended the last job.
     pub(crate) has_quit: bool,
     pub(crate) output: Vec<u8>,
 
+    #[cfg(feature = "optimiser")]
     pub(crate) engine: Option<Engine>,
     pub(crate) engine_footprint: u32,
 
@@ -106,9 +125,9 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    #[inline(always)]
+    #[cfg_attr(feature = "optimiser", inline(always))]
     fn assemble(
-        dictionary: Shared<Lexicon>,
+        dictionary: Lexicon,
         memory: Memory,
         quota: Quota,
         settings: Settings,
@@ -137,8 +156,10 @@ impl Machine {
             picture_start: 0,
             next_string: 0,
             lent_places: 0,
+            callbacks: 0,
             has_quit: false,
             output: Vec::new(),
+            #[cfg(feature = "optimiser")]
             engine: None,
             engine_footprint: 0,
             quota,
@@ -161,13 +182,14 @@ impl Machine {
     /// An idle machine with this one's dictionary. Inlined, so that it is built where it will live.
     #[inline(always)]
     pub(crate) fn fork(&self, memory: Memory, quota: Quota) -> Self {
-        let inherited = self.dictionary.is_inherited();
-        let engine = self.engine.as_ref().map(|engine| engine.0.fork(inherited));
         let limits = [self.data.limit(), self.floats.limit(), self.calls.limit()];
-        let mut child =
-            Self::assemble(self.dictionary.fork(), memory, quota, self.settings, limits);
-        (child.order, child.next_string, child.engine) = (self.order, self.next_string, engine);
-
+        let dictionary = self.dictionary.with(Layers::fork);
+        let mut child = Self::assemble(dictionary, memory, quota, self.settings, limits);
+        (child.order, child.next_string) = (self.order, self.next_string);
+        #[cfg(feature = "optimiser")]
+        if let Some(engine) = &self.engine {
+            child.engine = Some(engine.0.fork(self.dictionary.is_inherited()));
+        }
         child
     }
 

@@ -1,6 +1,6 @@
 //! The text interpreter: compiles each token, or hands back a word to be executed.
 
-use super::{Machine, Number, Recogniser};
+use super::{Machine, Number};
 use crate::{
     Error, ThrowCode,
     dictionary::{Dictionary, NAME_LIMIT, Op, Role, WordId},
@@ -72,7 +72,7 @@ impl Machine {
         let Some(definition) = self.definitions.last().filter(|_| self.is_compiling()) else {
             return Ok(None);
         };
-        let name = self.memory.view(name, &self.dictionary.text)?;
+        let name = self.memory.view(name, &**self.dictionary)?;
         self.quota
             .note_work(definition.locals.len() * name.len().min(NAME_LIMIT));
         Ok(definition.local(name))
@@ -137,22 +137,18 @@ impl Machine {
             Ok(None) => {}
             number => return Ok(number.is_ok()),
         }
-        self.recognisers().try_fold(false, |is_known, recogniser| {
-            Ok(is_known || (recogniser.accepts)(self, token)?)
-        })
-    }
-
-    fn recognisers(&self) -> impl Iterator<Item = Recogniser> + use<> {
-        let sets = self.settings.word_sets.iter();
-        sets.flat_map(|set| set.needs.iter().chain([set]))
-            .filter_map(|set| set.recogniser)
+        self.dictionary
+            .recognisers()
+            .try_fold(false, |is_known, recogniser| {
+                Ok(is_known || (recogniser.accepts)(self, token)?)
+            })
     }
 
     fn interpret_number(&mut self, token: Span) -> Result<bool> {
         let number = self.number(self.view(token)?)?;
         // The float set claims `1.5e0` here, since that is no integer in base ten.
         let Some(number) = number else {
-            for recogniser in self.recognisers() {
+            for recogniser in self.dictionary.recognisers() {
                 if (recogniser.interpret)(self, token)? {
                     return Ok(true);
                 }

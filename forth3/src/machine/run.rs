@@ -1,13 +1,10 @@
-//! The core loop: runs slot code and Rust words until something needs the host.
+//! The core loop: runs code and Rust words until something needs the host.
 
-use super::{
-    AsyncId, FileCall, FileRequest, Machine, Routine, Stop,
-    engine::{Pause, Vm},
-};
+use super::{AsyncId, FileCall, FileRequest, Machine, Routine, Stop};
 use crate::{
-    dictionary::{Dictionary, HALT, Role, WordId},
+    ThrowCode,
+    dictionary::{HALT, Role, WordId},
     error::Result,
-    interpreter::{self, Exit, Task},
 };
 
 /// What the machine does when it runs next.
@@ -31,7 +28,8 @@ pub(crate) enum Event {
 impl Machine {
     pub(crate) fn run(&mut self) -> Event {
         loop {
-            if let Some(file) = self.finished_files.pop() {
+            // A callback's loop is not the one that has the files.
+            if let Some(file) = self.finished_files.pop_if(|_| self.callbacks == 0) {
                 return Event::Stop(Stop::File(FileRequest(FileCall::Discard(file))));
             }
             let outcome = match self.next {
@@ -62,118 +60,35 @@ impl Machine {
         }
     }
 
-    fn run_code(&mut self) -> Result<Option<u32>> {
-        if !self.data.has_margins()
-            && let Err(code) = self.data.grow(&mut self.quota)
-        {
-            // An error blames the instruction before `pc`, which may be another word's.
-            self.pc += u32::from(!self.is_after_builtin(self.pc));
-            return Err(code.into());
-        }
-        self.next = Next::Continue;
-        let exit = match self.engine.take() {
-            Some(mut engine) => {
-                let Pause(exit) = engine.0.run(&mut Vm(self));
-                self.engine = Some(engine);
-                exit
-            }
-            None => self.interpret(),
-        };
-        let grown = match exit {
-            Exit::Builtin => return self.run_builtin(),
-            Exit::OutOfFuel | Exit::Diverted => return Ok(None),
-            Exit::Halt => {
-                (self.pc, self.next) = (HALT, Next::Idle);
-                return Ok(None);
-            }
-            Exit::FarAccess => {
-                let instr = self.dictionary.code.instrs[self.pc as usize - 1].unpack();
-                let must_retry = self.attempt(|machine| machine.far_access(instr))?;
-                self.pc -= u32::from(must_retry);
-                return Ok(None);
-            }
-            Exit::Throw(code) => return Err(code.into()),
-            Exit::InvalidXt => return Err(Dictionary::invalid_xt()),
-            Exit::CellsFull => self.data.grow(&mut self.quota),
-            Exit::FloatsFull => self.floats.grow(&mut self.quota),
-            Exit::CallsFull => self.calls.grow(&mut self.quota),
-            Exit::KeptFull => self.kept.grow(&mut self.quota),
-        };
-        grown?;
-        self.pc -= 1;
-        Ok(None)
-    }
-
-    // A browser optimises a function at a time, and a small one sooner and better.
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    pub(super) fn interpret(&mut self) -> Exit {
-        interpreter::run(Task {
-            dictionary: &self.dictionary,
-            memory: &mut self.memory,
-            data: &mut self.data,
-            floats: &mut self.floats,
-            calls: &mut self.calls,
-            kept: &mut self.kept,
-            pc: &mut self.pc,
-            fuel: &mut self.fuel,
-        })
-    }
-
-    /// The index of the word that the `Builtin` instruction just before `pc` runs.
-    fn number_before(&self, pc: u32) -> Option<usize> {
-        let instrs = &self.dictionary.code.instrs;
-        Some(instrs.get((pc as usize).checked_sub(1)?)?.imm as usize)
-    }
-
+    /// The Rust word that the instruction just before `pc` runs, if it runs one.
     pub(super) fn builtin_before(&self, pc: u32) -> Option<WordId> {
-        self.dictionary.id_at(self.number_before(pc)?)
+        self.dictionary.builtin_at(pc.wrapping_sub(1))
     }
 
-    /// What that word runs, unless it is the host's.
+    /// What the Rust word that is due runs, unless it is the host's.
     #[inline]
-    fn due_routine(&self) -> Option<Routine> {
-        self.dictionary.routine(self.number_before(self.pc)?)
+    pub(super) fn due_routine(&self) -> Option<Routine> {
+        let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1))?;
+        self.dictionary.routine(index)
     }
 
-    fn run_builtin(&mut self) -> Result<Option<u32>> {
+    pub(super) fn run_builtin(&mut self) -> Result<Option<u32>> {
         self.next = Next::Code;
         self.fuel -= 1;
         if let Some(routine) = self.due_routine() {
             return self.run_routine(routine).map(|()| None);
         }
-        let word = self.builtin_before(self.pc);
+        let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1));
+        let word = index.and_then(|index| self.dictionary.id_at(index));
         match word.map(|id| self.dictionary[id].role) {
             Some(Role::Host(index)) => return Ok(Some(index)),
             Some(Role::Async(index)) => self.suspend(Stop::Async(AsyncId(index))),
-            _ => return Err(Dictionary::invalid_xt()),
+            _ => return Err(ThrowCode::INVALID_ADDRESS.into()),
         }
         Ok(None)
     }
 
-    /// Runs a Rust word for an engine that means to carry on afterwards. Says why it cannot.
-    #[inline]
-    pub(super) fn run_builtin_in_passing(&mut self) -> Option<Exit> {
-        let Some(routine) = self.due_routine() else {
-            return Some(Exit::Builtin);
-        };
-        self.next = Next::Code;
-        self.fuel -= 1;
-        if let Err(error) = self.run_routine(routine) {
-            self.throw(error);
-        }
-        let carries_on = matches!(self.next, Next::Code)
-            && self.fuel > 0
-            && self.finished_files.is_empty()
-            && !self.output_is_full()
-            && self.data.has_margins();
-        if !carries_on {
-            return Some(Exit::Diverted);
-        }
-        self.next = Next::Continue;
-        None
-    }
-
-    fn output_is_full(&self) -> bool {
+    pub(super) fn output_is_full(&self) -> bool {
         self.output.len() >= self.settings.output_buffer as usize
     }
 
@@ -195,7 +110,7 @@ impl Machine {
     /// Has a word run once the running word has returned, and before what follows that.
     pub(crate) fn call(&mut self, word: WordId) -> Result {
         self.calls.push(self.pc, &mut self.quota)?;
-        (self.pc, self.next) = (self.dictionary.code.entry(word), Next::Code);
+        (self.pc, self.next) = (self.dictionary.entry(word), Next::Code);
         Ok(())
     }
 

@@ -76,7 +76,7 @@ impl Machine {
 
     /// As [`Self::look_up`], but gives a synonym itself.
     pub(crate) fn look_up_name(&mut self, name: Span) -> Result<Option<WordId>> {
-        let name = self.memory.view(name, &self.dictionary.text)?;
+        let name = self.memory.view(name, &**self.dictionary)?;
         Ok(self
             .order
             .find(&self.dictionary, name, &mut self.quota.work))
@@ -111,7 +111,7 @@ impl Machine {
     /// The words that the search order reaches, newest first. Some may be redefined.
     pub(crate) fn visible_words(&self) -> impl Iterator<Item = WordId> {
         let is_visible = |&id: &WordId| {
-            !self.dictionary[id].hidden && self.order.lists().contains(&self.dictionary[id].list)
+            self.dictionary.is_listed(id) && self.order.lists().contains(&self.dictionary[id].list)
         };
         self.dictionary.ids().rev().filter(is_visible)
     }

@@ -71,6 +71,11 @@ impl Source {
         Some(&self.name[..]).filter(|name| !name.is_empty())
     }
 
+    /// Whether an error has a place in it. One in a string belongs to what evaluated that.
+    pub(crate) fn has_lines(&self) -> bool {
+        !matches!(self.origin, Origin::String)
+    }
+
     /// Whether it is read to its end, and so must not end inside anything.
     pub(crate) fn is_file_like(&self) -> bool {
         matches!(
@@ -238,11 +243,7 @@ impl Machine {
 
     /// Where the word that the text interpreter met last is, in the nearest source that has lines.
     pub(crate) fn position(&mut self) -> Position {
-        let Some(source) = self
-            .sources
-            .iter_mut()
-            .rfind(|source| !matches!(source.origin, Origin::String))
-        else {
+        let Some(source) = self.sources.iter_mut().rfind(|source| source.has_lines()) else {
             return Position::default();
         };
         if let Origin::Block = source.origin {
@@ -261,7 +262,7 @@ impl Machine {
         let column = column - 1
             + column_after(
                 self.memory
-                    .view(between, &self.dictionary.text)
+                    .view(between, &**self.dictionary)
                     .unwrap_or_default(),
             );
         source.known_column = (source.word_start, column);

@@ -35,7 +35,13 @@ pub enum Stop {
     Bye,
     /// Nothing caught an error. The VM is idle, with its stacks empty and its definitions intact.
     Threw(Report),
+    /// Pass this to [`Forth::serve_closure`](crate::Forth::serve_closure), then run again.
+    Closure(ClosureRequest),
 }
+
+/// A call of a word that [`Forth::register_async`](crate::Forth::register_async) added.
+#[derive(Clone, Copy, Debug)]
+pub struct ClosureRequest(pub(crate) u32);
 
 /// A word's call on a [`Terminal`](crate::Terminal).
 #[derive(Clone, Copy, Debug)]

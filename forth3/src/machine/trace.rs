@@ -6,9 +6,8 @@ use core::cmp::Reverse;
 use super::{BLOCK_LINE, Machine, Number, Origin, Source};
 use crate::{
     Error, Report, ThrowCode,
-    dictionary::{Role, WordId, WordList},
+    dictionary::{Place, Role, WordId, WordList},
     error::{Frame, Location, OutOfMemory, Printable, Trace, printable, try_string},
-    instructions::Kind,
     quota::Quota,
 };
 
@@ -20,6 +19,9 @@ const SUGGESTION_LIMIT: usize = 32;
 impl Machine {
     /// Describes an error that the instruction at `pc` raised.
     pub(super) fn report(&self, error: Error, pc: u32) -> Report {
+        if let Some(report) = error.earlier_report() {
+            return report;
+        }
         self.trace(error.code(), pc)
             .and_then(|trace| Report::traced(&error, trace))
             .unwrap_or_else(|_| error.into())
@@ -31,20 +33,19 @@ impl Machine {
             ThrowCode::FLOAT_STACK_UNDERFLOW => self.float_suggestion(),
             _ => None,
         };
-        let has_lines = |source: &&Source| !matches!(source.origin, Origin::String);
         let mut locations = Vec::new();
         for source in self
             .sources
             .iter()
             .rev()
-            .filter(has_lines)
+            .filter(|source| source.has_lines())
             .take(BACKTRACE_LIMIT)
         {
             Quota::unlimited().push(&mut locations, self.location(source)?)?;
         }
         Ok(Trace {
             locations,
-            backtrace: self.backtrace(pc)?,
+            backtrace: self.backtrace(pc, self.depth_found(code))?,
             suggestion,
         })
     }
@@ -69,14 +70,21 @@ impl Machine {
         Location::new(name, source.line_number.max(1), text, word)
     }
 
-    pub(super) fn is_after_builtin(&self, pc: u32) -> bool {
-        self.dictionary
-            .code
-            .instr(pc.wrapping_sub(1))
-            .is_some_and(|instr| instr.kind == Kind::Builtin)
+    /// The file and line of a place in a definition, if it came from a file.
+    fn location_of(&self, place: Place) -> Result<Option<Location>, OutOfMemory> {
+        if !cfg!(feature = "optimiser") || place.line == 0 {
+            return Ok(None);
+        }
+        let file = printable(self.dictionary.counted_text(place.file).unwrap_or_default())?;
+        Ok(Some(Location::of_line(file, place.line)))
     }
 
-    pub(crate) fn backtrace(&self, pc: u32) -> Result<Vec<Frame>, OutOfMemory> {
+    /// The words that are running at `pc`. `depth` is as for `places_at`.
+    pub(crate) fn backtrace(
+        &self,
+        pc: u32,
+        mut depth: Option<i32>,
+    ) -> Result<Vec<Frame>, OutOfMemory> {
         // A deep recursion repeats one call, which is looked up once.
         let callers = self
             .calls
@@ -86,33 +94,34 @@ impl Machine {
             .filter_map(|calls| Some((calls[0].checked_sub(1)?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);
         for (pc, calls) in [(pc, 1)].into_iter().chain(callers) {
-            let builtin = self
-                .builtin_before(pc + 1)
-                .filter(|_| self.is_after_builtin(pc + 1));
+            let (builtin, depth) = (self.dictionary.builtin_at(pc), depth.take());
             let named = || {
-                let around = self
-                    .dictionary
-                    .code
-                    .words_at(pc)
-                    .filter(|&word| Some(word) != builtin);
-                builtin
-                    .into_iter()
-                    .chain(around)
-                    .filter(|&word| self.is_worth_naming(word))
+                let around = self.dictionary.places_at(pc, depth);
+                let around = around.filter(|place| Some(place.word) != builtin);
+                let places = builtin.map(Place::somewhere_in).into_iter().chain(around);
+                places.filter(|place| self.is_worth_naming(place.word))
             };
             let (rounds, times) = if named().nth(1).is_some() {
                 (calls, 1)
             } else {
                 (1, calls)
             };
-            for word in (0..rounds).flat_map(|_| named()) {
+            for place @ Place { word, .. } in (0..rounds).flat_map(|_| named()) {
                 let is_full = frames.len() == BACKTRACE_LIMIT;
                 match frames.last_mut() {
                     Some(last) if previous == Some(word) => last.times += times,
                     _ if is_full => return Ok(frames),
                     _ => {
                         let word = try_string(&self.dictionary.shown_name(word))?;
-                        Quota::unlimited().push(&mut frames, Frame { word, times })?;
+                        let location = self.location_of(place)?;
+                        Quota::unlimited().push(
+                            &mut frames,
+                            Frame {
+                                word,
+                                times,
+                                location,
+                            },
+                        )?;
                     }
                 }
                 previous = Some(word);

@@ -3,11 +3,10 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::any::Any;
 
-use triomphe::UniqueArc;
-
 use super::heap::Heap;
 use crate::{
     error::OutOfMemory,
+    pointer::try_box,
     quota::{Charged, Quota, footprint},
 };
 
@@ -44,12 +43,9 @@ pub(crate) struct Annex {
 }
 
 impl Annex {
-    pub(super) fn boxed(self, quota: &mut Quota) -> Result<UniqueArc<Self>, OutOfMemory> {
-        if size_of::<Self>() > quota.room() {
-            return Err(OutOfMemory);
-        }
-        let boxed = UniqueArc::try_new(self)?;
-        quota.used += size_of::<Self>();
+    pub(super) fn boxed(self, quota: &mut Quota) -> Result<Box<Self>, OutOfMemory> {
+        let boxed = try_box(self)?;
+        quota.charge(size_of::<Self>())?;
         Ok(boxed)
     }
 }

@@ -14,10 +14,8 @@ mod growth;
 mod heap;
 pub(crate) mod stack;
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
-
-use triomphe::UniqueArc;
 
 use crate::{
     ThrowCode,
@@ -80,6 +78,12 @@ impl Span {
         let start = self.start.wrapping_sub(base) as usize;
         start..start.saturating_add(self.len as usize)
     }
+}
+
+/// The dictionary's read-only text.
+pub(crate) trait Text {
+    /// What can be read in one piece from an offset on.
+    fn text_from(&self, offset: u32) -> &[u8];
 }
 
 /// The cells that the system and programs share.
@@ -164,7 +168,7 @@ pub(crate) struct Memory {
     pub(crate) start: u32,
     here: u32,
     buffers: Shared<Buffers>,
-    annex: Option<UniqueArc<Annex>>,
+    annex: Option<Box<Annex>>,
 }
 
 impl Memory {
@@ -307,8 +311,12 @@ impl Memory {
         Ok(len >= end)
     }
 
-    /// The bytes of a span that has been touched. `text` is the dictionary's.
-    pub(crate) fn view<'a>(&'a self, span: Span, text: &'a [u8]) -> Result<&'a [u8], ThrowCode> {
+    /// The bytes of a span that has been touched.
+    pub(crate) fn view<'a>(
+        &'a self,
+        span: Span,
+        text: &'a impl Text,
+    ) -> Result<&'a [u8], ThrowCode> {
         match span.start {
             _ if span.is_empty() => Some(&[][..]),
             HEAP_FLOOR.. => self.bytes.get(span.within(self.start)),
@@ -319,14 +327,21 @@ impl Memory {
                     .get(index)
                     .and_then(|buffer| buffer.get(range))
             }
-            TEXT_START.. => text.get(span.within(TEXT_START)),
+            TEXT_START.. => text
+                .text_from(span.start - TEXT_START)
+                .get(..span.len as usize),
             _ => None,
         }
         .ok_or(ThrowCode::INVALID_ADDRESS)
     }
 
     /// Likewise, to be changed.
-    pub(crate) fn edit(&mut self, span: Span, text: &[u8], quota: &mut Quota) -> Result<&mut [u8]> {
+    pub(crate) fn edit(
+        &mut self,
+        span: Span,
+        text: &impl Text,
+        quota: &mut Quota,
+    ) -> Result<&mut [u8]> {
         self.view(span, text)?;
         let (index, range) = Self::in_buffer(span);
         match span.start {

@@ -1,5 +1,10 @@
 //! Stacks that start absent, grow to a limit, and shrink to their contents while a task sleeps.
 
+#![cfg_attr(
+    not(feature = "optimiser"),
+    expect(unreachable_pub, reason = "engines see windows")
+)]
+
 use alloc::vec::Vec;
 
 use crate::{
@@ -67,8 +72,17 @@ const NO_WINDOW: Window = Window {
     max_top: 0,
 };
 
-layout!(Cells of i32, STACK_OVERFLOW, STACK_UNDERFLOW, CELL_WINDOW);
-layout!(Floats of f64, FLOAT_STACK_OVERFLOW, FLOAT_STACK_UNDERFLOW, FLOAT_WINDOW);
+/// Only slot code has windows.
+const fn if_optimised(window: Window) -> Window {
+    if cfg!(feature = "optimiser") {
+        window
+    } else {
+        NO_WINDOW
+    }
+}
+
+layout!(Cells of i32, STACK_OVERFLOW, STACK_UNDERFLOW, if_optimised(CELL_WINDOW));
+layout!(Floats of f64, FLOAT_STACK_OVERFLOW, FLOAT_STACK_UNDERFLOW, if_optimised(FLOAT_WINDOW));
 layout!(
     /// Return addresses, which no program can read.
     Calls of u32, RETURN_STACK_OVERFLOW, RETURN_STACK_UNDERFLOW, NO_WINDOW
@@ -104,6 +118,12 @@ impl<L: Layout> Stack<L> {
 
     pub(crate) fn depth(&self) -> usize {
         self.top.saturating_sub(self.bottom as usize)
+    }
+
+    /// The base of slot code may be below the bottom.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn signed_depth(&self) -> i32 {
+        self.top as i32 - self.bottom as i32
     }
 
     pub(crate) fn as_slice(&self) -> &[L::Item] {

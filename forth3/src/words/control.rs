@@ -6,7 +6,7 @@ use crate::{
     dictionary::{Label, Op},
     error::Result,
     instructions::{Alu, Cond},
-    machine::{Machine, compiling, ops},
+    machine::{Machine, TokenUse, compiling, ops},
 };
 
 crate::words! { static WORDS: "control" {
@@ -29,7 +29,7 @@ crate::words! { static WORDS: "control" {
     "endcase" "( x -- )" "End a case, dropping the value that nothing matched." => compiling(endcase),
     "recurse" "( i*x -- j*x )" "Call the word that is being defined." => compiling(recurse),
     "exit" "( -- )" "Return from this word." => ops(&[Op::Exit]).compile_only(),
-    "execute" "( i*x xt -- j*x )" "Run a word, given its execution token." => ops(&[Op::Execute]),
+    "execute" "( i*x xt -- j*x )" "Run a word, given its execution token." => ops(&[Op::Execute]).uses_token(TokenUse::Execute),
 }}
 
 pub(super) fn open(machine: &mut Machine, control: Control, by: &'static str) -> Result {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    Error, ThrowCode,
+    Error, ThrowCode, Xt,
     dictionary::{Op, Role, Shape, WordId, WordList},
     error::Result,
     instructions::Width,
@@ -17,16 +17,15 @@ crate::words! { static WORDS: "defining" {
     ";" "( -- )" "End a definition." => compiling(semicolon),
     "immediate" "( -- )" "Make the newest word run even while a definition is compiled." => rust(immediate),
     "constant" "( x \"name\" -- )" "Define a word that gives x." => rust(constant),
-    "create" "( \"name\" -- )" "Define a word that gives the address of the data space after it." => rust(|machine| create(machine, 0)),
-    "variable" "( \"name\" -- )" "Define a word that gives the address of a new cell, set to zero." => rust(|machine| create(machine, 4)),
-    "buffer:" "( bytes \"name\" -- )" "Define a word that gives the address of a new region." => rust(|machine| machine.pop().and_then(|bytes| create(machine, bytes as u32))),
+    "create" "( \"name\" -- )" "Define a word that gives the address of the data space after it." => rust(|machine| create(machine, 0, None)),
+    "variable" "( \"name\" -- )" "Define a word that gives the address of a new cell, set to zero." => rust(|machine| create(machine, 4, Some(Shape::Cell))),
+    "buffer:" "( bytes \"name\" -- )" "Define a word that gives the address of a new region." => rust(|machine| machine.pop().and_then(|bytes| create(machine, bytes as u32, None))),
     "(does>)" "( xt -- )" "" => rust(give_behaviour).internal(),
     "does>" "( -- addr )" "Make the newest created word run what follows, with its address." => compiling(does),
     ">body" "( xt -- addr )" "The address of a created word's data." => rust(body),
     "value" "( x \"name\" -- )" "Define a word that gives x, until to changes it." => rust(value),
     "to" "( x \"name\" -- )" "Change a value or a local." => dual(to),
 
-    "(unset)" "( -- )" "" => rust(|_| Err(Error::new(ThrowCode::INVALID_ADDRESS, "the deferred word has no action yet"))).internal(),
     "(action)" "( xt -- addr )" "" => rust(|machine| machine.pop_word().and_then(|word| machine.push(action(machine, word)?))).internal(),
     "defer" "( \"name\" -- )" "Define a word whose action is set later, with is." => rust(defer),
     "defer@" "( deferred-xt -- xt )" "The action of a deferred word." => forth("(action) @"),
@@ -72,6 +71,7 @@ fn semicolon(machine: &mut Machine) -> Result {
 fn latest(machine: &Machine) -> Result<WordId> {
     machine
         .dictionary
+        .facts
         .latest
         .ok_or_else(|| Error::new(ThrowCode::UNSUPPORTED, "nothing has been defined yet"))
 }
@@ -87,7 +87,7 @@ pub(super) fn current(machine: &Machine) -> Result<WordId> {
 fn immediate(machine: &mut Machine) -> Result {
     // Some programs say `: name [ immediate ] ... ;`.
     let word = current(machine)?;
-    let word = &mut machine.edit_dictionary()?[word];
+    let word = machine.edit_word(word)?;
     word.immediate = true;
     if let Role::Synonym(_) = word.role {
         // It no longer means the same as the original, though its code still runs that.
@@ -127,10 +127,10 @@ pub(super) fn reserve(machine: &mut Machine, bytes: u32) -> Result<u32> {
     Ok(body)
 }
 
-pub(super) fn create(machine: &mut Machine, bytes: u32) -> Result {
+pub(super) fn create(machine: &mut Machine, bytes: u32, shape: Option<Shape>) -> Result {
     machine.define_data(|machine, _| {
         let body = reserve(machine, bytes)?;
-        Ok((Role::Created { body }, [Op::Literal(body as i32)]))
+        Ok((Role::Created { body, shape }, [Op::Literal(body as i32)]))
     })
 }
 
@@ -147,8 +147,8 @@ fn does(machine: &mut Machine) -> Result {
 }
 
 fn give_behaviour(machine: &mut Machine) -> Result {
-    let (behaviour, word) = (machine.pop_word()?, latest(machine)?);
-    let Role::Created { body } = machine.dictionary[word].role else {
+    let (behaviour, word) = (machine.pop_known_word()?, latest(machine)?);
+    let Role::Created { body, .. } = machine.dictionary[word].role else {
         return Err(ThrowCode::NOT_CREATED.into());
     };
     machine.set_ops(word, &[Op::Literal(body as i32), Op::Call(behaviour)])
@@ -157,7 +157,7 @@ fn give_behaviour(machine: &mut Machine) -> Result {
 fn body(machine: &mut Machine) -> Result {
     let word = machine.pop_word()?;
     match machine.dictionary[word].role {
-        Role::Created { body } | Role::Value { body, .. } | Role::Deferred { body } => {
+        Role::Created { body, .. } | Role::Value { body, .. } | Role::Deferred { body } => {
             machine.push(body as i32)
         }
         _ => Err(ThrowCode::NOT_CREATED.into()),
@@ -252,8 +252,7 @@ fn to(machine: &mut Machine) -> Result {
 fn defer(machine: &mut Machine) -> Result {
     machine.define_data(|machine, _| {
         let body = reserve(machine, 4)?;
-        let unset = machine.token(machine.dictionary.builtin("(unset)")?);
-        machine.store(body, &unset.to_le_bytes())?;
+        machine.store(body, &Xt::UNSET.0.to_le_bytes())?;
         let (address, fetch) = (Op::Literal(body as i32), Op::Fetch(Width::Cell));
         Ok((Role::Deferred { body }, [address, fetch, Op::Execute]))
     })
@@ -301,7 +300,7 @@ fn marker(machine: &mut Machine) -> Result {
 }
 
 fn return_to_marker(machine: &mut Machine) -> Result {
-    let (marker, saved) = (machine.pop_word()?, machine.pop_span()?);
+    let (marker, saved) = (machine.pop_known_word()?, machine.pop_span()?);
     let (mut order, mut lists) = (
         machine.order,
         [WordList::FORTH; 1 + crate::machine::SearchOrder::LIMIT],

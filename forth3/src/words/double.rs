@@ -52,7 +52,7 @@ crate::words! { static WORDS: "doubles" {
     "ud." "( ud -- )" "Print an unsigned double and a space." => forth("0 ud.r space"),
 
     "2constant" "( x1 x2 \"name\" -- )" "Define a word that gives the pair." => rust(constant),
-    "2variable" "( \"name\" -- )" "Define a word that gives the address of two new cells." => rust(|machine| defining::create(machine, 8)),
+    "2variable" "( \"name\" -- )" "Define a word that gives the address of two new cells." => rust(|machine| defining::create(machine, 8, Some(Shape::Double))),
     "2value" "( x1 x2 \"name\" -- )" "Define a word that gives the pair, until to changes it." => rust(value),
     "2literal" "( x1 x2 -- )" "Compile code that gives the pair." => compiling(|machine| machine.pop_cells::<2>().and_then(|pair| machine.compile(&pair.map(Literal)))),
 }}

@@ -37,7 +37,8 @@ pub(super) fn query(machine: &mut Machine) -> Result {
     let question = machine.pop_span()?;
     machine.burn(32);
     let question = machine.view(question)?;
-    let mut known = super::with_needs(machine.settings.word_sets).flat_map(|set| set.environment);
+    let mut known =
+        super::with_needs(machine.dictionary.word_sets()).flat_map(|set| set.environment);
     let answer = known.find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(question));
     if let Some((_, push_answer)) = answer {
         push_answer(machine)?;

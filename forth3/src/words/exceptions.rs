@@ -4,7 +4,7 @@ use crate::{
     Error, Stop, ThrowCode,
     dictionary::Op,
     error::Result,
-    machine::{Behaviour, Implementation::Failing, Machine, dual, forth, rust},
+    machine::{Behaviour, Implementation::Failing, Machine, TokenUse, dual, forth, rust},
 };
 
 crate::words! { static WORDS: "exceptions" {
@@ -12,8 +12,9 @@ crate::words! { static WORDS: "exceptions" {
     "(abort\")" "( addr len -- )" "" => Behaviour::of(Failing(abort_with_message)).internal(),
     "(end-catch)" "( -- )" "" => rust(Machine::end_catch).internal(),
     "(guarded)" "( i*x xt -- j*x 0 )" "" => forth("execute (end-catch) 0").internal(),
+    "(catch-known)" "( i*x xt -- j*x 0 | i*x n )" "" => rust(Machine::catch_known).internal(),
 
-    "catch" "( i*x xt -- j*x 0 | i*x n )" "Run a word. If it throws, restore the stack's depth and give the code." => rust(|machine| machine.catch().map(drop)),
+    "catch" "( i*x xt -- j*x 0 | i*x n )" "Run a word. If it throws, restore the stack's depth and give the code." => rust(|machine| machine.catch().map(drop)).uses_token(TokenUse::Catch),
     "throw" "( n -- )" "Unless n is zero, go back to the newest catch with it." => forth("dup if (throw) then drop"),
     "abort" "( -- )" "Throw -1." => forth("-1 (throw)"),
     "abort\"" "( flag \"text\" -- )" "Unless the flag is zero, throw -2 with the text as its message." => dual(abort_quote),

@@ -132,7 +132,7 @@ fn end_structure(machine: &mut Machine) -> Result {
     match machine.pop_word() {
         Ok(word) if matches!(machine.dictionary[word].role, Role::OpenStructure) => {
             machine.set_ops(word, &[Literal(size)])?;
-            machine.edit_dictionary()?[word].role = Role::Constant(size);
+            machine.edit_word(word)?.role = Role::Constant(size);
             Ok(())
         }
         _ => Err(none_open("begin-structure")),

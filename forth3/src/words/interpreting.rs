@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 
 use super::environment;
 use crate::{
-    dictionary::{Dictionary, Op, WordId},
+    ThrowCode,
+    dictionary::{Op, WordId},
     error::Result,
-    machine::{FileCall, Machine, Origin, compiling, forth, ops, rust},
+    machine::{FileCall, Machine, Origin, TokenUse, compiling, forth, ops, rust},
     memory::{Span, Variable},
 };
 
@@ -18,7 +19,8 @@ crate::words! { static WORDS: "compiler" {
     "[']" "( \"name\" -- xt )" "Compile the execution token of a word." => compiling(|machine| machine.require_word().and_then(|word| machine.compile(&[Op::Literal(machine.token(word))]))),
     "find" "( counted -- counted 0 | xt 1 | xt -1 )" "Look up a name. 1 means that the word is immediate." => rust(find),
     "literal" "( x -- )" "Compile code that gives x." => compiling(|machine| machine.pop().and_then(|x| machine.compile(&[Op::Literal(x)]))),
-    "compile," "( xt -- )" "Compile a call to a word." => rust(|machine| machine.pop_word().and_then(|word| machine.compile_word(word))),
+    "compile," "( xt -- )" "Compile a call to a word." => rust(|machine| machine.pop_word().and_then(|word| machine.compile_word(word))).uses_token(TokenUse::Compile),
+    "(compile-known)" "( xt -- )" "" => rust(|machine| machine.pop_known_word().and_then(|word| machine.compile_word(word))).internal(),
     "(compile-dual)" "( i*x xt -- j*x )" "" => rust(compile_dual).internal(),
     "postpone" "( \"name\" -- )" "Compile code that does what compiling the word would do." => compiling(postpone),
     "[compile]" "( \"name\" -- )" "Compile a call to a word, even an immediate one." => compiling(|machine| machine.require_word().and_then(|word| machine.compile_word(word))),
@@ -64,7 +66,7 @@ fn postpone(machine: &mut Machine) -> Result {
     let compiler = match machine.dictionary.behaviour(word) {
         Some(behaviour) if behaviour.dual => "(compile-dual)",
         _ if machine.dictionary[word].immediate => return machine.compile_word(word),
-        _ => "compile,",
+        _ => "(compile-known)",
     };
     machine.compile(&[Op::Literal(machine.token(word))])?;
     machine.compile_builtin(compiler)
@@ -73,12 +75,15 @@ fn postpone(machine: &mut Machine) -> Result {
 /// Has a dual word compile, even between `[` and `]`. With no definition open it interprets, as
 /// programs that wrap `to` or `s"` in an immediate word expect.
 fn compile_dual(machine: &mut Machine) -> Result {
-    let (word, state) = (machine.pop_word()?, machine.memory.get(Variable::State));
+    let (word, state) = (
+        machine.pop_known_word()?,
+        machine.memory.get(Variable::State),
+    );
     let routine = match machine.dictionary.behaviour(word) {
         Some(behaviour) if behaviour.dual => behaviour.routine(),
         _ => None,
     };
-    let routine = routine.ok_or_else(Dictionary::invalid_xt)?;
+    let routine = routine.ok_or(ThrowCode::INVALID_ADDRESS)?;
     machine.set_compiling(!machine.definitions.is_empty());
     let result = routine(machine);
     machine.memory.set(Variable::State, state);

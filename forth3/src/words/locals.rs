@@ -54,7 +54,7 @@ fn add(machine: &mut Machine, name: Span, shape: Shape) -> Result<u16> {
     }
     let name = machine
         .quota
-        .copy(machine.memory.view(name, &machine.dictionary.text)?)?;
+        .copy(machine.memory.view(name, &**machine.dictionary)?)?;
     let (definition, quota) = machine.growing_definition()?;
     quota.reserve(&mut definition.locals, cells)?;
     let second = Local {

@@ -1,6 +1,6 @@
 //! The words of mnemOS's Forth that the standard lacks.
 
-use super::{defining, float::FLOAT, return_stack::own_items};
+use super::{defining, float::FLOAT};
 use crate::{
     Error, ThrowCode, WordSet,
     dictionary::{
@@ -52,7 +52,7 @@ fn array(machine: &mut Machine) -> Result {
         let body = defining::reserve(machine, len)?;
         machine.edit(Span { start: body, len })?.fill(0);
         machine.burn_bytes(len as usize);
-        Ok((Role::Created { body }, [Literal(body as i32)]))
+        Ok((Role::Created { body, shape: None }, [Literal(body as i32)]))
     })
 }
 
@@ -70,7 +70,7 @@ fn from_return_stack(machine: &mut Machine) -> Result {
     if machine.is_compiling() {
         return machine.compile_builtin("r>");
     }
-    own_items(machine, 1)?;
+    machine.own_loose_items(1)?;
     let cell = machine.loose.pop()?;
     machine.push(cell)
 }
@@ -89,7 +89,10 @@ fn list(machine: &mut Machine) -> Result {
     };
     let word = machine.dictionary[id];
     let is_built_in = matches!(word.role, Role::Builtin | Role::Host(_) | Role::Async(_));
-    if is_built_in == (built_in != 0) && !word.hidden && word.list != WordList::INTERNAL {
+    if is_built_in == (built_in != 0)
+        && machine.dictionary.is_listed(id)
+        && word.list != WordList::INTERNAL
+    {
         let name = printable(machine.dictionary.name(id))?;
         machine.burn(name.len() / 2);
         write!(machine, "{name}, ")?;
@@ -101,7 +104,7 @@ fn list(machine: &mut Machine) -> Result {
 fn panic(machine: &mut Machine) -> Result {
     machine.print(b"cstack\n")?;
     machine.burn(16 + machine.calls.depth() / 16);
-    for frame in machine.backtrace(machine.pc.saturating_sub(1))? {
+    for frame in machine.backtrace(machine.pc.saturating_sub(1), None)? {
         writeln!(machine, "{frame}")?;
     }
     machine.print(b"\ndstack\n")?;

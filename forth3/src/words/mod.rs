@@ -74,6 +74,8 @@ pub mod word_sets {
             "core",
             &[
                 &control::WORDS,
+                #[cfg(feature = "optimiser")]
+                &return_stack::LOOSE_WORDS,
                 &return_stack::WORDS,
                 &stack::WORDS,
                 &exceptions::WORDS,

@@ -51,13 +51,13 @@ fn new_list(machine: &mut Machine) -> Result<WordList> {
             "there may be at most 65,535 word lists",
         )
     };
-    dictionary.lists = dictionary.lists.checked_add(1).ok_or_else(too_many)?;
-    Ok(WordList(dictionary.lists))
+    dictionary.facts.lists = dictionary.facts.lists.checked_add(1).ok_or_else(too_many)?;
+    Ok(WordList(dictionary.facts.lists))
 }
 
 pub(super) fn pop_list(machine: &mut Machine) -> Result<WordList> {
     match u16::try_from(machine.pop()?) {
-        Ok(list) if (WordList::FORTH.0..=machine.dictionary.lists).contains(&list) => {
+        Ok(list) if (WordList::FORTH.0..=machine.dictionary.facts.lists).contains(&list) => {
             Ok(WordList(list))
         }
         _ => Err(Error::new(ThrowCode::INVALID_ADDRESS, "invalid word list")),
@@ -66,7 +66,7 @@ pub(super) fn pop_list(machine: &mut Machine) -> Result<WordList> {
 
 fn search(machine: &mut Machine) -> Result {
     let (list, name) = (pop_list(machine)?, machine.pop_span()?);
-    let name = machine.memory.view(name, &machine.dictionary.text)?;
+    let name = machine.memory.view(name, &**machine.dictionary)?;
     match machine.dictionary.find(name, list, &mut machine.quota.work) {
         Some(word) if !machine.dictionary[word].homonym => push_found(machine, word),
         _ => machine.push(0),

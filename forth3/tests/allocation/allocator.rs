@@ -1,4 +1,4 @@
-//! A global allocator that fails when it is told to, on the thread that told it.
+//! A global allocator that fails when it is told to, on the thread that told it, and counts bytes.
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
@@ -18,6 +18,12 @@ pub(crate) enum Plan {
 thread_local! {
     static PLAN: Cell<Option<Plan>> = const { Cell::new(None) };
     static COUNT: Cell<usize> = const { Cell::new(0) };
+    static HELD: Cell<isize> = const { Cell::new(0) };
+}
+
+/// How many more bytes this thread has allocated than it has freed.
+pub(crate) fn bytes_held() -> isize {
+    HELD.get()
 }
 
 /// Runs `work` under `plan`, and also tells whether any allocation failed.
@@ -49,12 +55,16 @@ unsafe impl GlobalAlloc for Failing {
         match PLAN.get() {
             Some(Plan::Only(failing)) if number() == failing => ptr::null_mut(),
             Some(Plan::AllFrom(first)) if number() >= first => ptr::null_mut(),
-            // SAFETY: the caller's promises are passed on.
-            _ => unsafe { System.alloc(layout) },
+            _ => {
+                HELD.set(HELD.get() + layout.size() as isize);
+                // SAFETY: the caller's promises are passed on.
+                unsafe { System.alloc(layout) }
+            }
         }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        HELD.set(HELD.get() - layout.size() as isize);
         // SAFETY: as above.
         unsafe { System.dealloc(block, layout) }
     }

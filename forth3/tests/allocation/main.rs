@@ -4,6 +4,7 @@
 mod allocator;
 #[path = "../words/disk.rs"]
 mod disk;
+mod tenants;
 
 use std::{
     pin::pin,

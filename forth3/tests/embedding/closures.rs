@@ -177,3 +177,48 @@ fn a_closure_that_panics_leaves_the_vm_usable() {
     assert_eq!(code_of(forth.eval("2 . drop")), ThrowCode::STACK_UNDERFLOW);
     assert_eq!(printed(&mut forth), "2 ");
 }
+
+#[test]
+fn strings_are_lent_from_wherever_they_are() {
+    let mut forth = Forth::new(Vec::new(), Config::strict()).unwrap();
+    let address = |text: &[u8]| text.as_ptr() as u64;
+    forth.register("address", address).unwrap();
+    let note =
+        |notes: &mut Vec<String>, a: &str, n: i32, b: &[u8]| notes.push(format!("{a}{n}{b:?}"));
+    forth.register("note", note).unwrap();
+    forth
+        .eval(r#": a s" literal" ;  create b 1 c, 255 c,  a 5 b 2 note  s" " 6 0 0 note"#)
+        .unwrap();
+    assert_eq!(forth.host(), &["literal5[1, 255]", "6[]"]);
+
+    let b = forth.call("b", ()).unwrap();
+    let own = address(forth.bytes(b, 2).unwrap());
+    assert_eq!(forth.call::<u64>("address", (b, 2)).unwrap(), own);
+    assert_eq!(
+        code_of(forth.eval("b 2 0 a note")),
+        ThrowCode::TYPE_MISMATCH
+    );
+    assert_eq!(
+        code_of(forth.eval("a 0 7 1 note")),
+        ThrowCode::INVALID_ADDRESS
+    );
+}
+
+#[test]
+fn forks_on_many_threads_take_turns_at_a_closure_that_changes() {
+    let (mut forth, mut total) = (strict(), 0);
+    let add = move |text: &str| {
+        total += text.len();
+        total
+    };
+    forth.register_mut("add", add).unwrap();
+    forth
+        .eval(r#": many 1000 0 do s" ab" add drop loop ;"#)
+        .unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| forth.fork(()).unwrap().eval("many").unwrap());
+        }
+    });
+    assert_eq!(forth.call::<usize>("add", "").unwrap(), 8000);
+}

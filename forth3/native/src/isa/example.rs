@@ -34,6 +34,7 @@ impl Backend for Lister {
         // Which word was inlined is left out: its number changes with every new built-in.
         let operations = vm.operations(unit.word.unwrap()).unwrap().iter();
         let operations = operations.map(|op| format!("{op:?}").split("(WordId").take(1).collect());
+        let operations = operations.filter(|op: &String| !op.starts_with("File("));
         let slot_code = unit.code.map(|pc| match vm.instr(pc).unwrap() {
             instr if instr.kind == Kind::Need => format!("Need {}", instr.imm),
             instr if instr.kind == Kind::Return => format!("Return {}", instr.shift()),

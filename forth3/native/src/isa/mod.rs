@@ -74,7 +74,7 @@ macro_rules! glue {
                 byte_limit = const Context::limit_offset(Size::Byte),
                 text = const field_offset!(text),
                 text_len = const field_offset!(text_len),
-                text_start = const forth3::code::engine::TEXT_START,
+                text_start = const field_offset!(text_start),
                 host_stack = const field_offset!(host_stack),
                 frame = const <$assembler>::FRAME,
                 left = const Ending::Left as u32,

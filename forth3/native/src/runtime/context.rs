@@ -91,6 +91,7 @@ pub(crate) struct Context {
     pub(crate) memory: *mut u8,
     pub(crate) memory_start: u32,
     pub(crate) pc: u32,
+    pub(crate) text_start: u32,
     pub(crate) text: *const u8,
     pub(crate) text_len: usize,
     pub(crate) fuel: i64,
@@ -198,6 +199,8 @@ impl Context {
     #[inline]
     fn load(&mut self, visit: &mut Visit) -> Option<()> {
         self.memory_start = visit.vm.memory().start;
+        let (text_start, text) = visit.vm.text();
+        (self.text_start, self.text, self.text_len) = (text_start, text.as_ptr(), text.len());
         let mut state = visit.vm.state();
         self.cells = Base::new(&mut state.cells, CELL_WINDOW)?;
         self.floats = Base::new(&mut state.floats, FLOAT_WINDOW).unwrap_or(Base {
@@ -212,7 +215,6 @@ impl Context {
         self.limits =
             Size::ALL.map(|size| (state.memory.len() + 1).saturating_sub(size.bytes() as usize));
         self.memory = state.memory.as_mut_ptr();
-        (self.text, self.text_len) = (state.text.as_ptr(), state.text.len());
         self.fuel = *state.fuel;
         ((1..calls).contains(state.calls.top) && *state.kept.top <= kept).then_some(())
     }

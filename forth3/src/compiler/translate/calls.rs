@@ -57,7 +57,7 @@ impl Translator<'_> {
         self.hand_over(instr, operands)?;
         // A word's own code goes at the end of the dictionary's.
         let calls_itself =
-            instr.kind == Kind::Call && instr.imm as usize >= self.dictionary.code.instrs.len();
+            instr.kind == Kind::Call && instr.imm as u32 >= self.dictionary.code_len();
         self.called(calls_itself || instr.kind == Kind::Execute);
         let net = effect.net.map(i32::from);
         self.cells.floor = net
@@ -68,7 +68,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn call(&mut self, word: WordId) -> Result {
-        let code = &self.dictionary.code;
+        let dictionary = self.dictionary;
         let (entry, first, effect) = if word == self.word {
             if self.recursion == Recursion::Unseen {
                 self.recursion = Recursion::Seen;
@@ -79,13 +79,13 @@ impl Translator<'_> {
                 None
             };
             (
-                code.instrs.len() as u32,
+                dictionary.code_len(),
                 self.out.first().map(|first| first.instr),
                 Effect { net, leaves: 0 },
             )
         } else {
-            let entry = code.entry(word);
-            (entry, code.instr(entry), self.dictionary.effect(word))
+            let entry = dictionary.entry(word);
+            (entry, dictionary.instr(entry), dictionary.effect(word))
         };
         let depth = self.cells.floor + self.cells.offset();
         let is_checked = first.is_some_and(|first| first.kind == Kind::Need && first.imm <= depth);

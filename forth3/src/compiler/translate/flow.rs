@@ -1,9 +1,9 @@
 //! Branches and loops: every path to a label must arrive with the same layout.
 
-use super::{Translator, shadow::Value};
+use super::{Emitted, Translator, shadow::Value};
 use crate::{
     compiler::returns,
-    dictionary::{Emitted, Label},
+    dictionary::Label,
     error::Result,
     instructions::{Bank, Cond, Instr, Kind, Slot},
 };
@@ -269,7 +269,7 @@ impl Translator<'_> {
     /// Turns labels into addresses, skipping any jump or depth check that a branch would land on
     /// and does not need.
     pub(super) fn link(&mut self) {
-        let origin = self.dictionary.code.instrs.len();
+        let origin = self.dictionary.code_len();
         for emitted in self
             .out
             .iter_mut()

@@ -10,24 +10,36 @@ mod calls;
 mod flow;
 mod metering;
 mod placement;
+mod places;
 mod shadow;
 
 use alloc::vec::Vec;
 
 use crate::{
-    dictionary::{Body, Dictionary, Emitted, Label, Op, Site, Translation, WordId},
+    dictionary::{Body, Dictionary, Label, Op, Site, Translation, WordId},
     error::Result,
     instructions::{Bank, Instr, Kind},
     quota::Quota,
 };
 use calls::Recursion;
 use flow::Target;
+use places::Overtaken;
 use shadow::{Shadow, Value};
 
 /// After this many passes the translator gives up every hope at once, which bounds its time.
 const HOPEFUL_PASSES: usize = 5;
 /// About what one pass over one operation costs, in calls.
 const FUEL_PER_OPERATION: usize = 4;
+
+struct Emitted {
+    instr: Instr,
+    /// Which of the sites it came from.
+    site: u32,
+    /// For a branch, how many cells are known to be below the base when it is taken.
+    floor: i32,
+    /// For a depth check, the last one of another site that it stands for as well.
+    overtaken: Option<u32>,
+}
 
 struct Translator<'a> {
     dictionary: &'a Dictionary,
@@ -39,6 +51,7 @@ struct Translator<'a> {
     out: Vec<Emitted>,
     sites: Vec<Site>,
     site: u32,
+    overtaken: Vec<Overtaken>,
     /// Instructions from here on have no label, branch or move of a base among them.
     block_start: usize,
     /// See [`Self::run`].
@@ -83,6 +96,7 @@ pub(super) fn translate(
         out: Vec::new(),
         sites: Vec::new(),
         site: 0,
+        overtaken: Vec::new(),
         block_start: 0,
         run_start: 0,
         work: 0,
@@ -107,11 +121,15 @@ pub(super) fn translate(
         passes += 1;
     }
     translator.link();
-    let effect = translator.exits.effect();
+    let mut instrs = Vec::new();
+    translator
+        .quota
+        .reserve_exactly(&mut instrs, translator.out.len())?;
+    instrs.extend(translator.out.iter().map(|emitted| emitted.instr));
     Ok(Translation {
-        instrs: translator.out,
-        sites: translator.sites,
-        effect,
+        instrs,
+        places: translator.places()?,
+        effect: translator.exits.effect(),
         work: translator.work,
     })
 }
@@ -120,40 +138,22 @@ impl Translator<'_> {
     fn pass(&mut self) -> Result {
         self.out.clear();
         self.set_run(0);
-        self.sites.clear();
         self.quota.reserve(&mut self.out, self.body.ops.len() / 2)?;
-        self.quota.push(
-            &mut self.sites,
-            Site {
-                word: self.word,
-                parent: None,
-            },
-        )?;
+        self.begin_places()?;
         self.targets.iter_mut().for_each(Target::forget_arrivals);
         self.cells.restart(self.cells.window.base, 0, 0);
         self.close_float_window();
-        (
-            self.site,
-            self.block_start,
-            self.detours,
-            self.kept,
-            self.drift,
-        ) = (0, 0, 0, 0, Some(0));
+        (self.block_start, self.detours, self.kept, self.drift) = (0, 0, 0, Some(0));
         (self.reachable, self.hopes_held, self.exits) = (true, true, calls::Exits::default());
 
         for (at, &op) in self.body.ops.iter().enumerate() {
             match op {
                 Op::Label(label) => self.label(label)?,
                 Op::Head(label) => self.head(label, at)?,
-                Op::Inlined(word) => {
-                    let site = Site {
-                        word,
-                        parent: Some(self.site),
-                    };
-                    self.site = self.sites.len() as u32;
-                    self.quota.push(&mut self.sites, site)?;
-                }
-                Op::EndInlined => self.site = self.sites[self.site as usize].parent.unwrap_or(0),
+                Op::Inlined(word) => self.begin_inlined(word)?,
+                Op::EndInlined => self.end_inlined(),
+                Op::File(file) => self.move_on(|place| (place.file, place.line) = (file, 0))?,
+                Op::Line(line) => self.move_on(|place| place.line = line)?,
                 // A jump to the end of the word returns from where it is.
                 Op::Jump(label) if self.reachable && self.optimise && self.is_the_end(label) => {
                     self.exit()?
@@ -222,6 +222,8 @@ impl Translator<'_> {
             | Op::Head(_)
             | Op::Inlined(_)
             | Op::EndInlined
+            | Op::File(_)
+            | Op::Line(_)
             | Op::VaryingR
             | Op::Local(_)
             | Op::SetLocal(_) => Ok(()),
@@ -236,7 +238,7 @@ impl Translator<'_> {
             .iter()
             .rev()
             .take(32)
-            .take_while(|op| matches!(op, Op::Label(_) | Op::EndInlined));
+            .take_while(|op| matches!(op, Op::Label(_) | Op::EndInlined | Op::Line(_)));
         tail.copied().any(|op| op == Op::Label(label))
     }
 
@@ -252,6 +254,7 @@ impl Translator<'_> {
             instr,
             site: self.site,
             floor: self.cells.floor,
+            overtaken: None,
         };
         Ok(self.quota.push(&mut self.out, emitted)?)
     }

@@ -1,7 +1,7 @@
 //! Puts values in slots: depth checks, operands, and bringing items home at a block's edge.
 
 use super::{
-    Emitted, Translator,
+    Emitted, Overtaken, Translator,
     shadow::{RETURN_SLOTS, Value},
 };
 use crate::{
@@ -45,10 +45,11 @@ impl Translator<'_> {
 
     /// Checks as early as no program could tell, so that one check can serve many operations.
     fn check_depth(&mut self, kind: Kind, depth: i32) -> Result {
-        let check = Emitted {
+        let mut check = Emitted {
             instr: Instr::with_imm(kind, depth),
             site: self.site,
             floor: 0,
+            overtaken: None,
         };
         let earliest = self.earliest_to_change();
         match self.out[earliest..]
@@ -56,7 +57,26 @@ impl Translator<'_> {
             .rposition(|emitted| !emitted.instr.kind.is_pure())
         {
             Some(at) if self.out[earliest + at].instr.kind == kind => {
-                self.out[earliest + at] = check
+                let Emitted {
+                    instr,
+                    site,
+                    overtaken: earlier,
+                    ..
+                } = self.out[earliest + at];
+                check.overtaken = earlier;
+                if site != self.site {
+                    check.overtaken = Some(self.overtaken.len() as u32);
+                    let depth = instr.imm;
+                    self.quota.push(
+                        &mut self.overtaken,
+                        Overtaken {
+                            site,
+                            depth,
+                            earlier,
+                        },
+                    )?;
+                }
+                self.out[earliest + at] = check;
             }
             barrier => {
                 self.quota.reserve(&mut self.out, 1)?;

@@ -32,6 +32,8 @@ pub static FLOAT: WordSet = WordSet {
         ("max-float", |machine| machine.push_float(f64::MAX)),
     ],
     recogniser: Some(text::LITERALS),
+    #[cfg(not(feature = "optimiser"))]
+    float_unit: Some(Machine::take_float_step),
     ..WordSet::new("float", &[&WORDS, &functions::WORDS, &text::WORDS])
 };
 
@@ -109,7 +111,7 @@ crate::words! { static WORDS: "floats" {
     "sfalign" "( -- )" "Take data space up to a boundary for 32-bit floats." => rust(|machine| machine.align(4)),
 
     "fconstant" "( \"name\" -- ) ( F: r -- )" "Define a word that gives r." => rust(constant),
-    "fvariable" "( \"name\" -- )" "Define a word that gives the address of a new float, set to zero." => rust(|machine| machine.align(8).and_then(|()| defining::create(machine, 8))),
+    "fvariable" "( \"name\" -- )" "Define a word that gives the address of a new float, set to zero." => rust(|machine| machine.align(8).and_then(|()| defining::create(machine, 8, Some(Shape::Float)))),
     "fvalue" "( \"name\" -- ) ( F: r -- )" "Define a word that gives r, until to changes it." => rust(value),
     "fliteral" "( F: r -- )" "Compile code that gives r." => compiling(|machine| machine.pop_float().and_then(|float| compile_literal(machine, float))),
     "ffield:" "( offset \"name\" -- offset' )" "Define a float field of a structure." => rust(|machine| super::facility::field(machine, 8)),

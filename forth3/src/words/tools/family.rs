@@ -2,7 +2,7 @@
 
 use crate::{
     Error, ThrowCode,
-    dictionary::{Dictionary, WordId},
+    dictionary::{Dictionary, TopicRange, WordId},
     error::{Result, printable},
     machine::Machine,
     memory::Span,
@@ -74,8 +74,8 @@ impl Listing {
     fn print(&mut self, machine: &mut Machine, word: WordId) -> Result {
         if self.column == 0 {
             let prefix = machine.view(self.prefix)?;
-            let mut topics = machine.dictionary.topics.iter();
-            let follows_topic = topics.any(|it| it.name.as_bytes().eq_ignore_ascii_case(prefix));
+            let is_topic = |it: &TopicRange| it.name.as_bytes().eq_ignore_ascii_case(prefix);
+            let follows_topic = machine.dictionary.topics().any(is_topic);
             let words = if follows_topic { "Others" } else { "Words" };
             let (prefix, separator) = (printable(prefix)?, self.separator());
             writeln!(machine, "{words} that start with {prefix}{separator}")?;
@@ -88,7 +88,7 @@ impl Listing {
 
 /// If so, `help` has listed the word already.
 fn is_in_topic(dictionary: &Dictionary, word: WordId, name: &[u8]) -> bool {
-    dictionary.topics.iter().any(|topic| {
+    dictionary.topics().any(|topic| {
         topic.words.contains(&(word.index() as u32))
             && topic.name.as_bytes().eq_ignore_ascii_case(name)
     })

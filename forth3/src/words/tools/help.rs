@@ -5,7 +5,7 @@ use core::fmt;
 use super::family;
 use crate::{
     WordDoc, WordSet,
-    dictionary::{Dictionary, Role, TopicRange, Word, WordId, WordList},
+    dictionary::{Dictionary, Layers, Role, TopicRange, Word, WordId, WordList},
     error::Result,
     machine::{Machine, forth, rust},
 };
@@ -45,7 +45,8 @@ fn print_wrapped<'a>(
 
 fn doc_of(dictionary: &Dictionary, word: WordId) -> Option<WordDoc> {
     let Word { name, list, .. } = dictionary[word];
-    name.doc().filter(|_| list != WordList::INTERNAL)
+    name.doc()
+        .filter(|_| list != WordList::INTERNAL && !dictionary.is_revoked(word))
 }
 
 fn docs<'a>(
@@ -73,25 +74,29 @@ fn names<'a>(
 fn help(machine: &mut Machine) -> Result {
     let (columns, typed) = (machine.pop()? as usize, machine.parse_name()?);
     // A second handle on the dictionary, to read while the machine prints.
-    let dictionary = machine.dictionary.fork();
+    let dictionary = machine.dictionary.with(Layers::fork);
     let word = machine.look_up_name(typed)?;
     let name = machine.copy_of(typed)?;
-    machine.burn(dictionary.topics.len().pow(2) / 8);
+    machine.burn(dictionary.topics().count().pow(2) / 8);
     if name.is_empty() {
-        return writeln!(machine, "{}", dictionary.tour.unwrap_or(TOUR).trim_end());
+        return writeln!(
+            machine,
+            "{}",
+            dictionary.facts.tour.unwrap_or(TOUR).trim_end()
+        );
     }
     if name.eq_ignore_ascii_case(b"topics") {
-        return print_wrapped(machine, columns, names(dictionary.topics.iter()));
+        return print_wrapped(machine, columns, names(dictionary.topics()));
     }
 
     let topic =
-        names(dictionary.topics.iter()).find(|topic| topic.as_bytes().eq_ignore_ascii_case(&name));
+        names(dictionary.topics()).find(|topic| topic.as_bytes().eq_ignore_ascii_case(&name));
     if let Some(word) = word {
         explain(machine, columns, word)?;
     }
     if let Some(name) = topic {
         writeln!(machine, "Words of the topic {name}:")?;
-        let parts = dictionary.topics.iter().filter(|topic| topic.name == name);
+        let parts = dictionary.topics().filter(|topic| topic.name == name);
         print_wrapped(
             machine,
             columns,
@@ -136,10 +141,7 @@ impl Dictionary {
                 .is_some_and(|first| !matches!(self[first].role, Role::Builtin))
         };
         fmt::from_fn(move |f| {
-            let topics = self
-                .topics
-                .iter()
-                .filter(|topic| is_hosts(topic) == of_host);
+            let topics = self.topics().filter(|topic| is_hosts(topic) == of_host);
             for name in names(topics.clone()) {
                 writeln!(
                     f,

@@ -152,7 +152,7 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
                 None => Ok(()),
             }
         }
-        Role::Created { body } => match machine.load(body).map(i32::from_le_bytes) {
+        Role::Created { body, .. } => match machine.load(body).map(i32::from_le_bytes) {
             Ok(cell) if body + 4 <= machine.memory.here() => {
                 write!(machine, "create {name} ( ${body:X} holds {cell} )")
             }
@@ -162,7 +162,7 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
             let action = Xt(i32::from_le_bytes(machine.load(body)?));
             write!(machine, "defer {name}")?;
             match machine.dictionary.resolve(action) {
-                Ok(action) if action != machine.dictionary.builtin("(unset)")? => {
+                Ok(action) => {
                     let action = try_string(&machine.dictionary.shown_name(action))?;
                     write!(machine, "  ' {action} is {name}")
                 }
@@ -178,9 +178,11 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
         Role::Vocabulary(_) => write!(machine, "vocabulary {name}"),
         Role::Marker => write!(machine, "marker {name}"),
     }?;
-    machine.print(if word.immediate {
-        b" immediate\n"
-    } else {
-        b"\n"
-    })
+    machine.print(
+        if word.immediate && !matches!(word.role, Role::Synonym(_)) {
+            b" immediate\n"
+        } else {
+            b"\n"
+        },
+    )
 }

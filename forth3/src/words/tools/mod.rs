@@ -4,11 +4,11 @@ mod family;
 mod help;
 mod inspect;
 
-use super::{control, environment::PRESENT, return_stack::own_items, search_order::pop_list};
+use super::{control, environment::PRESENT, search_order::pop_list};
 use crate::{
     Error, ThrowCode, WordSet,
     compiler::{Control, Opened},
-    dictionary::{Name, Op, Role, WordId},
+    dictionary::{Name, Op, Role, Word, WordId},
     error::Result,
     machine::{Behaviour, Implementation::VaryingR, Machine, compiling, forth, rust},
     memory::{Buffer, Span},
@@ -129,8 +129,8 @@ fn many_to_r(machine: &mut Machine) -> Result {
 }
 
 fn many_from_r(machine: &mut Machine) -> Result {
-    let count = (own_items(machine, 1)?[0] as u32 as usize).saturating_add(1);
-    own_items(machine, count)?;
+    let count = (machine.own_loose_items(1)?[0] as u32 as usize).saturating_add(1);
+    machine.own_loose_items(count)?;
     let first = machine.loose.depth() - count;
     for &cell in &machine.loose.as_slice()[first..] {
         machine.data.push(cell, &mut machine.quota)?;
@@ -144,13 +144,18 @@ pub(super) fn define_synonym(
     machine: &mut Machine,
     original: impl FnOnce(&mut Machine) -> Result<WordId>,
 ) -> Result {
-    machine.define(|machine, _| {
+    machine.define(|machine, word| {
         let original = original(machine)?;
         let original = machine.dictionary.meaning(original);
-        Ok((
-            Role::Synonym(original),
-            [Op::Literal(machine.token(original)), Op::Execute],
-        ))
+        // These count only once the original is revoked, and the synonym stands for itself.
+        let Word {
+            immediate,
+            compile_only,
+            ..
+        } = machine.dictionary[original];
+        let word = machine.edit_word(word)?;
+        (word.immediate, word.compile_only) = (immediate, compile_only);
+        Ok((Role::Synonym(original), [Op::Call(original)]))
     })
 }
 
@@ -211,7 +216,7 @@ fn older(machine: &mut Machine) -> Result {
     let mut older = dictionary
         .older_near(list, crate::Xt(newer))
         .inspect(|_| passed += 1);
-    let found = older.find(|&word| dictionary[word].list == list && !dictionary[word].hidden);
+    let found = older.find(|&word| dictionary[word].list == list && dictionary.is_listed(word));
     machine.burn(passed / 8);
     machine.push(found.map_or(0, |word| machine.token(word)))
 }

@@ -98,7 +98,7 @@ glue! {
         .endr
         .endm
         addw t0, t0, s7
-        li t2, {text_start}
+        lwu t2, {text_start}(s0)
         sub t0, t0, t2
         ld t2, {text_len}(s0)
         bgeu t0, t2, 2f
@@ -111,7 +111,7 @@ glue! {
         ret
         2: addi sp, sp, -8 * 64
         EACH sd, fsd
-        li t2, {text_start}
+        lwu t2, {text_start}(s0)
         mv a0, s0
         addw a1, t0, t2
         mv a2, t1

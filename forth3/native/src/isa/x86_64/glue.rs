@@ -72,7 +72,8 @@ glue! {
     peek: r"
         add eax, [rbp + {memory_start}]
         push rdx
-        lea edx, [rax - {text_start}]
+        mov edx, eax
+        sub edx, [rbp + {text_start}]
         add rdx, 4
         cmp rdx, [rbp + {text_len}]
         ja 2f

@@ -1,0 +1,259 @@
+//! Slot code, the operations that are kept for inlining, and the word that each instruction is in.
+
+use alloc::vec::Vec;
+
+use super::{NO_CODE, Places};
+use crate::{
+    ThrowCode,
+    dictionary::{Dictionary, Effect, Op, Role, Table, WordId},
+    error::OutOfMemory,
+    instructions::{
+        Instr, Kind,
+        packed::{Packed, fuse_pairs},
+    },
+    memory::Text,
+    quota::Quota,
+};
+
+const CODE_LIMIT: u32 = 1 << 28;
+
+/// One word's slot code, to be placed at the end of the dictionary's.
+pub(crate) struct Translation {
+    pub(crate) instrs: Vec<Instr>,
+    /// They count from its first instruction.
+    pub(crate) places: Places,
+    pub(crate) effect: Effect,
+    /// What making it cost, in fuel.
+    pub(crate) work: usize,
+}
+
+/// The instructions from `start` up to the next unit are one word's.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit {
+    pub(crate) start: u32,
+    pub(crate) word: WordId,
+    /// No other unit has had this number, so machine code can tell when it is out of date.
+    pub(crate) serial: u32,
+}
+
+/// The lengths of the tables at some moment.
+#[derive(Clone, Copy)]
+pub(in crate::dictionary) struct CodeMark {
+    pub(in crate::dictionary) instrs: u32,
+    ops: u32,
+    sites: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Code {
+    /// A branch or a call among them counts from the first of its layer, as the interpreter does.
+    pub(crate) instrs: Table<Packed>,
+    units: Table<Unit>,
+    /// The operations of words that are inlined.
+    ops: Table<Op>,
+    pub(super) places: Places,
+    serial: u32,
+}
+
+/// The same instruction, with any place that it goes to moved up by `offset`.
+fn moved(mut instr: Instr, offset: u32) -> Instr {
+    if instr.kind.branches() || instr.kind == Kind::Call {
+        instr.imm = instr.imm.wrapping_add_unsigned(offset);
+    }
+    instr
+}
+
+impl Code {
+    pub(in crate::dictionary) fn new(_: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
+        let fixed = [
+            Instr::new(Kind::Halt),
+            Instr::with_imm(Kind::Throw, ThrowCode::INVALID_ADDRESS.0),
+        ];
+        let mut code = Self::default();
+        quota.extend(&mut code.instrs.items, &fixed.map(Packed::new))?;
+        Ok(code)
+    }
+
+    /// Makes room for so many definitions of one line. The factors are what they take on average.
+    pub(in crate::dictionary) fn reserve(
+        &mut self,
+        words: usize,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
+        quota.reserve_exactly(&mut self.instrs.items, words * 14)?;
+        quota.reserve_exactly(&mut self.ops.items, words * 2)?;
+        quota.reserve_exactly(&mut self.units.items, words)
+    }
+
+    pub(in crate::dictionary) fn sequel(&self) -> Self {
+        Self {
+            instrs: self.instrs.sequel(),
+            units: self.units.sequel(),
+            ops: self.ops.sequel(),
+            places: self.places.sequel(),
+            serial: self.serial,
+        }
+    }
+
+    pub(in crate::dictionary) fn absorb(
+        &mut self,
+        next: &Self,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
+        let before = self.instrs.items.len();
+        self.instrs.absorb(&next.instrs, quota)?;
+        for packed in &mut self.instrs.items[before..] {
+            packed.imm = moved(packed.unpack(), before as u32).imm;
+        }
+        self.serial = next.serial;
+        self.units.absorb(&next.units, quota)?;
+        self.ops.absorb(&next.ops, quota)?;
+        self.places.append(&next.places, 0, quota)
+    }
+
+    /// The place among this layer's units of the one that holds an instruction.
+    fn unit_at(&self, pc: u32) -> Option<usize> {
+        let after = self.units.items.partition_point(|unit| unit.start <= pc);
+        after.checked_sub(1).filter(|_| pc > NO_CODE)
+    }
+
+    pub(in crate::dictionary) fn mark(&self) -> CodeMark {
+        CodeMark {
+            instrs: self.instrs.end(),
+            ops: self.ops.end(),
+            sites: self.places.sites.end(),
+        }
+    }
+
+    pub(in crate::dictionary) fn truncate(&mut self, mark: CodeMark) {
+        self.instrs.truncate(mark.instrs);
+        self.ops.truncate(mark.ops);
+        let units = self
+            .units
+            .items
+            .partition_point(|unit| unit.start < mark.instrs);
+        self.units.truncate(self.units.start + units as u32);
+        self.places.truncate(mark.instrs, mark.sites);
+    }
+
+    pub(in crate::dictionary) fn footprint(&self) -> usize {
+        self.instrs.footprint()
+            + self.units.footprint()
+            + self.ops.footprint()
+            + self.places.footprint()
+    }
+}
+
+impl Dictionary {
+    /// Gives a word of this layer its code, whole or not at all, and the operations to inline in
+    /// place of a call, if any.
+    pub(crate) fn set_code(
+        &mut self,
+        id: WordId,
+        translation: &Translation,
+        inline: Option<&[Op]>,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
+        let (old_entry, code) = (self.entry(id), &mut self.code);
+        let (start, before) = (code.instrs.end(), code.instrs.items.len());
+        if start as usize + translation.instrs.len() > CODE_LIMIT as usize {
+            return Err(OutOfMemory);
+        }
+        quota.reserve(&mut code.instrs.items, translation.instrs.len())?;
+        quota.reserve(&mut code.units.items, 1)?;
+        code.places.append(&translation.places, start, quota)?;
+
+        code.serial = code.serial.wrapping_add(1);
+        let serial = code.serial;
+        // If `does>` is replacing the word's code, whatever was made from that is out of date.
+        let replaced = code.unit_at(old_entry).unwrap_or(code.units.items.len());
+        for unit in &mut code.units.items[replaced..] {
+            unit.serial = serial;
+        }
+        let word = id;
+        code.units.items.push(Unit {
+            start,
+            word,
+            serial,
+        });
+        let back = code.instrs.start.wrapping_neg();
+        let packed = |&instr| Packed::new(moved(instr, back));
+        code.instrs
+            .items
+            .extend(translation.instrs.iter().map(packed));
+        fuse_pairs(&mut code.instrs.items[before..]);
+
+        // Where memory is short, the word is called instead.
+        let inline_start = code.ops.end();
+        let inline = inline.filter(|ops| quota.extend(&mut code.ops.items, ops).is_ok());
+        let word = &mut self[id];
+        (word.entry, word.effect) = (start, translation.effect);
+        (word.inline_start, word.inline_len) = (inline_start, inline.map_or(0, <[_]>::len) as u8);
+        self.protect_from_later_words(id, quota);
+        Ok(())
+    }
+
+    pub(crate) fn instr(&self, pc: u32) -> Option<Instr> {
+        let instrs = &self.layer_of_code(pc).code.instrs;
+        Some(moved(instrs.get(pc)?.unpack(), instrs.start))
+    }
+
+    /// The index of the Rust word that an instruction runs, if it is sure to run one.
+    #[inline]
+    pub(crate) fn due_builtin(&self, pc: u32) -> Option<usize> {
+        Some(self.item(pc, |layer| &layer.code.instrs)?.imm as usize)
+    }
+
+    /// The Rust word that an instruction runs, if it runs one.
+    pub(crate) fn builtin_at(&self, pc: u32) -> Option<WordId> {
+        let instr = self.instr(pc).filter(|instr| instr.kind == Kind::Builtin)?;
+        self.id_at(instr.imm as usize)
+    }
+
+    /// Where the first `execute` of a word returns to.
+    pub(crate) fn after_execute(&self, word: WordId) -> Option<u32> {
+        let mut code = (self.entry(word)..).map_while(|pc| Some((pc + 1, self.instr(pc)?.kind)));
+        Some(code.find(|&(_, kind)| kind == Kind::Execute)?.0)
+    }
+
+    /// Every number in the code.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = i32> {
+        let instrs = self.layers().flat_map(|layer| &layer.code.instrs.items);
+        instrs.map(|instr| instr.imm)
+    }
+
+    /// The unit that holds an instruction, with its index.
+    pub(crate) fn unit_at(&self, pc: u32) -> Option<(u32, Unit)> {
+        let code = &self.layer_of_code(pc).code;
+        let at = code.unit_at(pc)?;
+        Some((code.units.start + at as u32, code.units.items[at]))
+    }
+
+    #[inline]
+    pub(crate) fn unit(&self, index: u32) -> Option<&Unit> {
+        self.item(index, |layer| &layer.code.units)
+    }
+
+    pub(crate) fn inline_ops(&self, id: WordId) -> Option<&[Op]> {
+        let layer = self.layer_of(id.0, |layer| layer.words.start);
+        let (word, ops) = (layer.words.get(id.0)?, &layer.code.ops);
+        let start = word.inline_start.checked_sub(ops.start)? as usize;
+        let ops = ops.items.get(start..start + usize::from(word.inline_len));
+        ops.filter(|ops| !ops.is_empty())
+    }
+
+    pub(crate) fn effect(&self, id: WordId) -> Effect {
+        self.get(id).map(|word| word.effect).unwrap_or_default()
+    }
+
+    /// Whether a backtrace names the word even where it was inlined.
+    pub(crate) fn shows_in_backtraces(&self, id: WordId) -> bool {
+        self.get(id)
+            .is_some_and(|word| matches!(word.role, Role::Colon))
+    }
+
+    /// The float at an offset of the text.
+    pub(crate) fn float_at(&self, offset: u32) -> Option<f64> {
+        Some(f64::from_le_bytes(*self.text_from(offset).first_chunk()?))
+    }
+}

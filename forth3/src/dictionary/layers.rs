@@ -1,0 +1,231 @@
+//! How VMs share a dictionary. A layer that is shared is frozen, so whoever defines something next
+//! adds a layer over it, and copies nothing.
+//!
+//! The bottom layer has the built-in words. A word's code is in the same layer as the word.
+
+use core::ops::Deref;
+
+use super::{Dictionary, Table, WordId};
+use crate::{
+    error::OutOfMemory,
+    pointer::{Arc, is_unique, try_arc},
+    quota::{Quota, footprint},
+};
+
+/// From this depth, a VM flattens layers before it adds one over a layer of its own.
+const DEEP: u8 = 4;
+/// A new fork waits for longer, or each of a thousand would flatten the same layers.
+const DEEP_FOR_A_FORK: u8 = 16;
+
+/// One VM's hold on a dictionary.
+pub(crate) struct Layers {
+    top: Arc<Dictionary>,
+    /// The layers from this depth up are charged to this VM.
+    own_from: u8,
+}
+
+impl Layers {
+    /// An empty bottom layer, to be filled and then [sealed](Dictionary::seal).
+    pub(crate) fn new(built_in: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
+        let top = try_arc(Dictionary::bottom(built_in, quota)?)?;
+        Ok(Self { top, own_from: 0 })
+    }
+
+    /// Another hold on the same words, which is charged for none of them.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            top: Arc::clone(&self.top),
+            own_from: self.top.depth + 1,
+        }
+    }
+
+    /// Likewise, but charged for all of them.
+    pub(crate) fn adopt(&self) -> Self {
+        Self {
+            own_from: 0,
+            ..self.fork()
+        }
+    }
+
+    /// Whether it is still as it was when it was forked.
+    pub(crate) fn is_inherited(&self) -> bool {
+        self.own_from > self.top.depth
+    }
+
+    /// The index of the first word that this VM did not get from a parent.
+    pub(crate) fn first_own_word(&self) -> u32 {
+        match self.is_inherited() {
+            true => self.top.len(),
+            false => self.top.facts.inherited,
+        }
+    }
+
+    pub(crate) fn owns_the_bottom(&self) -> bool {
+        self.own_from == 0
+    }
+
+    pub(crate) fn footprint(&self) -> usize {
+        self.footprint_from(0)
+    }
+
+    fn footprint_from(&self, depth: u8) -> usize {
+        let depth = depth.max(self.own_from);
+        let charged = self.top.layers().take_while(|layer| layer.depth >= depth);
+        charged.map(Dictionary::footprint).sum()
+    }
+
+    /// The top layer, to be added to.
+    #[inline]
+    pub(crate) fn edit(&mut self, quota: &mut Quota) -> Result<&mut Dictionary, OutOfMemory> {
+        self.edit_from(WordId(u32::MAX), quota)
+    }
+
+    /// The top layer, once it holds `word` and all later ones, so that they can be changed.
+    pub(crate) fn edit_from(
+        &mut self,
+        word: WordId,
+        quota: &mut Quota,
+    ) -> Result<&mut Dictionary, OutOfMemory> {
+        let top = &self.top;
+        let is_frozen = self.is_inherited() || top.is_sealed || !is_unique(top);
+        if is_frozen || word.0 < top.words.start {
+            let depth = match word.0 < top.len() {
+                true => top.layer_of(word.0, |layer| layer.words.start).depth,
+                false => self.depth_for_a_new_layer(),
+            };
+            self.replace_from(depth, quota)?;
+        }
+        Arc::get_mut(&mut self.top).ok_or(OutOfMemory)
+    }
+
+    /// Flattens only layers of a like size. So a word is copied a few times however often its VM
+    /// forks, and each layer of a deep chain is under half the size of the one below.
+    fn depth_for_a_new_layer(&self) -> u8 {
+        let above = self.top.depth + 1;
+        if self.top.depth < [DEEP, DEEP_FOR_A_FORK][usize::from(self.is_inherited())] {
+            return above;
+        }
+        let (mut depth, mut size) = (above, self.top.footprint());
+        for layer in self.top.layers().skip(1) {
+            if layer.is_sealed || layer.footprint() > 2 * size {
+                break;
+            }
+            (depth, size) = (layer.depth, size + layer.footprint());
+        }
+        depth
+    }
+
+    /// Puts one layer of its own in place of those from `depth` up, of which there may be none.
+    #[cold]
+    fn replace_from(&mut self, depth: u8, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let mut after = Quota {
+            used: quota.used.saturating_sub(self.footprint_from(depth)),
+            ..*quota
+        };
+        let layer = self.flatten(depth, &mut after);
+        quota.work = after.work;
+        self.top = try_arc(layer?)?;
+        (*quota, self.own_from) = (after, self.own_from.min(depth));
+        Ok(())
+    }
+
+    fn flatten(&self, depth: u8, quota: &mut Quota) -> Result<Dictionary, OutOfMemory> {
+        let top = &*self.top;
+        let at = |depth: u8| top.layers().find(|layer| layer.depth == depth);
+        let below = at(depth).map_or(Some(&self.top), |lowest| lowest.below.as_ref());
+        quota.charge(size_of::<Dictionary>())?;
+        let mut flat = Dictionary {
+            below: below.cloned(),
+            depth,
+            facts: top.facts,
+            revoked: top.revoked.clone(),
+            ..below.map_or_else(Dictionary::default, |below| below.sequel())
+        };
+        flat.facts.inherited = self.first_own_word();
+        for layer in (depth..).map_while(at) {
+            flat.absorb(layer, quota)?;
+        }
+        flat.rechain(flat.words.items.len(), quota)?;
+        Ok(flat)
+    }
+}
+
+impl Deref for Layers {
+    type Target = Dictionary;
+
+    #[inline(always)]
+    fn deref(&self) -> &Dictionary {
+        &self.top
+    }
+}
+
+impl Dictionary {
+    /// This layer and those below it, from the top.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Self> + Clone {
+        core::iter::successors(Some(self), |layer| layer.below.as_deref())
+    }
+
+    /// The highest layer whose part of some table starts at `index` or before it.
+    #[inline(always)]
+    pub(crate) fn layer_of(&self, index: u32, start: impl Fn(&Self) -> u32) -> &Self {
+        let mut layer = self;
+        while index < start(layer)
+            && let Some(below) = &layer.below
+        {
+            layer = below;
+        }
+        layer
+    }
+
+    /// An item of one of the tables, from whichever layer has it.
+    #[inline(always)]
+    pub(super) fn item<T>(&self, index: u32, table: impl Fn(&Self) -> &Table<T>) -> Option<&T> {
+        table(self.layer_of(index, |layer| table(layer).start)).get(index)
+    }
+
+    /// Ends the bottom layer, which no VM changes in place after this.
+    pub(crate) fn seal(&mut self) {
+        self.is_sealed = true;
+    }
+
+    fn sequel(&self) -> Self {
+        Self {
+            words: self.words.sequel(),
+            origins: self.origins.sequel(),
+            text: self.text.sequel(),
+            code: self.code.sequel(),
+            ..Self::default()
+        }
+    }
+
+    fn absorb(&mut self, next: &Self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        // A word of the host's has made the older ones permanent.
+        if next.origins.start != self.origins.end() {
+            self.origins.items.clear();
+            self.origins.start = next.origins.start;
+        }
+        self.origins.absorb(&next.origins, quota)?;
+        self.words.absorb(&next.words, quota)?;
+        self.text.absorb(&next.text, quota)?;
+        self.code.absorb(&next.code, quota)?;
+        quota.extend(&mut self.sources, &next.sources)?;
+        quota.extend(&mut self.topics, &next.topics)?;
+        for (place, range) in next.list_ranges.iter().enumerate() {
+            self.widen_list_range(place, range.clone(), quota)?;
+        }
+        self.included.absorb(&next.included, quota)
+    }
+
+    fn footprint(&self) -> usize {
+        size_of::<Self>()
+            + self.words.footprint()
+            + self.origins.footprint()
+            + self.text.footprint()
+            + self.code.footprint()
+            + footprint(&self.sources)
+            + footprint(&self.chains)
+            + footprint(&self.topics)
+            + footprint(&self.list_ranges)
+            + self.included.footprint()
+    }
+}

@@ -1,0 +1,53 @@
+//! Taking words away from scripts.
+
+use alloc::vec::Vec;
+
+use super::Forth;
+use crate::{
+    Error, ThrowCode,
+    dictionary::{Dictionary, WordList},
+    quota::Quota,
+};
+
+impl<T> Forth<T> {
+    /// Takes a word from this VM and its later forks. A script can then reach it neither by its name
+    /// nor by a token, however it came by that. Older words of the name go too, in every word list.
+    ///
+    /// Definitions that were compiled before still work, so the host can offer a safe wrapper. That
+    /// includes `postpone name`, and `['] name` just before `execute`, `catch` or `compile,`. A token
+    /// that is kept anywhere else, as in a `defer`, is refused like the script's own.
+    ///
+    /// ```
+    /// use forth3::{Config, Forth, ThrowCode};
+    ///
+    /// let mut forth = Forth::new(0, Config::strict())?;
+    /// forth.register("(heat)", |heater: &mut i32, degrees: i32| *heater = degrees)?;
+    /// forth.eval(": heat ( degrees -- )  25 min (heat) ;")?;
+    /// forth.revoke("(heat)")?;
+    ///
+    /// forth.eval("900 heat")?;
+    /// assert_eq!(*forth.host(), 25);
+    /// assert_eq!(forth.eval("900 (heat)").unwrap_err().code(), ThrowCode::UNKNOWN_WORD);
+    /// assert_eq!(forth.eval("900 ' heat 1- execute").unwrap_err().code(), ThrowCode::INVALID_ADDRESS);
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    pub fn revoke(&mut self, name: &str) -> Result<(), Error> {
+        if self.is_defining() {
+            return Err(ThrowCode::COMPILER_NESTING.into());
+        }
+        let dictionary = &self.machine.dictionary;
+        let (mut words, mut room) = (Vec::new(), Ok(()));
+        for list in WordList::FORTH.0..=dictionary.facts.lists {
+            // What follows a `does>` is a hidden word of the same name, and goes too.
+            dictionary.search(name.as_bytes(), WordList(list), &mut 0, &mut |word, _| {
+                room = room.and(Quota::unlimited().push(&mut words, word));
+                false
+            });
+        }
+        room?;
+        if words.is_empty() {
+            return Err(Dictionary::unknown(name.as_bytes()));
+        }
+        Ok(self.machine.edit_dictionary()?.revoke(&words)?)
+    }
+}
