@@ -70,3 +70,8 @@ pub use rt::{
 };
 pub use shell::{Outcome, Session};
 pub use task::{Charge, Object, Task, TaskId, TaskLocal, Vm, Words};
+
+// Runs the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -13,6 +13,29 @@ use serde::{Deserialize, Serialize};
 pub const WINDOW: usize = 2048;
 
 /// From host to target.
+///
+/// ```
+/// use holdall_wire::{
+///     Port,
+///     control::{Query, Request, Session, Token},
+///     frame::{self, Frame},
+///     message::{Message, Reader},
+/// };
+///
+/// // The host asks how much room the first shell has.
+/// let request = Request::Query(Query {
+///     session: Session(0x5eed),
+///     token: Token(1),
+///     port: Port::SHELLS[0],
+///     paused: Vec::new(),
+/// });
+/// let mut line = Vec::new();
+/// frame::encode(Port::CONTROL, &request.encode(), &mut line);
+///
+/// // The target takes it out of its frame.
+/// let frame = Frame::decode(&line[..line.len() - 1]).unwrap();
+/// assert_eq!(Reader::default().feed(&frame.payload).last(), Some(Ok(request)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Request {

@@ -18,6 +18,17 @@ pub fn encode(port: Port, payload: &[u8], line: &mut Vec<u8>) {
 }
 
 /// A decoded frame.
+///
+/// ```
+/// use holdall_wire::{Port, frame::{self, DELIMITER, Frame}};
+///
+/// let mut line = Vec::new();
+/// frame::encode(Port(5), b"hi", &mut line);
+/// assert_eq!(line.pop(), Some(DELIMITER));
+///
+/// let frame = Frame::decode(&line).unwrap();
+/// assert_eq!(frame, Frame { port: Port(5), payload: b"hi".to_vec() });
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
     /// The stream that it belongs to.
@@ -46,6 +57,16 @@ pub enum Segment {
 }
 
 /// Cuts a stream at its delimiters, in bounded memory.
+///
+/// ```
+/// use holdall_wire::frame::{Segment, Splitter};
+///
+/// let mut splitter = Splitter::new(4);
+/// let stream = b"one\0\0far too long\0two";
+/// let segments: Vec<_> = stream.iter().filter_map(|&byte| splitter.push(byte)).collect();
+/// assert_eq!(segments, [Segment::Bytes(b"one".to_vec()), Segment::TooLong(12)]);
+/// assert_eq!(splitter.finish(), Some(Segment::Bytes(b"two".to_vec())));
+/// ```
 #[derive(Debug)]
 pub struct Splitter {
     kept: Vec<u8>,

@@ -25,11 +25,25 @@ pub mod trace;
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
+// Runs the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// The version of the protocol that this crate describes. It goes up whenever a request or a
 /// well-known port is added, and each version has all that the earlier ones had.
 pub const VERSION: u16 = 1;
 
 /// The number of one byte stream on the line.
+///
+/// ```
+/// use holdall_wire::Port;
+///
+/// assert_eq!(Port::SHELLS[0], Port(10));
+/// assert!(Port::TRACE.is_well_known());
+/// // This one is free for a program's own data.
+/// assert!(!Port(5).is_well_known());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Port(pub u16);
 

@@ -11,6 +11,18 @@ pub const MAX_LENGTH: usize = 4096;
 pub(crate) static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 /// A value that travels as one message.
+///
+/// ```
+/// use holdall_wire::{control::Request, message::{Message, Reader}};
+///
+/// let mut bytes = Request::Goodbye.encode();
+/// let mut reader = Reader::<Request>::default();
+/// assert_eq!(reader.feed(&bytes).last(), Some(Ok(Request::Goodbye)));
+///
+/// // The guard catches a flipped bit.
+/// bytes[2] ^= 1;
+/// assert!(matches!(reader.feed(&bytes).last(), Some(Err(_))));
+/// ```
 pub trait Message: Serialize + DeserializeOwned {
     /// Whether the message is guarded against a noisy line: a little-endian CRC-32 follows the
     /// postcard bytes, and a zero goes in front to end whatever a damaged message left behind.
@@ -38,6 +50,18 @@ pub struct Unreadable {
 }
 
 /// Picks messages of one type out of a port's bytes.
+///
+/// ```
+/// use holdall_wire::{Port, control::Request, message::{Message, Reader}};
+///
+/// let request = Request::Interrupt(Port::SHELLS[0]);
+/// let bytes = request.encode();
+///
+/// // A message may come in any number of pieces.
+/// let mut reader = Reader::<Request>::default();
+/// assert_eq!(reader.feed(&bytes[..3]).count(), 0);
+/// assert_eq!(Vec::from_iter(reader.feed(&bytes[3..])), [Ok(request)]);
+/// ```
 #[derive(Debug)]
 pub struct Reader<M> {
     splitter: Splitter,

@@ -25,6 +25,29 @@ pub const CHUNK: usize = 1792;
 pub const MAX_SOURCE: usize = 16 << 20;
 
 /// From host to target.
+///
+/// ```
+/// use holdall_wire::{
+///     control::Token,
+///     message::{Message, Reader},
+///     service::{CHUNK, Call, Digest, Request},
+/// };
+///
+/// // The calls that put a file on the target.
+/// let contents = b": square dup * ;";
+/// let mut calls = vec![Call::Create("square.fs".into())];
+/// calls.extend(contents.chunks(CHUNK).map(|piece| Call::Write(piece.to_vec())));
+/// calls.push(Call::Commit(Digest::of(contents)));
+///
+/// let mut target = Reader::<Request>::default();
+/// let mut token = Token(0x5eed);
+/// for call in calls {
+///     token = token.next();
+///     let request = Request { token, call };
+///     assert_eq!(target.feed(&request.encode()).last(), Some(Ok(request)));
+///     // A host now waits for the reply with this token.
+/// }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     /// Differs from that of the call before. A host starts from a random one.
@@ -112,6 +135,14 @@ pub struct Progress {
 }
 
 /// The length and CRC-32 of a whole file.
+///
+/// ```
+/// use holdall_wire::service::Digest;
+///
+/// let mut digest = Digest::of(b"1234");
+/// digest.update(b"56789");
+/// assert_eq!(digest, Digest { length: 9, crc: 0xcbf4_3926 });
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest {
     /// The number of bytes.

@@ -17,6 +17,14 @@ pub enum Request {
 }
 
 /// From target to host.
+///
+/// ```
+/// use holdall_wire::{message::Reader, trace::{Level, Record}};
+///
+/// let payload = [1, 3, 1, 2, 0];
+/// let record = Reader::<Record>::default().feed(&payload).last();
+/// assert_eq!(record, Some(Ok(Record::Heartbeat(Some(Level::Info)))));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Record {

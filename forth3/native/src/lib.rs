@@ -46,9 +46,28 @@ pub use os::bare::BareMetal;
 #[doc(hidden)]
 pub use runtime::{Patience, Tally};
 
+// Runs the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// The engine for this computer, if it has one, to give to [`forth3::Forth::set_engine`].
 ///
 /// Bare-metal RISC-V firmware gets its engine from `BareMetal` instead.
+///
+/// ```
+/// use forth3::{Config, Forth};
+///
+/// let engine = forth3_native::engine();
+/// assert_eq!(engine.is_some(), cfg!(all(target_arch = "x86_64", unix)));
+///
+/// // With `None`, the VM interprets, and the result is the same.
+/// let mut forth = Forth::new((), Config::default())?;
+/// forth.set_engine(engine);
+/// forth.eval(": fib dup 1 > if 1- dup recurse swap 1- recurse + then ;  25 fib")?;
+/// assert_eq!(forth.pop()?, 75_025);
+/// # Ok::<(), forth3::Error>(())
+/// ```
 pub fn engine() -> Option<Engine> {
     os::engine(Patience::Usual, None)
 }

@@ -16,6 +16,38 @@ pub const MAX_TRANSFER: usize = 32 * 1024;
 ///
 /// Saves survive a power cut if a block is written whole or not at all, and
 /// blocks reach the medium in the order in which they were written.
+///
+/// ```
+/// use holdall_kernel::fs::{self, BLOCK_SIZE, BlockDevice, DeviceError, Medium};
+///
+/// struct Memory(Vec<u8>);
+///
+/// impl BlockDevice for Memory {
+///     async fn connect(&mut self) -> Result<Medium, DeviceError> {
+///         Ok(Medium { blocks: (self.0.len() / BLOCK_SIZE) as u64, writable: true })
+///     }
+///
+///     async fn read(&mut self, first: u64, buf: &mut [u8]) -> Result<(), DeviceError> {
+///         buf.copy_from_slice(&self.0[first as usize * BLOCK_SIZE..][..buf.len()]);
+///         Ok(())
+///     }
+///
+///     async fn write(&mut self, first: u64, buf: &[u8]) -> Result<(), DeviceError> {
+///         self.0[first as usize * BLOCK_SIZE..][..buf.len()].copy_from_slice(buf);
+///         Ok(())
+///     }
+///
+///     async fn flush(&mut self) -> Result<(), DeviceError> {
+///         Ok(())
+///     }
+/// }
+///
+/// // In a job:
+/// # #[cfg(feature = "fat")]
+/// # holdall_kernel::testing::Machine::new().block_on(async {
+/// assert_eq!(fs::format(Memory(vec![0; 1 << 20]), 1234).await, Ok(()));
+/// # });
+/// ```
 #[expect(async_fn_in_trait, reason = "the kernel stays on one thread")]
 pub trait BlockDevice: 'static {
     /// Finds and starts the medium. This is called before the first transfer

@@ -20,6 +20,31 @@ const GROWTH_STEP: u64 = 256 * 1024;
 /// Calls on one file, through any of its handles, happen one after another. A
 /// call that fails or is dropped half-way leaves the position and the size as
 /// they were, though a write may have replaced some bytes.
+///
+/// In a job, where `disk` is the [`FileSystem`]:
+///
+/// ```
+/// use holdall_kernel::fs::{Access, Path};
+///
+/// # #[cfg(feature = "fat")] {
+/// # use holdall_kernel::fs::{self, Fat, FileSystem, RamDisk};
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// # fs::mount(kernel, Fat::new(kernel, RamDisk::formatted(1 << 20)));
+/// # let disk = FileSystem::of(kernel).unwrap();
+/// # machine.block_on(async move {
+/// let file = disk.create(&Path::root().join("log")?, Access::ReadWrite).await?;
+/// file.write(b"one two").await?;
+/// file.seek(4).await?;
+///
+/// let mut buffer = [0; 16];
+/// let count = file.read(&mut buffer).await?;
+/// assert_eq!(&buffer[..count], b"two");
+/// file.close().await?;
+/// # Ok::<(), fs::Error>(())
+/// # }).unwrap();
+/// # }
+/// ```
 pub struct File {
     files: FileSystem,
     handle: Handle,
@@ -300,6 +325,31 @@ impl Drop for File {
 }
 
 /// New contents for a file. Dropping a draft leaves the file as it was.
+///
+/// In a job, where `disk` is the [`FileSystem`]:
+///
+/// ```
+/// use holdall_kernel::fs::Path;
+///
+/// # #[cfg(feature = "fat")] {
+/// # use holdall_kernel::fs::{self, Fat, FileSystem, RamDisk};
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// # fs::mount(kernel, Fat::new(kernel, RamDisk::formatted(1 << 20)));
+/// # let disk = FileSystem::of(kernel).unwrap();
+/// # machine.block_on(async move {
+/// let path = Path::root().join("score")?;
+/// disk.save(&path, b"old").await?;
+///
+/// let mut draft = disk.draft(&path).await?;
+/// draft.write(b"new").await?;
+/// assert_eq!(disk.load(&path, 16).await?, b"old");
+/// draft.commit().await?;
+/// assert_eq!(disk.load(&path, 16).await?, b"new");
+/// # Ok::<(), fs::Error>(())
+/// # }).unwrap();
+/// # }
+/// ```
 #[must_use = "a draft changes nothing until it is committed"]
 pub struct Draft {
     file: File,

@@ -59,6 +59,26 @@ pub fn mount(kernel: &Kernel, volume: impl Volume + 'static) {
 ///
 /// Callers take turns, a bounded step at a time. Any future here may be
 /// dropped: a step that has begun is then finished in the background.
+///
+/// ```
+/// # #[cfg(feature = "fat")] {
+/// use holdall_kernel::fs::{self, Fat, FileSystem, Metadata, Path, RamDisk};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// fs::mount(kernel, Fat::new(kernel, RamDisk::formatted(1 << 20)));
+/// let disk = FileSystem::of(kernel).unwrap();
+///
+/// // In a job:
+/// # machine.block_on(async move {
+/// let path = Path::root().join("hello.fs")?;
+/// disk.save(&path, b".( hello)").await?;
+/// assert_eq!(disk.metadata(&path).await?, Metadata::File { size: 9 });
+/// assert_eq!(disk.load(&path, 1024).await?, b".( hello)");
+/// # Ok::<(), fs::Error>(())
+/// # }).unwrap();
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct FileSystem {
     shared: Rc<Shared>,

@@ -10,6 +10,22 @@ use maitake_sync::WaitCell;
 ///
 /// A handler uses [`push`](Self::push) or [`pop`](Self::pop), and at most one job
 /// waits at each end.
+///
+/// ```
+/// use holdall_kernel::IrqQueue;
+///
+/// static RECEIVED: IrqQueue<u8, 2> = IrqQueue::new();
+///
+/// // In the handler, which cannot wait:
+/// assert_eq!(RECEIVED.push(b'a'), Ok(()));
+/// assert_eq!(RECEIVED.push(b'b'), Ok(()));
+/// assert_eq!(RECEIVED.push(b'c'), Err(b'c'));
+///
+/// // In the driver:
+/// # holdall_kernel::testing::Machine::new().block_on(async {
+/// assert_eq!(RECEIVED.recv().await, b'a');
+/// # });
+/// ```
 pub struct IrqQueue<T, const N: usize> {
     items: Mutex<RefCell<Deque<T, N>>>,
     filled: WaitCell,

@@ -32,6 +32,28 @@ pub enum Next {
 }
 
 /// A cheap, cloneable handle to one running system. It stays on its thread.
+///
+/// [`Platform`] shows how to make one.
+///
+/// ```
+/// use holdall_kernel::{Next, time::Duration};
+/// use std::{cell::Cell, rc::Rc};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let is_lit = Rc::new(Cell::new(false));
+/// let (timers, led) = (kernel.clone(), Rc::clone(&is_lit));
+/// kernel.spawn("blink", async move {
+///     loop {
+///         led.set(!led.get());
+///         timers.sleep(Duration::from_secs(1)).await;
+///     }
+/// });
+///
+/// // The driver runs until it sleeps, and then the platform may sleep too.
+/// assert!(matches!(kernel.tick(), Next::At(_)));
+/// assert!(is_lit.get());
+/// ```
 #[derive(Clone)]
 pub struct Kernel(Rc<Parts>);
 

@@ -10,6 +10,31 @@ use super::{Instant, Reserve};
 /// their drivers are futures, which the platform passes to [`Kernel::spawn`].
 ///
 /// [`Kernel::spawn`]: crate::Kernel::spawn
+///
+/// ```
+/// use holdall_kernel::{HeapUsage, Kernel, Next, Platform, Power, time::Instant};
+///
+/// struct Desktop(std::time::Instant);
+///
+/// impl Platform for Desktop {
+///     fn now(&self) -> Instant {
+///         Instant::BOOT + self.0.elapsed()
+///     }
+///
+///     // A real platform asks its allocator.
+///     fn heap(&self) -> HeapUsage {
+///         HeapUsage { used: 0, total: 64 << 20 }
+///     }
+///
+///     fn power(&self, _: Power) {
+///         std::process::exit(0);
+///     }
+/// }
+///
+/// let kernel = Kernel::new(Desktop(std::time::Instant::now()));
+/// assert_eq!(kernel.heap().free(), 64 << 20);
+/// assert_eq!(kernel.tick(), Next::OnWake);
+/// ```
 pub trait Platform {
     /// The time since boot. It never goes backwards.
     fn now(&self) -> Instant;

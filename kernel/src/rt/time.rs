@@ -16,6 +16,15 @@ use super::Kernel;
 const FIRED_PER_TICK: usize = 64;
 
 /// A time since boot. Arithmetic on it saturates.
+///
+/// ```
+/// use holdall_kernel::time::{Duration, Instant};
+///
+/// let later = Instant::BOOT + Duration::from_secs(2);
+/// assert_eq!(later.as_millis(), 2000);
+/// assert_eq!(Instant::BOOT - later, Duration::ZERO);
+/// assert_eq!(later + Duration::MAX, Instant::NEVER);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(u64);
 

@@ -43,6 +43,20 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 /// The virtual consoles and the status line.
 ///
 /// It works without a panel or a keyboard, and is the kernel's service of its type.
+///
+/// ```
+/// use holdall_kernel::console::Screen;
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let screen = Screen::start(kernel);
+/// screen.log("no card in the slot");
+///
+/// // Once the main loop has run:
+/// # machine.run_for(holdall_kernel::time::Duration::from_secs(1));
+/// assert!(screen.text().contains("no card in the slot"));
+/// assert!(screen.text().contains("Type help for a tour."));
+/// ```
 pub struct Screen {
     kernel: Kernel,
     consoles: [Console; CONSOLES],

@@ -21,6 +21,41 @@ use crate::rt::{Kernel, Yield};
 const READ_SIZE: usize = 512;
 
 /// A UART or a socket. One job calls both methods, so one waker serves both.
+///
+/// ```
+/// use holdall_kernel::sermux::{LineEvent, LineKind, SerialLine};
+/// use std::{cell::RefCell, io::Read, rc::Rc, task::{Context, Poll}};
+///
+/// struct Recording {
+///     typed: &'static [u8],
+///     shown: Rc<RefCell<Vec<u8>>>,
+/// }
+///
+/// impl SerialLine for Recording {
+///     fn poll_receive(&mut self, _: &mut Context<'_>, buffer: &mut [u8]) -> Poll<LineEvent> {
+///         match self.typed.read(buffer) {
+///             Ok(count @ 1..) => Poll::Ready(LineEvent::Data(count)),
+///             // A real line keeps the waker, and wakes it when more comes.
+///             _ => Poll::Pending,
+///         }
+///     }
+///
+///     fn poll_send(&mut self, _: &mut Context<'_>, bytes: &[u8]) -> Poll<usize> {
+///         self.shown.borrow_mut().extend(bytes);
+///         Poll::Ready(bytes.len())
+///     }
+/// }
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let shown = Rc::default();
+/// let line = Recording { typed: b"6 7 * .\r", shown: Rc::clone(&shown) };
+/// kernel.attach_serial(line, LineKind::Uart);
+///
+/// // Once the main loop has run:
+/// # machine.run_for(holdall_kernel::time::Duration::from_secs(1));
+/// assert!(String::from_utf8_lossy(&shown.borrow()).contains("42 ok."));
+/// ```
 pub trait SerialLine: 'static {
     /// The next thing that happened on the line. Data goes in `buffer`.
     fn poll_receive(&mut self, cx: &mut Context<'_>, buffer: &mut [u8]) -> Poll<LineEvent>;

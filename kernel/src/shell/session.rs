@@ -59,6 +59,28 @@ impl Outcome {
 
 /// A root task. Its definitions and children last from one line or program to the
 /// next, and end when it is dropped.
+///
+/// ```
+/// use holdall_kernel::{Outcome, Session, tty::{self, Mode, Size}};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (console, terminal) = tty::pair(Mode::Plain, Size::default());
+/// let mut session = Session::new(kernel, console)?;
+///
+/// // In a job:
+/// # machine.block_on(async move {
+/// assert_eq!(session.run_line(": square dup * ;").await, Outcome::Finished);
+/// assert_eq!(session.run_line("7 square .").await, Outcome::Finished);
+///
+/// let mut printed = [0; 16];
+/// let count = terminal.output().read(&mut printed).await;
+/// assert_eq!(&printed[..count], b"49 ");
+///
+/// assert_eq!(session.run_line("1 0 /").await, Outcome::Failed);
+/// # });
+/// # Ok::<(), holdall_kernel::forth3::Error>(())
+/// ```
 pub struct Session {
     vm: Box<Vm>,
 }

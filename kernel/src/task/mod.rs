@@ -98,6 +98,31 @@ impl Kernel {
 }
 
 /// State that a module keeps in each task that needs it. Others pay nothing.
+///
+/// ```
+/// use holdall_kernel::{Session, TaskLocal, tty::{self, Mode, Size}};
+///
+/// struct BytesPrinted(usize);
+///
+/// impl TaskLocal for BytesPrinted {
+///     fn printed(&mut self, bytes: &[u8]) {
+///         self.0 += bytes.len();
+///     }
+/// }
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (console, _terminal) = tty::pair(Mode::Plain, Size::default());
+/// let mut session = Session::new(kernel, console)?;
+/// session.task_mut().set_local(BytesPrinted(0));
+///
+/// // In a job:
+/// # machine.block_on(async move {
+/// session.run_line(".( hello)").await;
+/// assert_eq!(session.task_mut().local::<BytesPrinted>().unwrap().0, 5);
+/// # });
+/// # Ok::<(), holdall_kernel::forth3::Error>(())
+/// ```
 pub trait TaskLocal: Any + Sized {
     /// What a new child starts with.
     fn inherit(&self) -> Option<Self> {
@@ -126,6 +151,26 @@ impl<T: TaskLocal> AnyLocal for T {
 
 /// The kernel's side of a task: the host of its [`Vm`]. Dropping it ends the
 /// task, and releases all that it held.
+///
+/// A word finds its task with `vm.host()` or `vm.host_mut()`.
+///
+/// ```
+/// use holdall_kernel::{Session, tty::{self, Mode, Size}};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (console, _terminal) = tty::pair(Mode::Plain, Size::default());
+/// let mut session = Session::new(kernel, console)?;
+/// let task = session.task_mut();
+///
+/// // Its quota is a quarter of the heap, and a charge counts until it is dropped.
+/// let most = kernel.heap().total / 5;
+/// let charge = task.charge(most)?;
+/// assert!(task.admit(most).is_err());
+/// drop(charge);
+/// assert!(task.admit(most).is_ok());
+/// # Ok::<(), holdall_kernel::forth3::Error>(())
+/// ```
 pub struct Task {
     kernel: Kernel,
     pub(crate) record: Rc<Record>,

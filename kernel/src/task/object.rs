@@ -9,6 +9,33 @@ pub(crate) type Bag = forth3::Bag<Rc<dyn Held>>;
 
 /// Something that a task can hold by a handle. It closes by being dropped, when
 /// the last handle to it goes.
+///
+/// ```
+/// use holdall_kernel::{Object, Session, tty::{self, Mode, Size}};
+/// use std::{fmt, rc::Rc};
+///
+/// struct Die(u8);
+///
+/// impl Object for Die {
+///     const KIND: &'static str = "die";
+///
+///     fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+///         write!(f, "{} sides", self.0)
+///     }
+/// }
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (console, _terminal) = tty::pair(Mode::Plain, Size::default());
+/// let mut session = Session::new(kernel, console)?;
+/// let task = session.task_mut();
+///
+/// let handle = task.hold(Rc::new(Die(6)))?;
+/// assert_eq!(task.object::<Die>(handle)?.0, 6);
+/// task.release::<Die>(handle)?;
+/// assert!(task.object::<Die>(handle).is_err());
+/// # Ok::<(), holdall_kernel::forth3::Error>(())
+/// ```
 pub trait Object: Any {
     /// One lower-case word, for `bag` and for error messages.
     const KIND: &'static str;

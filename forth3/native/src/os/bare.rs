@@ -10,6 +10,26 @@ use crate::{
 };
 
 /// A promise about the machine, from which RISC-V firmware makes its engines.
+///
+/// This example builds only for bare-metal RISC-V, where doc tests do not run.
+///
+/// ```ignore
+/// use forth3::{Config, Error, Forth};
+/// use forth3_native::BareMetal;
+///
+/// fn sync_instructions() {
+///     // SAFETY: a fence changes no memory and no register.
+///     unsafe { core::arch::asm!("fence.i") }
+/// }
+///
+/// fn new_forth() -> Result<Forth<()>, Error> {
+///     // SAFETY: this firmware has one hart, and meets the other conditions of `new`.
+///     let machine = unsafe { BareMetal::new(sync_instructions) };
+///     let mut forth = Forth::new((), Config::default())?;
+///     forth.set_engine(Some(machine.engine()));
+///     Ok(forth)
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct BareMetal {
     sync_instructions: fn(),

@@ -58,6 +58,23 @@ const QUICKEST_SWAP: Duration = Duration::from_secs(1);
 /// The FAT volume on a card, with an MBR, a GPT or no partitions.
 ///
 /// It is mounted when it is first needed, and afresh after the device fails.
+///
+/// ```
+/// use holdall_kernel::fs::{self, Fat, FileSystem, Path, RamDisk};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let card = RamDisk::formatted(1 << 20);
+/// fs::mount(kernel, Fat::new(kernel, card));
+/// let disk = FileSystem::of(kernel).unwrap();
+///
+/// // In a job:
+/// # machine.block_on(async move {
+/// disk.make_folder(&Path::root().join("games")?).await?;
+/// assert_eq!(disk.list(&Path::root()).await?.len(), 1);
+/// # Ok::<(), fs::Error>(())
+/// # }).unwrap();
+/// ```
 pub struct Fat {
     kernel: Kernel,
     card: Rc<Card>,

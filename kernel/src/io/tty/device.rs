@@ -12,6 +12,24 @@ use crate::{
 const POLLING_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The device's end of a console.
+///
+/// ```
+/// use holdall_kernel::tty::{self, Mode, Size};
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (console, terminal) = tty::pair(Mode::Plain, Size::default());
+/// kernel.spawn_shell(console);
+/// terminal.try_feed(b"2 3 + .\n")?;
+/// while !terminal.wants_input() {
+///     let _ = kernel.tick();
+/// }
+///
+/// let mut printed = [0; 16];
+/// let count = terminal.output().try_read(&mut printed);
+/// assert_eq!(&printed[..count], b"5 ok.\n");
+/// # Ok::<(), holdall_kernel::Closed>(())
+/// ```
 #[derive(Clone)]
 pub struct TtyDevice(pub(super) Rc<Shared>);
 

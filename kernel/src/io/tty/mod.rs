@@ -170,6 +170,18 @@ pub(crate) enum Entry {
 }
 
 /// The tasks' end of a console.
+///
+/// ```
+/// use holdall_kernel::tty::{self, Mode, Size};
+///
+/// let (console, terminal) = tty::pair(Mode::Plain, Size::default());
+/// terminal.try_feed(b"y")?;
+/// assert_eq!(console.try_read_byte(), Some(b'y'));
+///
+/// assert_eq!(console.try_write(b"yes"), 3);
+/// assert_eq!(terminal.output().len(), 3);
+/// # Ok::<(), holdall_kernel::Closed>(())
+/// ```
 pub struct Tty {
     shared: Rc<Shared>,
     role: Role,
