@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use forth3::{Config, ThrowCode};
@@ -84,6 +85,43 @@ fn every_link_path_and_recipe_exists() {
             missing.push(format!("{}: {name}", page.file_name().unwrap().display()));
         }
     }
+    assert!(missing.is_empty(), "{missing:#?}");
+}
+
+/// The manifest of each member of the workspace.
+fn manifests() -> Vec<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
+    let output = cargo.current_dir(root()).output().unwrap();
+    assert!(output.status.success(), "{}", output.stderr.escape_ascii());
+    let json = String::from_utf8(output.stdout).unwrap();
+    let paths = json.split("\"manifest_path\":\"").skip(1);
+    Vec::from_iter(paths.map(|rest| rest.split_once('"').unwrap().0.into()))
+}
+
+#[test]
+fn every_published_crate_has_a_readme_a_description_keywords_and_categories() {
+    let (mut published, mut missing) = (0, Vec::new());
+    for manifest in manifests() {
+        let text = read(&manifest);
+        let (_, package) = text.split_once("[package]").unwrap();
+        let package = package.split("\n[").next().unwrap();
+        let value = |key: &str| Some(package.split_once(&format!("\n{key} = "))?.1);
+        if value("publish").is_some_and(|rest| rest.starts_with("false")) {
+            continue;
+        }
+        published += 1;
+        let readme = fs::read_to_string(manifest.with_file_name("README.md"));
+        if readme.unwrap_or_default().trim().is_empty() {
+            missing.push(format!("{}: README.md", manifest.display()));
+        }
+        for key in ["description", "keywords", "categories"] {
+            if value(key).is_none_or(|rest| rest.starts_with("\"\"") || rest.starts_with("[]")) {
+                missing.push(format!("{}: {key}", manifest.display()));
+            }
+        }
+    }
+    assert!(published > 0);
     assert!(missing.is_empty(), "{missing:#?}");
 }
 
