@@ -53,7 +53,14 @@ mod machine;
 
 mod words;
 
+// For Holdall's kernel alone.
+#[doc(hidden)]
+pub mod line;
+
 mod embedding;
+
+#[cfg(feature = "shell")]
+mod shell;
 
 pub use dictionary::{WordDoc, Xt};
 // For `forth3-native` alone. Like all that is hidden, any release may change it.
@@ -71,6 +78,8 @@ pub use machine::{
     WordSet,
 };
 pub use quota::Fuel;
+#[cfg(feature = "shell")]
+pub use shell::{FlashJournal, Journal, Shell, ShellHost};
 pub use words::{ekey, formula, word_sets};
 
 // Runs the examples of the embedding guide. The file is a link, which packaging turns into a copy.

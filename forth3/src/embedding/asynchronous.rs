@@ -63,7 +63,7 @@ impl<T> AsyncBuiltins<T> for Absent {
     }
 }
 
-pub(super) fn cannot_wait() -> Error {
+pub(crate) fn cannot_wait() -> Error {
     let message = "this word waits, so it needs an AsyncForth";
     Error::new(ThrowCode::UNSUPPORTED, message)
 }
@@ -83,13 +83,24 @@ impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> Serves<T> for Services
 
     async fn serve(&mut self, stop: Stop, forth: &mut Forth<T>) {
         match stop {
+            Stop::File(request) => forth.serve_file(request, &mut self.files).await,
+            stop => self.serve_all_but_files(stop, forth).await,
+        }
+    }
+}
+
+impl<A, Keys: Terminal, Disk> Services<A, Keys, Disk> {
+    async fn serve_all_but_files<T>(&mut self, stop: Stop, forth: &mut Forth<T>)
+    where
+        A: AsyncBuiltins<T>,
+    {
+        match stop {
             Stop::Async(id) => {
                 let result = self.builtins.dispatch_async(id, forth).await;
                 forth.resume(result);
             }
             Stop::Closure(request) => forth.serve_closure(request).await,
             Stop::Terminal(request) => forth.serve_terminal(request, &mut self.terminal).await,
-            Stop::File(request) => forth.serve_file(request, &mut self.files).await,
             _ => {}
         }
     }
@@ -228,6 +239,27 @@ impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> AsyncForth<T, A, Keys,
             self.forth.fork(host)?,
             self.services.builtins.clone(),
         ))
+    }
+
+    #[cfg(feature = "shell")]
+    pub(crate) async fn serve_stop(&mut self, stop: Stop) {
+        match stop {
+            // Firmware that has no files need not link what the File words do.
+            Stop::File(_) if !Disk::IS_PRESENT => {
+                let error = Error::new(ThrowCode::UNSUPPORTED, "this program has no files");
+                self.forth.resume(Err(error));
+            }
+            Stop::File(request) => {
+                self.forth
+                    .serve_file(request, &mut self.services.files)
+                    .await
+            }
+            stop => {
+                self.services
+                    .serve_all_but_files(stop, &mut self.forth)
+                    .await
+            }
+        }
     }
 
     /// The VM.

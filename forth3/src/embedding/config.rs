@@ -97,6 +97,42 @@ impl Config {
         }
     }
 
+    /// For a microcontroller whose whole heap has so many bytes: the core words, stacks of 128 and 64,
+    /// and room made at the start for as many definitions as fit.
+    ///
+    /// A few kilobytes are kept from the VM, for a [`Shell`](crate::Shell), error reports and the
+    /// gaps between blocks. Other word sets take their room from that of definitions, so with more of
+    /// them, lower [`Config::reserved_definitions`].
+    pub const fn small(heap: usize) -> Self {
+        const KEPT_FREE: usize = 3 << 10;
+        // The core words and what a job needs, and then each definition of one line.
+        let (fixed, each) = match (cfg!(feature = "optimiser"), size_of::<usize>()) {
+            (false, ..=4) => (14 << 10, 120),
+            (false, _) => (22 << 10, 130),
+            (true, ..=4) => (34 << 10, 240),
+            (true, _) => (42 << 10, 260),
+        };
+        let memory = heap.saturating_sub(KEPT_FREE);
+        let definitions = memory.saturating_sub(fixed) / each;
+        Self {
+            memory,
+            data_stack: 128,
+            return_stack: 64,
+            float_stack: 32,
+            handles: 16,
+            callbacks: 1,
+            output_buffer: 32,
+            // A heap with room for more has room to move them.
+            reserved_definitions: if definitions > 1000 {
+                1000
+            } else {
+                definitions as u16
+            },
+            keep_source: false,
+            ..Self::new(&[])
+        }
+    }
+
     /// A machine with these word sets plugged into it.
     pub(super) fn machine(&self) -> Result<Machine> {
         let sets = self.word_sets;

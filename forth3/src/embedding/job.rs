@@ -79,7 +79,7 @@ impl<'a, T> Job<'a, T> {
         }
         Ok(Self {
             caller,
-            output_left: forth.setup.output.unwrap_or(usize::MAX),
+            output_left: forth.job_limits().1,
             output_buffer: forth.machine.settings.output_buffer,
             fuel_ceiling: forth.fuel_ceiling,
             forth,
@@ -127,7 +127,7 @@ impl<'a, T> Job<'a, T> {
     /// there the limit is on how far that word may overdraw.
     fn set_fuel_ceiling(&mut self) {
         let forth = &mut *self.forth;
-        let limit = forth.setup.fuel.map_or(u64::MAX, |fuel| fuel.0);
+        let limit = forth.job_limits().0;
         let limit = match &self.caller {
             Some(_) if forth.fuel_ceiling > 0 => return,
             Some(caller) => limit.saturating_add_signed(caller.fuel.min(0)),

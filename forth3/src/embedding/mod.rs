@@ -40,6 +40,8 @@ pub use inspect::{Definition, DefinitionKind, Scalar};
 pub use local_words::LocalWords;
 use setup::Setup;
 pub use values::{FromStack, ToStack};
+#[cfg(feature = "shell")]
+pub(crate) use {asynchronous::cannot_wait, seal::Seal};
 
 use crate::{
     ClosureRequest, Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,
@@ -65,11 +67,14 @@ use crate::{
 /// # Ok::<(), forth3::Error>(())
 /// ```
 pub struct Forth<T> {
-    machine: Machine,
+    pub(crate) machine: Machine,
     setup: Arc<Setup<T>>,
     /// Absent until the first handle is made, since every kernel task pays for this struct.
     objects: Option<Box<Objects>>,
     phase: Phase,
+    /// Whether a shell has loaded its journal into it.
+    #[cfg(feature = "shell")]
+    pub(crate) has_journal: bool,
     /// What was left when a word asked for the host. What that word burns afterwards is owed.
     fuel_at_stop: i64,
     /// Less the machine's fuel, this is what the job has used.
@@ -120,6 +125,8 @@ impl<T> Forth<T> {
             setup: try_arc(Setup::new(&config))?,
             objects: None,
             phase: Phase::Free,
+            #[cfg(feature = "shell")]
+            has_journal: false,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -154,6 +161,8 @@ impl<T> Forth<T> {
             objects,
             machine: self.machine.fork(memory, quota),
             phase: Phase::Free,
+            #[cfg(feature = "shell")]
+            has_journal: false,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -253,9 +262,7 @@ impl<T> Forth<T> {
 
     /// The names that the search order reaches, newest first. A redefined name comes again.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.machine
-            .visible_words()
-            .filter_map(|word| self.name_of(self.machine.dictionary.xt(word)))
+        self.machine.names()
     }
 
     /// Sets what `help` prints when no name follows it.
@@ -304,33 +311,47 @@ impl<T> Forth<T> {
         self.settle_gifts(Moment::Failed);
     }
 
+    /// Has the built-in word `interpreter` read a new source, which may start with `line`.
     fn begin_reading(
         &mut self,
         origin: Origin,
         name: &str,
         line: Option<&[u8]>,
+        interpreter: &str,
     ) -> Result<(), Error> {
         let machine = self.prepare()?;
         let name = machine.quota.copy(name.as_bytes())?;
         machine.push_source(origin, name)?;
-        let begun = match line {
-            Some(line) => machine
-                .set_line(line)
-                .and_then(|()| machine.call_builtin("(interpret-line)")),
-            None => machine.call_builtin("(interpret-lines)"),
-        };
+        let begun = line.map_or(Ok(()), |line| machine.set_line(line));
+        let begun = begun.and_then(|()| machine.call_builtin(interpreter));
         begun.inspect_err(|_| machine.pop_source())
+    }
+
+    /// Interprets one line. One that `is_stepped` stops with `AsyncId::BETWEEN_WORDS` after each
+    /// word that it runs.
+    pub(crate) fn begin_stepping(
+        &mut self,
+        origin: Origin,
+        line: &[u8],
+        is_stepped: bool,
+    ) -> Result<(), Error> {
+        let interpreter = if is_stepped {
+            "(step-line)"
+        } else {
+            "(interpret-line)"
+        };
+        self.begin_reading(origin, "", Some(line), interpreter)
     }
 
     /// Interprets one line from the user. A definition may carry on in the next.
     pub fn begin_line(&mut self, line: impl AsRef<[u8]>) -> Result<(), Error> {
-        self.begin_reading(Origin::Typed, "", Some(line.as_ref()))
+        self.begin_stepping(Origin::Typed, line.as_ref(), false)
     }
 
     /// As [`Forth::begin_line`], for a line of a paste that has more to come. A `(` comment may
     /// then span lines, which it asks the [`Terminal`] for.
     pub fn begin_pasted_line(&mut self, line: impl AsRef<[u8]>) -> Result<(), Error> {
-        self.begin_reading(Origin::Pasted, "", Some(line.as_ref()))
+        self.begin_stepping(Origin::Pasted, line.as_ref(), false)
     }
 
     /// Interprets the whole text of a file. Errors give its `name`.
@@ -339,7 +360,7 @@ impl<T> Forth<T> {
     /// on to the next line.
     pub fn begin_source(&mut self, name: &str, text: impl AsRef<[u8]>) -> Result<(), Error> {
         let text: Vec<u8> = self.machine.quota.clone().copy(text.as_ref())?;
-        self.begin_reading(Origin::Text(text), name, None)?;
+        self.begin_reading(Origin::Text(text), name, None, "(interpret-lines)")?;
         self.machine.recount();
         Ok(())
     }
@@ -347,7 +368,7 @@ impl<T> Forth<T> {
     /// Interprets lines from the [`Terminal`] as if they were a file, until its input ends. `quit`
     /// goes on to the next of them.
     pub fn begin_piped(&mut self, name: &str) -> Result<(), Error> {
-        self.begin_reading(Origin::Piped, name, None)
+        self.begin_reading(Origin::Piped, name, None, "(interpret-lines)")
     }
 
     /// Interprets a file from the host's [`Files`], as `included` does.

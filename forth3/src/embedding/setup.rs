@@ -57,3 +57,11 @@ impl<T> Forth<T> {
         Arc::make_mut(&mut self.setup).output = bytes;
     }
 }
+
+impl<T> Forth<T> {
+    /// The most fuel and the most output of one job.
+    pub(crate) fn job_limits(&self) -> (u64, usize) {
+        let fuel = self.setup.fuel.map_or(u64::MAX, |fuel| fuel.0);
+        (fuel, self.setup.output.unwrap_or(usize::MAX))
+    }
+}

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The word lists that are searched, and the one that gets new definitions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct SearchOrder {
     /// The last is searched first.
     lists: [WordList; Self::LIMIT],
@@ -106,6 +106,12 @@ impl Machine {
     pub(crate) fn is_meant(&mut self, word: WordId) -> bool {
         let (dictionary, work) = (&self.dictionary, &mut self.quota.work);
         self.order.find(dictionary, dictionary.name(word), work) == Some(word)
+    }
+
+    /// The names of those of [`Self::visible_words`] that are text.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let words = self.visible_words();
+        words.filter_map(|word| str::from_utf8(self.dictionary.name(word)).ok())
     }
 
     /// The words that the search order reaches, newest first. Some may be redefined.

@@ -8,6 +8,9 @@ use crate::{Report, error::Result};
 pub struct AsyncId(pub(crate) u32);
 
 impl AsyncId {
+    /// No word's. A line that is being stepped through has run one more of its words.
+    pub(crate) const BETWEEN_WORDS: Self = Self(u32::MAX);
+
     /// The place, as an index into the table of words.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -124,6 +127,11 @@ pub(crate) enum Operation {
 impl Machine {
     pub(crate) fn ask_terminal(&mut self, call: TerminalCall) -> Result {
         self.suspend(Stop::Terminal(TerminalRequest(call)));
+        Ok(())
+    }
+
+    pub(crate) fn stop_between_words(&mut self) -> Result {
+        self.suspend(Stop::Async(AsyncId::BETWEEN_WORDS));
         Ok(())
     }
 

@@ -31,6 +31,8 @@ crate::words! { static WORDS: "compiler" {
     "(end-source)" "( -- )" "" => rust(Machine::end_source).internal(),
     "(interpret)" "( i*x -- j*x )" "" => forth("begin (next-word) ?dup while execute repeat").internal(),
     "(interpret-line)" "( i*x -- j*x )" "" => forth("(interpret) (end-source)").internal(),
+    "(between-words)" "( -- )" "" => rust(Machine::stop_between_words).internal(),
+    "(step-line)" "( i*x -- j*x )" "" => forth("begin (next-word) ?dup while execute (between-words) repeat (end-source)").internal(),
     "(interpret-lines)" "( i*x -- j*x )" "" => forth("begin refill while (interpret) repeat (end-source)").internal(),
     "(included)" "( i*x addr len -- j*x )" "" => forth("(begin-file) (interpret-lines)").internal(),
     "evaluate" "( i*x addr len -- j*x )" "Interpret a string." => forth("(begin-string) (interpret-line)"),

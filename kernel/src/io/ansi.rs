@@ -2,10 +2,14 @@
 
 use alloc::{format, string::String};
 
-use forth3::ekey::{self, Sequence};
+use forth3::{
+    ekey::{self, Sequence},
+    line,
+};
 
 use super::{Key, KeyEvent, Modifiers};
 
+#[cfg(feature = "screen")]
 pub(crate) const ESCAPE: u8 = 0x1b;
 
 /// The keys that are sent as sequences, and their events for `ekey`.
@@ -60,8 +64,19 @@ pub(crate) fn character(event: KeyEvent) -> Option<char> {
     })
 }
 
+/// A key as the line editor knows it.
+pub(crate) fn editors_key(event: KeyEvent) -> line::Key {
+    let Modifiers { alt, ctrl, .. } = event.modifiers;
+    let held = (i32::from(alt) * ekey::ALT) | (i32::from(ctrl) * ekey::CTRL);
+    line::Key(
+        special(event)
+            .or(character(event).map(|c| c as i32 | held))
+            .unwrap_or(0),
+    )
+}
+
 /// The key that sends a character.
-pub(super) fn key_of_character(c: char) -> Option<KeyEvent> {
+fn key_of_character(c: char) -> Option<KeyEvent> {
     let key = match c {
         '\0' | '\u{80}'..='\u{9f}' | '\u{feff}' => return None,
         '\r' | '\n' => Key::Enter,

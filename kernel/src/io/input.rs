@@ -1,5 +1,7 @@
 //! Reading whole keys from a byte stream, and telling what is pasted from what is typed.
 
+use forth3::line::ASK_SIZE;
+
 use super::{Decoder, Input, Key, KeyEvent, Modifiers, Tty, tty::REPORT_PASTES};
 use crate::rt::{Duration, Kernel, yield_now};
 
@@ -15,9 +17,6 @@ const BARE_PASTE_PAUSE: Duration = Duration::from_millis(200);
 const BRACKETED_PASTE_PAUSE: Duration = Duration::from_secs(2);
 /// How many pasted keys are read before other tasks get a turn.
 const KEYS_PER_TURN: u16 = 64;
-
-/// The cursor stops at the far corner, and the terminal answers with its place.
-const ASK_SIZE: &str = "\x1b7\x1b[999;999H\x1b[6n\x1b8";
 
 /// What the user has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,9 @@
 
 pub(crate) mod ansi;
 mod decoder;
-pub(crate) mod field;
 pub(crate) mod input;
 mod key;
 mod pipe;
-pub(crate) mod text;
 pub mod tty;
 
 pub(crate) use decoder::{Decoder, Input};

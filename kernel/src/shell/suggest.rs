@@ -2,10 +2,11 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use forth3::line::text::begins;
+
 use super::line::{Offer, Spelling};
 use crate::{
     fs::{self, FileSystem},
-    io::text::begins,
     rt::make_sure_of,
     task::Vm,
 };

@@ -11,5 +11,8 @@ pub use terminal::Terminal;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Absent;
 
-impl Files for Absent {}
+impl Files for Absent {
+    const IS_PRESENT: bool = false;
+}
+
 impl Terminal for Absent {}

@@ -3,13 +3,15 @@
 use alloc::{rc::Rc, string::String, vec::Vec};
 use core::{cell::RefCell, ops::Range};
 
+use forth3::line::Field;
+
 use super::{
     dialog::Dialog,
     layout::{column_of, place_at, symbols},
     text::{Refusal, Text},
 };
 use crate::{
-    io::{Key, KeyEvent, Step, field::Field},
+    io::{Key, KeyEvent, Step},
     rt::make_sure_of,
 };
 

@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::ops::Range;
 
 use super::commands::{Anchor, Editor, Request};
-use crate::io::{Key, KeyEvent};
+use crate::io::{Key, KeyEvent, ansi::editors_key};
 
 pub(super) enum Dialog {
     Find {
@@ -63,7 +63,7 @@ impl Editor {
                 request = Some(Request::SaveAs(self.answer.text().into()))
             }
             (Dialog::GoTo | Dialog::SaveAs, ..) => {
-                self.answer.press(event);
+                self.answer.press(editors_key(event));
                 return self.ask_again(dialog);
             }
             (Dialog::Quit { .. }, _, Some('y')) => request = Some(Request::SaveAndQuit),
@@ -122,7 +122,7 @@ impl Editor {
             }
         } else {
             let length = self.answer.text().len();
-            let is_edit = self.answer.press(event);
+            let is_edit = self.answer.press(editors_key(event));
             if self.answer.text().len() == length {
                 return is_edit || event.key != Key::Enter && event.control_letter().is_none();
             }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::text::Text;
-use crate::io::text::width;
+use forth3::line::text::widths;
 
 const TAB_STOP: usize = 4;
 
@@ -23,7 +23,7 @@ pub(super) fn symbols(text: &Text, start: usize) -> impl Iterator<Item = Symbol<
         let (shown_as, width) = match text.symbol_at(at) {
             _ if at >= end => (Some(" "), 1),
             "\t" => (Some(" "), TAB_STOP - *column % TAB_STOP),
-            symbol => match width(symbol) {
+            symbol => match widths(symbol).sum() {
                 width @ 1.. => (Some(symbol), width),
                 0 => (None, 1),
             },

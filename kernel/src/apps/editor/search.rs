@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::text::Text;
-use crate::io::text::folded;
+use forth3::line::text::folded;
 
 impl Text {
     /// The first match at or after `from`, going round the end.

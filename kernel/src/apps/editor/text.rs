@@ -6,10 +6,9 @@
 use alloc::{collections::VecDeque, vec::Vec};
 use core::ops::Range;
 
-use crate::{
-    io::text::{LONGEST_SYMBOL, first_symbol, last_symbol},
-    rt::make_sure_of,
-};
+use forth3::line::text::{LONGEST_SYMBOL, first_symbol, last_symbol};
+
+use crate::rt::make_sure_of;
 
 /// The largest file, in bytes.
 pub(super) const LARGEST: usize = 4 << 20;

@@ -1,12 +1,16 @@
 use alloc::vec::Vec;
 
 use super::*;
-use crate::io::ansi::encode;
+use crate::io::{Key, Modifiers, ansi::encode};
 
 const NONE: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const CTRL: Modifiers = Modifiers::CTRL;
 const ALT: Modifiers = Modifiers { alt: true, ..NONE };
+
+fn plain(key: Key) -> Input {
+    Input::Key(KeyEvent::press(key, NONE))
+}
 
 fn decode(bytes: &[u8]) -> Vec<Input> {
     let mut decoder = Decoder::default();

@@ -1,29 +1,24 @@
-//! The line editor. It reads and writes bytes, so the panel and serial terminals share it.
+//! The VM's line editor on a `Tty`, which the panel and serial terminals share.
 
-mod complete;
-mod echo;
-mod history;
 #[cfg(all(test, feature = "screen"))]
 mod tests;
 
-use alloc::{boxed::Box, string::String};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use embassy_futures::select::{Either, select};
+pub(super) use forth3::line::Spelling;
+use forth3::line::{self, Editor, Limits};
 
 use crate::{
     io::{
         Entry, Key, KeyEvent, KeyReader, Stroke, Tty,
-        field::Field,
+        ansi::editors_key,
         input::{await_input, greet_terminal, is_hasty},
         tty::REPORT_PASTES,
     },
     rt::{Duration, Kernel},
     task::Reader,
 };
-use complete::Completion;
-pub(super) use complete::{Offer, Spelling};
-use echo::Echo;
-use history::History;
 
 /// How long a background task's output is left to go on before the line comes back below it.
 const AFTER_A_LINE: Duration = Duration::from_millis(20);
@@ -42,16 +37,37 @@ pub(crate) async fn accept(kernel: &Kernel, tty: &Tty, reader: &mut Reader) -> E
     editor.read_line(kernel, tty, "", no_names).await
 }
 
-/// Reads lines with editing, history and completion.
+/// What may stand at the end of a line, as in [`line::Offer`].
 #[derive(Default)]
+pub(super) struct Offer {
+    pub(super) start: usize,
+    pub(super) typed: String,
+    pub(super) spelling: Spelling,
+    pub(super) names: Vec<String>,
+}
+
+/// Reads lines with editing, history and completion.
 pub(crate) struct LineEditor {
     keys: KeyReader,
-    field: Field,
-    history: History,
+    line: Editor,
     has_edited: bool,
 }
 
+impl Default for LineEditor {
+    fn default() -> Self {
+        Self::new(Limits::LARGEST)
+    }
+}
+
 impl LineEditor {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self {
+            keys: KeyReader::default(),
+            line: Editor::new(limits),
+            has_edited: false,
+        }
+    }
+
     /// Whether the last line may have come from a person, and not from a pipe.
     pub(super) fn was_at_terminal(&self, tty: &Tty) -> bool {
         tty.is_remote() && !(tty.is_bare_line() && self.keys.was_line_feed)
@@ -64,7 +80,7 @@ impl LineEditor {
         &mut self,
         kernel: &Kernel,
         tty: &Tty,
-        prompt: &str,
+        prompt: &'static str,
         suggest: impl AsyncFn(&str) -> Offer,
     ) -> Entry {
         let mut edit = Edit::new(self, kernel, tty, prompt);
@@ -72,7 +88,7 @@ impl LineEditor {
         let entry = loop {
             edit.await_input().await;
             let Some(stroke) = edit.editor.keys.read(kernel, tty).await else {
-                break match edit.editor.field.text() {
+                break match edit.editor.line.field.text() {
                     "" => Entry::End,
                     _ => edit.submit(),
                 };
@@ -83,8 +99,8 @@ impl LineEditor {
             match stroke {
                 Stroke::Resized => {}
                 Stroke::Pasted('\n') => break edit.submit(),
-                Stroke::Pasted('\t' | '\x0c') => edit.editor.field.insert(" "),
-                Stroke::Pasted(c) => edit.editor.field.insert(c.encode_utf8(&mut [0; 4])),
+                Stroke::Pasted('\t' | '\x0c') => edit.editor.line.field.insert(" "),
+                Stroke::Pasted(c) => edit.editor.line.field.insert(c.encode_utf8(&mut [0; 4])),
                 Stroke::Key(event) => {
                     if event.key == Key::Tab {
                         edit.tab(&suggest).await;
@@ -105,9 +121,7 @@ struct Edit<'a> {
     editor: &'a mut LineEditor,
     kernel: &'a Kernel,
     tty: &'a Tty,
-    prompt: &'a str,
     has_begun: bool,
-    echo: Echo,
     background_writes: u32,
 }
 
@@ -115,25 +129,27 @@ impl Drop for Edit<'_> {
     fn drop(&mut self) {
         self.tty.set_eraser(String::new());
         self.tty.set_editing(false);
-        self.editor.field.replace(String::new());
+        self.editor.line.field.replace(String::new());
     }
 }
 
 impl<'a> Edit<'a> {
-    fn new(editor: &'a mut LineEditor, kernel: &'a Kernel, tty: &'a Tty, prompt: &'a str) -> Self {
-        editor.history.rewind();
+    fn new(
+        editor: &'a mut LineEditor,
+        kernel: &'a Kernel,
+        tty: &'a Tty,
+        prompt: &'static str,
+    ) -> Self {
         tty.set_editing(true);
-        let mut echo = Echo::starting_at(tty.column());
+        editor.line.begin(prompt, tty.column());
         if !prompt.is_empty() && tty.is_over_text() {
-            echo.restart_after("\x1b[K");
+            editor.line.echo.restart_after("\x1b[K");
         }
         Self {
             editor,
             kernel,
             tty,
-            prompt,
             has_begun: false,
-            echo,
             background_writes: tty.background_writes(),
         }
     }
@@ -142,12 +158,12 @@ impl<'a> Edit<'a> {
     async fn await_input(&mut self) {
         self.flush().await;
         while self.tty.peek().is_none() {
-            if !self.prompt.is_empty() {
+            if !self.editor.line.prompt.is_empty() {
                 self.tty.restore_terminal().await;
             }
             self.show();
             self.flush().await;
-            self.tty.set_eraser(self.echo.eraser(self.columns()));
+            self.tty.set_eraser(self.editor.line.eraser());
             let woken = select(await_input(self.kernel, self.tty), self.displaced()).await;
             self.tty.set_eraser(String::new());
             if let Either::First(()) = woken {
@@ -161,7 +177,7 @@ impl<'a> Edit<'a> {
         self.tty.background_wrote(self.background_writes).await;
         loop {
             let writes = self.tty.background_writes();
-            let may_go_on = self.tty.column() > 0 && self.editor.field.text().is_empty();
+            let may_go_on = self.tty.column() > 0 && self.editor.line.field.text().is_empty();
             let pause = if may_go_on {
                 AFTER_A_FRAGMENT
             } else {
@@ -179,13 +195,13 @@ impl<'a> Edit<'a> {
     /// A program's last screen stays in its font until the user goes on at the shell's prompt.
     fn restore_font(&mut self) {
         if self.tty.is_on_screen()
-            && !self.prompt.is_empty()
+            && !self.editor.line.prompt.is_empty()
             && !core::mem::replace(&mut self.has_begun, true)
         {
             let size = self.tty.size();
             self.tty.restore_font();
             if self.tty.size() != size {
-                self.echo.restart_after("");
+                self.editor.line.echo.restart_after("");
             }
         }
     }
@@ -201,98 +217,66 @@ impl<'a> Edit<'a> {
     }
 
     fn press(&mut self, event: KeyEvent) -> Option<Entry> {
-        let is_empty = self.editor.field.text().is_empty();
+        let is_empty = self.editor.line.field.text().is_empty();
         match (event.key, event.control_letter()) {
-            (Key::Enter, _) => {
-                // It is what people press on plugging a terminal in, which has missed the banner.
-                if is_empty && self.tty.is_remote() && self.tty.peek().is_none() {
-                    self.echo.output += REPORT_PASTES;
-                }
-                return Some(self.submit());
-            }
-            (_, Some('c')) => {
-                self.leave("^C\n");
-                return Some(Entry::Cancelled);
+            // It is what people press on plugging a terminal in, which has missed the banner.
+            (Key::Enter, _) if is_empty && self.tty.is_remote() && self.tty.peek().is_none() => {
+                self.editor.line.echo.send(REPORT_PASTES);
             }
             // On the panel there is nowhere to leave to, and a slip would cost every definition.
-            (_, Some('d')) if is_empty && !self.tty.is_on_screen() => {
-                self.leave("\n");
-                return Some(Entry::End);
-            }
-            (Key::Up, _) | (_, Some('p')) => self.recall(History::older),
-            (Key::Down, _) | (_, Some('n')) => self.recall(History::newer),
-            (_, Some('r')) => self.recall(History::search),
-            (_, Some('l')) => self.echo.restart_after("\x1b[2J\x1b[H"),
-            _ => _ = self.editor.field.press(event),
+            (_, Some('d')) if is_empty && self.tty.is_on_screen() => return None,
+            _ => {}
         }
-        None
-    }
-
-    fn recall(&mut self, step: for<'h> fn(&'h mut History, &str) -> Option<&'h str>) {
-        let LineEditor { history, field, .. } = &mut *self.editor;
-        if let Some(line) = step(history, field.text()) {
-            field.replace(line.into());
-        }
+        self.on_terminal().press(editors_key(event)).map(entry_of)
     }
 
     async fn tab(&mut self, suggest: impl AsyncFn(&str) -> Offer) {
         // Nobody types this fast, so the tab is a blank in pasted source. But the screen's keys
         // also come from scripts, which press Tab after part of a name.
         if self.tty.is_remote() && is_hasty(self.kernel, self.tty).await {
-            return self.editor.field.insert(" ");
+            return self.editor.line.field.insert(" ");
         }
         let is_scripted = self.tty.peek().is_some();
-        let offer = suggest(self.editor.field.before_cursor()).await;
-        let start = offer.start;
-        match offer.complete(is_scripted) {
-            Completion::Blank => self.editor.field.insert(" "),
-            Completion::Replace(text) => {
-                let field = &mut self.editor.field;
-                let is_closed = field.text()[field.before_cursor().len()..].starts_with('"');
-                let inside = text.strip_suffix("\" ").filter(|_| is_closed);
-                field.rewrite_from(start, inside.unwrap_or(&text));
-            }
-            Completion::Choices(names) => self.leave(&complete::list(&names, self.columns())),
-        }
+        let offer = suggest(self.editor.line.field.before_cursor()).await;
+        let offer = line::Offer {
+            start: offer.start,
+            typed: &offer.typed,
+            spelling: offer.spelling,
+            names: offer.names.iter().map(String::as_str),
+        };
+        self.on_terminal().complete(offer, is_scripted);
     }
 
     fn submit(&mut self) -> Entry {
-        self.leave("\n");
-        if self.editor.field.has_overflowed() {
-            return Entry::TooLong;
-        }
-        let line = self.editor.field.replace(String::new());
-        self.editor.history.add(&line);
-        Entry::Text(line.into_bytes())
-    }
-
-    /// Prints `text` after the end of the line.
-    fn leave(&mut self, text: &str) {
-        self.draw(self.editor.field.text().chars().count());
-        self.echo.restart_after(text);
+        entry_of(self.on_terminal().submit())
     }
 
     fn show(&mut self) {
-        self.draw(self.editor.field.before_cursor().chars().count());
+        self.on_terminal().show();
     }
 
-    fn draw(&mut self, cursor: usize) {
-        let writes = self.tty.background_writes();
+    /// The editor, once it knows what has happened to the terminal.
+    fn on_terminal(&mut self) -> &mut Editor {
+        let (line, writes) = (&mut self.editor.line, self.tty.background_writes());
         if core::mem::replace(&mut self.background_writes, writes) != writes {
-            let midway = self.tty.column() > 0;
-            self.echo.restart_after(if midway { "\n" } else { "" });
+            line.echo
+                .restart_after(if self.tty.column() > 0 { "\n" } else { "" });
         }
-        let line = self.prompt.chars().chain(self.editor.field.text().chars());
-        let cursor = self.prompt.chars().count() + cursor;
-        self.echo.update(line.collect(), cursor, self.columns());
-    }
-
-    fn columns(&self) -> usize {
-        self.tty.size().columns.max(2).into()
+        line.columns = self.tty.size().columns;
+        line
     }
 
     async fn flush(&mut self) {
-        let output = core::mem::take(&mut self.echo.output);
+        let output = core::mem::take(&mut self.editor.line.echo.output);
         self.tty.write(output.as_bytes()).await;
+    }
+}
+
+fn entry_of(entry: line::Entry) -> Entry {
+    match entry {
+        line::Entry::Text(line) => Entry::Text(line.into_bytes()),
+        line::Entry::TooLong => Entry::TooLong,
+        line::Entry::Cancelled => Entry::Cancelled,
+        line::Entry::End => Entry::End,
     }
 }

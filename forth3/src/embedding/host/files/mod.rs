@@ -55,6 +55,9 @@ fn no_files<T>() -> Result<T, Error> {
 )]
 #[expect(unused_variables, reason = "the names document what a host is given")]
 pub trait Files {
+    #[doc(hidden)]
+    const IS_PRESENT: bool = true;
+
     /// Opens a file, at its start.
     async fn open(&mut self, path: &str, mode: OpenMode) -> Result<FileId, Error> {
         no_files()

@@ -5,27 +5,27 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
 
 /// No real symbol has more bytes than this. One that has is taken in parts.
-pub(crate) const LONGEST_SYMBOL: usize = 64;
+pub const LONGEST_SYMBOL: usize = 64;
 
 /// The first step of a cursor through `text`.
-pub(crate) fn first_symbol(text: &str) -> &str {
+pub fn first_symbol(text: &str) -> &str {
     let start = &text[..text.floor_char_boundary(LONGEST_SYMBOL)];
     start.graphemes(true).next().unwrap_or_default()
 }
 
 /// The first step of a cursor back from the end of `text`.
-pub(crate) fn last_symbol(text: &str) -> &str {
+pub fn last_symbol(text: &str) -> &str {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_SYMBOL))..];
     end.graphemes(true).next_back().unwrap_or_default()
 }
 
-/// The columns that a terminal gives to `text`.
-pub(crate) fn width(text: &str) -> usize {
-    text.chars().filter_map(char::width).sum()
+/// The columns that a terminal gives to each character of `text`.
+pub fn widths(text: &str) -> impl Iterator<Item = usize> {
+    text.chars().map(|c| c.width().unwrap_or(0))
 }
 
 /// The same characters for either case, and for either way of writing an accent.
-pub(crate) fn folded(text: &str) -> impl Iterator<Item = char> {
+pub fn folded(text: &str) -> impl Iterator<Item = char> {
     let upper = decomposed(text).flat_map(char::to_uppercase);
     upper.flat_map(char::to_lowercase)
 }
@@ -54,7 +54,7 @@ fn decomposed(mut text: &str) -> impl Iterator<Item = char> {
 }
 
 /// Whether `name` begins with `start`, in either case.
-pub(crate) fn begins(name: &str, start: &str) -> bool {
+pub fn begins(name: &str, start: &str) -> bool {
     if name.is_ascii() && start.is_ascii() {
         let beginning = name.get(..start.len());
         return beginning.is_some_and(|beginning| beginning.eq_ignore_ascii_case(start));
