@@ -55,7 +55,7 @@ flash features="":
 firmware target: (need "rust-targets" if target =~ "^thumb" { "qemu-arm" } else { "qemu" })
     @cargo build --profile small --target "$1" -p forth3-microcontroller
 
-# Boot the microcontroller example in QEMU (Ctrl-A x leaves); or give thumbv7em-none-eabihf
+# Boot the microcontroller example in QEMU (Ctrl-A x leaves); or give another of its targets
 [group('run')]
 microcontroller target="riscv32imac-unknown-none-elf": (firmware target)
     @examples/microcontroller/run {{ quote(target-dir / target / "small/forth3-microcontroller") }}

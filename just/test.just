@@ -46,6 +46,19 @@ test-features:
     if grep -E 'hadris|embedded-graphics|holdall-wire' <<<"$dependencies"; then exit 1; fi
     tools/run-tests "${bare[@]}" --test tasks -- --skip manual::
 
+# Test forth3 without its optimiser or Unicode's tables, and build it with each feature alone
+[group('test')]
+test-vm-features: (need "rust-targets")
+    #!/usr/bin/env bash
+    set -euo pipefail
+    bare=(-p forth3 --no-default-features)
+    for feature in "" optimiser shell unicode; do
+        cargo clippy "${bare[@]}" --features "$feature" -- -D warnings
+    done
+    cargo clippy -p forth3 --target thumbv6m-none-eabi -- -D warnings
+    cargo clippy "${bare[@]}" --features help-text,shell --all-targets -- -D warnings
+    tools/run-tests "${bare[@]}" --features help-text,shell
+
 # Run a checkout of gerryjackson/forth2012-test-suite, with any further flags for forth3
 [group('test'), no-cd]
 conformance DIR *FLAGS:
@@ -147,14 +160,14 @@ test-beepy *filters: (need "qemu" "mtools") (beepy-binary "no-dcache") beepy-bin
 test-beepy-sd *filters: (need "u-boot-tools" "mtools" "disk-makers")
     tools/run-tests -p beepy-sd --features outside-tests --test tools -- "$@"
 
-# Build the microcontroller example for both targets, test each in QEMU and print its sizes
+# Build the microcontroller example for four targets, test each in QEMU and print its sizes
 [group('test')]
-test-microcontroller: (check-firmware "thumbv7em-none-eabihf") (check-firmware "riscv32imac-unknown-none-elf")
+test-microcontroller: (check-firmware "thumbv7em-none-eabihf") (check-firmware "thumbv6m-none-eabi") (check-firmware "riscv32imac-unknown-none-elf") (check-firmware "riscv32imc-unknown-none-elf")
 
 [private]
 check-firmware target: (firmware target)
     cargo clippy --profile small --target "$1" -p forth3-microcontroller -- -D warnings
-    FIRMWARE={{ quote(target-dir / target / "small/forth3-microcontroller") }} \
+    FIRMWARE={{ quote(target-dir / target / "small") }} \
         tools/run-tests -p forth3-microcontroller --features qemu -- --nocapture
 
 # Install the commands from git and from packaged crates, and try them; --debug is quicker

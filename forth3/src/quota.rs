@@ -68,7 +68,8 @@ impl Quota {
         if items.capacity() - items.len() >= additional {
             return Ok(());
         }
-        self.grow(items, additional)
+        let needed = items.len().saturating_add(additional);
+        self.enlarge(items, needed, (items.capacity() / 2).max(3))
     }
 
     /// Makes room for `len` items in all, and no more.
@@ -78,37 +79,49 @@ impl Quota {
         len: usize,
     ) -> Result<(), OutOfMemory> {
         match len > items.capacity() {
-            true => self.enlarge(items, size_of::<T>(), len, 0),
+            true => self.enlarge(items, len, 0),
             false => Ok(()),
         }
     }
 
+    /// Makes room for `needed` items in all and, if it can, for `spare` more. Firmware has a copy of
+    /// this for each type of item, so the reckoning is done elsewhere.
     #[cold]
-    fn grow<T>(&mut self, items: &mut Vec<T>, additional: usize) -> Result<(), OutOfMemory> {
-        let (needed, spare) = (items.len().saturating_add(additional), items.capacity() / 2);
-        self.enlarge(items, size_of::<T>(), needed, spare.max(3))
-    }
-
-    /// This is not generic, as firmware would have a copy for each type of item.
     #[inline(never)]
-    fn enlarge(
+    fn enlarge<T>(
         &mut self,
-        items: &mut dyn Growable,
-        item_size: usize,
+        items: &mut Vec<T>,
         needed: usize,
         spare: usize,
     ) -> Result<(), OutOfMemory> {
-        let before = items.grow_to(0);
-        let affordable = before.saturating_add(self.room() / item_size);
-        let left = affordable.checked_sub(needed).ok_or(OutOfMemory)?;
-        // Spare capacity takes at most half of what is left, so it never starves another table.
-        let mut sizes = [needed + spare.min(left / 2), needed].into_iter();
-        let grown = sizes.find_map(|size| Some(items.grow_to(size)).filter(|&now| now >= size));
-        self.used += (grown.ok_or(OutOfMemory)? - before) * item_size;
-        if let moved @ LONG_MOVE.. = before * item_size {
-            self.note_work(moved);
+        let before = items.capacity();
+        let mut len = self
+            .affordable(before, needed, spare, size_of::<T>())
+            .ok_or(OutOfMemory)?;
+        while items.try_reserve_exact(len - items.len()).is_err() {
+            if core::mem::replace(&mut len, needed) == needed {
+                return Err(OutOfMemory);
+            }
         }
+        self.note_growth(before * size_of::<T>(), footprint(items));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn affordable(&self, before: usize, needed: usize, spare: usize, size: usize) -> Option<usize> {
+        let left = before
+            .saturating_add(self.room() / size)
+            .checked_sub(needed)?;
+        // Spare capacity takes at most half of what is left, so it never starves another table.
+        Some(needed + spare.min(left / 2))
+    }
+
+    #[inline(never)]
+    fn note_growth(&mut self, before: usize, after: usize) {
+        self.used += after - before;
+        if before >= LONG_MOVE {
+            self.note_work(before);
+        }
     }
 
     /// Takes so many bytes, for something that is not a vector.
@@ -123,7 +136,10 @@ impl Quota {
     #[inline]
     pub(crate) fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
         self.reserve(items, 1)?;
-        items.push(item);
+        // This test lets the compiler leave out the growth that `push` would otherwise bring.
+        if items.len() < items.capacity() {
+            items.push(item);
+        }
         Ok(())
     }
 
@@ -134,7 +150,9 @@ impl Quota {
     ) -> Result<(), OutOfMemory> {
         self.reserve(items, more.len())?;
         self.note_work(size_of_val(more));
-        items.extend_from_slice(more);
+        if more.len() <= items.capacity() - items.len() {
+            items.extend_from_slice(more);
+        }
         Ok(())
     }
 
@@ -156,21 +174,9 @@ impl Quota {
     pub(crate) fn copy<T: Clone>(&mut self, items: &[T]) -> Result<Vec<T>, OutOfMemory> {
         let mut copy = Vec::new();
         self.reserve_exactly(&mut copy, items.len())?;
-        copy.extend_from_slice(items);
-        self.note_work(ALLOCATION_WORK + size_of_val(items));
+        self.extend(&mut copy, items)?;
+        self.note_work(ALLOCATION_WORK);
         Ok(copy)
-    }
-}
-
-trait Growable {
-    /// Tries to make room for so many items in all, and says how many there is room for.
-    fn grow_to(&mut self, len: usize) -> usize;
-}
-
-impl<T> Growable for Vec<T> {
-    fn grow_to(&mut self, len: usize) -> usize {
-        self.try_reserve_exact(len.saturating_sub(self.len())).ok();
-        self.capacity()
     }
 }
 

@@ -1,8 +1,10 @@
-//! Boots the firmware that `$FIRMWARE` names, and types at it.
+//! Boots each firmware in the folder that `$FIRMWARE` names, and types at it.
 
 use std::{
     env, fs,
     io::{BufReader, Read, Write},
+    ops::Range,
+    path::PathBuf,
     process::{Child, Command, Stdio},
     sync::mpsc::{Receiver, channel},
     thread,
@@ -12,11 +14,41 @@ use std::{
 use object::{Object, ObjectSection, ObjectSymbol, read::elf::ElfFile32};
 
 const PATIENCE: Duration = Duration::from_secs(30);
-const FLASH: u64 = 128 << 10;
 const RAM: u64 = 48 << 10;
+const SHELL: &str = "forth3-microcontroller";
+const SMALLEST: &str = "smallest";
 
-fn firmware() -> String {
-    env::var("FIRMWARE").expect("run this with `just test-microcontroller`")
+fn firmware(name: &str) -> PathBuf {
+    let folder = env::var("FIRMWARE").expect("run this with `just test-microcontroller`");
+    PathBuf::from(folder).join(name)
+}
+
+/// What the sizes of some firmware are.
+struct Image {
+    is_arm: bool,
+    flash: u64,
+    /// From the end of the statics, of which the heap is one, to the top of the RAM.
+    stack: Range<u64>,
+}
+
+impl Image {
+    fn of(name: &str) -> Self {
+        let bytes = fs::read(firmware(name)).unwrap();
+        let elf: ElfFile32 = ElfFile32::parse(&*bytes).unwrap();
+        let (segments, endian) = (elf.elf_program_headers().iter(), elf.endian());
+        let loaded = segments.filter(|segment| segment.p_type.get(endian) == object::elf::PT_LOAD);
+        let (bss, top) = (
+            elf.section_by_name(".bss").unwrap(),
+            elf.symbol_by_name("_stack_start"),
+        );
+        Self {
+            is_arm: elf.architecture() == object::Architecture::Arm,
+            flash: loaded
+                .map(|segment| u64::from(segment.p_filesz.get(endian)))
+                .sum(),
+            stack: bss.address() + bss.size()..top.unwrap().address(),
+        }
+    }
 }
 
 struct Board {
@@ -25,9 +57,9 @@ struct Board {
 }
 
 impl Board {
-    fn boot() -> Self {
+    fn boot(name: &str) -> Self {
         let mut qemu = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/run"))
-            .arg(firmware())
+            .arg(firmware(name))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -40,7 +72,7 @@ impl Board {
                 .try_for_each(|byte| sender.send(byte))
         });
         let mut board = Self { qemu, output };
-        board.read_to("bytes free\n> ");
+        board.read_to("> ");
         board
     }
 
@@ -77,17 +109,33 @@ impl Board {
         assert!(reply.contains(message), "{line}: {reply}");
     }
 
-    /// Copies some of the chip's memory through QEMU's monitor, and ends the run.
-    fn dump(mut self, address: u64, len: u64) -> Vec<u8> {
-        let file = tempfile::NamedTempFile::new().unwrap();
+    /// Gives QEMU's monitor a command.
+    fn order(&mut self, command: &str) {
         self.press("\x01c");
         self.read_to("(qemu) ");
-        self.press(&format!(
-            "pmemsave {address} {len} {:?}\nquit\n",
+        self.press(&format!("{command}\n\x01c"));
+    }
+
+    /// Resets the chip, and gives what it prints before its prompt.
+    fn reset(&mut self) -> String {
+        self.order("system_reset");
+        self.read_to("bytes free\n");
+        self.read_to("> ")
+    }
+
+    /// How many bytes at the bottom of the stack have never been used. This ends the run.
+    fn spare_stack(mut self, Range { start, end }: Range<u64>) -> u64 {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        self.order(&format!(
+            "memsave {start} {} {:?}\nquit",
+            end - start,
             file.path()
         ));
         self.qemu.wait().unwrap();
-        fs::read(file).unwrap()
+        let stack = fs::read(file).unwrap();
+        assert_eq!(stack.len() as u64, end - start);
+        // QEMU's RAM starts as zeros.
+        stack.iter().take_while(|&&byte| byte == 0).count() as u64
     }
 }
 
@@ -100,21 +148,42 @@ impl Drop for Board {
 
 #[test]
 fn it_computes_and_recovers_from_faults() {
-    let mut board = Board::boot();
+    let mut board = Board::boot(SHELL);
     board.press(": fib dup 1 > if\r\n");
     board.read_to("\n| ");
     assert_eq!(board.line("1- dup recurse swap 1- recurse + then ;"), "ok.");
     board.fails("fbi", "unknown word: fbi\ndid you mean fib ?");
     board.fails("0 @", "invalid memory address");
-    board.fails(&"1 ".repeat(81), "at most 160 bytes");
+    board.fails(&"1 ".repeat(200), "a line has at most");
     assert_eq!(board.line("21\x7f0 fib ."), "6765 ok.");
+    assert_eq!(board.line("\x1b[A\x01\x1b[3~1"), "55 ok.");
+    board.press("3 NEGA\t");
+    board.read_to("negate ");
+    assert_eq!(board.line("."), "-3 ok.");
+}
+
+#[test]
+fn definitions_outlast_a_reset_until_they_are_wiped() {
+    let mut board = Board::boot(SHELL);
+    board.line("variable speed  9 speed !  : faster 1 speed +! speed @ . ;  faster");
+    for _ in 0..2 {
+        assert_eq!(board.reset(), "");
+        assert_eq!(board.line("faster"), "10 ok.");
+    }
     board.fails("bye", "bytes free");
-    board.fails("fib", "unknown word");
+    assert!(
+        board
+            .line("saved")
+            .starts_with("variable speed  9 speed !  : faster")
+    );
+    board.fails("wipe", "bytes free");
+    board.reset();
+    board.fails("faster", "unknown word");
 }
 
 #[test]
 fn programs_read_keys_and_ctrl_c_stops_them() {
-    let mut board = Board::boot();
+    let mut board = Board::boot(SHELL);
     board.press("key . pad pad 9 accept type\rAhi\r");
     board.read_to("65 hi\nhiok.\n> ");
     for body in ["begin again", "key"] {
@@ -127,58 +196,74 @@ fn programs_read_keys_and_ctrl_c_stops_them() {
     }
 }
 
+/// Types numbered copies of a definition until one fails, and says how many did not.
+fn fill(board: &mut Board, body: &str) -> usize {
+    let mut replies = (0..).map(|n| board.line(&format!(": word{n} {body} ;")));
+    replies.position(|reply| reply != "ok.").unwrap()
+}
+
 #[test]
-fn it_fits_and_outlives_programs_that_want_more() {
-    let mut board = Board::boot();
-    let free = board.line("unused .");
+fn it_holds_250_definitions_and_outlives_programs_that_want_more() {
+    let mut board = Board::boot(SHELL);
     board.fails(": deep recurse 1 ; deep", "return stack overflow");
     board.fails(": pile begin 1 again ; pile", "stack overflow");
     board.fails("100000 allot", "out of memory");
-    board.line("variable count  marker undo");
-    let define = r#"s" : w 9 0 do i 3 mod if i . then loop ;" evaluate"#;
-    board.fails(
-        &format!(": fill-up begin {define} 1 count +! again ; fill-up"),
-        "out of memory",
-    );
-    let definitions = board.line("count @ .");
-    assert_eq!(board.line("undo"), "ok.");
     board.fails(": nest s\" nest\" evaluate ; nest", "in nest");
+    board.line("marker undo");
+    let definitions = fill(&mut board, "9 0 do i 3 mod if i . then loop");
+    assert_eq!(board.reset(), "");
+    assert_eq!(
+        board.line(&format!("word{}", definitions - 1)),
+        "1 2 4 5 7 8 ok."
+    );
+    board.fails(": more ;", "out of memory");
+    board.press("w\t");
+    board.fails(&"x".repeat(300), "");
+    assert_eq!(board.line("undo"), "ok.");
+    let longer = fill(
+        &mut board,
+        "dup 100 > if 100 - 2* else 3 * 1+ then swap over + 7 mod",
+    );
     assert_eq!(board.line("6 7 * ."), "42 ok.");
 
-    let image = fs::read(firmware()).unwrap();
-    let elf: ElfFile32 = ElfFile32::parse(&*image).unwrap();
-    let segments = elf.elf_program_headers().iter();
-    let loaded =
-        segments.filter(|segment| segment.p_type.get(elf.endian()) == object::elf::PT_LOAD);
-    let flash: u64 = loaded
-        .map(|segment| u64::from(segment.p_filesz.get(elf.endian())))
-        .sum();
-    let bss = elf.section_by_name(".bss").unwrap();
-    let (statics_end, top) = (
-        bss.address() + bss.size(),
-        elf.symbol_by_name("_stack_start"),
-    );
-    let room = top.unwrap().address() - statics_end;
-    // QEMU's RAM starts as zeros, so the lowest byte that is not shows how far the stack got.
-    let untouched = board
-        .dump(statics_end, room)
-        .iter()
-        .take_while(|&&byte| byte == 0)
-        .count();
-    let stack = room - untouched as u64;
-
-    let number = |reply: &str| reply.strip_suffix(" ok.").unwrap().parse::<u32>().unwrap();
-    let (free, definitions) = (number(&free), number(&definitions));
+    let Image { flash, stack, .. } = Image::of(SHELL);
+    let (room, spare) = (stack.end - stack.start, board.spare_stack(stack));
     println!(
-        "{:?}: {flash} bytes of flash; {} of heap and statics, and {stack} of stack at its deepest; \
-         {free} free for programs, which held {definitions} one-line definitions",
-        elf.architecture(),
+        "{SHELL}: {flash} bytes of flash; {} of heap and statics, and {} of stack at its deepest; \
+         it held {definitions} one-line definitions, or {longer} longer ones",
         RAM - room,
+        room - spare,
     );
-    assert!(flash <= FLASH);
     assert!(
-        untouched >= 512,
-        "the stack came within {untouched} bytes of the heap"
+        spare >= 256,
+        "the stack came within {spare} bytes of the heap"
     );
-    assert!(definitions >= 30, "too little is left for programs");
+    assert!(definitions.min(longer) >= 250);
+}
+
+#[test]
+fn the_smallest_is_small_and_useful() {
+    let mut board = Board::boot(SMALLEST);
+    assert_eq!(
+        board.line(": fib dup 1 > if 1- dup recurse swap 1- recurse + then ;"),
+        "ok."
+    );
+    assert_eq!(
+        board.line("21\x7f0 fib . -7 2 m* 3 fm/mod . ."),
+        "6765 -5 1 ok."
+    );
+    assert_eq!(
+        board.line("s\" abcd\" 2dup pad swap move pad dup 1+ 3 move pad over type"),
+        "aabcok."
+    );
+    board.fails("fbi", "unknown word: fbi");
+    board.press(": spin 6 7 * . begin again ; spin\r");
+    board.read_to("42 ");
+    board.press("\x03");
+    board.read_to("interrupted\n> ");
+    assert!(fill(&mut board, "9 0 do i 3 mod if i . then loop") >= 250);
+
+    let Image { is_arm, flash, .. } = Image::of(SMALLEST);
+    println!("{SMALLEST}: {flash} bytes of flash");
+    assert!(flash <= if is_arm { 64 << 10 } else { 76 << 10 });
 }

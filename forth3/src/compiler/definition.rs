@@ -5,7 +5,7 @@ use core::fmt;
 
 use crate::{
     dictionary::{Body, Label, Shape, WordId},
-    error::Position,
+    error::{Plain, Position},
     quota::footprint,
 };
 
@@ -35,7 +35,7 @@ pub(crate) struct Opened {
 
 impl fmt::Display for Opened {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the `{}` at {} is not finished", self.by, self.at)
+        write!(f, "the `{}` at {} is not finished", Plain(self.by), self.at)
     }
 }
 

@@ -17,6 +17,8 @@ const DEEP: u8 = 4;
 /// A new fork waits for longer, or each of a thousand would flatten the same layers.
 const DEEP_FOR_A_FORK: u8 = 16;
 
+pub(super) type Flattener = fn(&mut Layers, WordId, &mut Quota) -> Result<(), OutOfMemory>;
+
 /// One VM's hold on a dictionary.
 pub(crate) struct Layers {
     top: Arc<Dictionary>,
@@ -33,18 +35,22 @@ impl Layers {
 
     /// Another hold on the same words, which is charged for none of them.
     pub(crate) fn fork(&self) -> Self {
+        self.allow_flattening();
         Self {
             top: Arc::clone(&self.top),
             own_from: self.top.depth + 1,
         }
     }
 
-    /// Likewise, but charged for all of them.
+    /// Likewise, but charged for all of them. It is only for the bottom layer.
     pub(crate) fn adopt(&self) -> Self {
-        Self {
-            own_from: 0,
-            ..self.fork()
-        }
+        let top = Arc::clone(&self.top);
+        Self { top, own_from: 0 }
+    }
+
+    /// Readies it for a change to a word in a frozen layer. Firmware that never forks has no need.
+    pub(crate) fn allow_flattening(&self) {
+        self.top.flattener.call_once(|| Self::flatten_for);
     }
 
     /// Whether it is still as it was when it was forked.
@@ -89,13 +95,34 @@ impl Layers {
         let top = &self.top;
         let is_frozen = self.is_inherited() || top.is_sealed || !is_unique(top);
         if is_frozen || word.0 < top.words.start {
-            let depth = match word.0 < top.len() {
-                true => top.layer_of(word.0, |layer| layer.words.start).depth,
-                false => self.depth_for_a_new_layer(),
-            };
-            self.replace_from(depth, quota)?;
+            match top.flattener.get() {
+                Some(flatten_for) => flatten_for(self, word, quota),
+                None => self.add_layer(quota),
+            }?;
         }
-        Arc::get_mut(&mut self.top).ok_or(OutOfMemory)
+        let top = Arc::get_mut(&mut self.top);
+        top.filter(|top| word.0 >= top.words.start)
+            .ok_or(OutOfMemory)
+    }
+
+    #[cold]
+    fn add_layer(&mut self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let mut after = *quota;
+        let mut layer = self.layer_over(Some(&self.top), &mut after)?;
+        layer.rechain(0, &mut after)?;
+        (self.top, *quota) = (try_arc(layer)?, after);
+        Ok(())
+    }
+
+    /// Makes the top layer its own, and one that holds `word` if that is in the dictionary.
+    fn flatten_for(&mut self, word: WordId, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let depth = match word.0 < self.top.len() {
+            true => self.top.layer_of(word.0, |layer| layer.words.start).depth,
+            false => self.depth_for_a_new_layer(),
+        };
+        self.replace_from(depth, quota)?;
+        self.allow_flattening();
+        Ok(())
     }
 
     /// Flattens only layers of a like size. So a word is copied a few times however often its VM
@@ -133,20 +160,32 @@ impl Layers {
         let top = &*self.top;
         let at = |depth: u8| top.layers().find(|layer| layer.depth == depth);
         let below = at(depth).map_or(Some(&self.top), |lowest| lowest.below.as_ref());
-        quota.charge(size_of::<Dictionary>())?;
-        let mut flat = Dictionary {
-            below: below.cloned(),
-            depth,
-            facts: top.facts,
-            revoked: top.revoked.clone(),
-            ..below.map_or_else(Dictionary::default, |below| below.sequel())
-        };
-        flat.facts.inherited = self.first_own_word();
+        let mut flat = self.layer_over(below, quota)?;
         for layer in (depth..).map_while(at) {
             flat.absorb(layer, quota)?;
         }
         flat.rechain(flat.words.items.len(), quota)?;
         Ok(flat)
+    }
+
+    /// An empty layer, with all that the top one knows of the whole.
+    fn layer_over(
+        &self,
+        below: Option<&Arc<Dictionary>>,
+        quota: &mut Quota,
+    ) -> Result<Dictionary, OutOfMemory> {
+        quota.charge(size_of::<Dictionary>())?;
+        let mut layer = Dictionary::default();
+        if let Some(below) = below {
+            layer.words.start = below.words.end();
+            layer.origins.start = below.origins.end();
+            layer.text.start = below.text.end();
+            layer.code = below.code.sequel();
+            (layer.below, layer.depth) = (Some(Arc::clone(below)), below.depth + 1);
+        }
+        (layer.facts, layer.revoked) = (self.top.facts, self.top.revoked.clone());
+        layer.facts.inherited = self.first_own_word();
+        Ok(layer)
     }
 }
 
@@ -186,16 +225,6 @@ impl Dictionary {
     /// Ends the bottom layer, which no VM changes in place after this.
     pub(crate) fn seal(&mut self) {
         self.is_sealed = true;
-    }
-
-    fn sequel(&self) -> Self {
-        Self {
-            words: self.words.sequel(),
-            origins: self.origins.sequel(),
-            text: self.text.sequel(),
-            code: self.code.sequel(),
-            ..Self::default()
-        }
     }
 
     fn absorb(&mut self, next: &Self, quota: &mut Quota) -> Result<(), OutOfMemory> {

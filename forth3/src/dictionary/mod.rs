@@ -82,6 +82,7 @@ pub(crate) struct Dictionary {
     /// How many layers are below.
     depth: u8,
     is_sealed: bool,
+    flattener: spin::once::Once<layers::Flattener>,
     pub(crate) facts: Facts,
     revoked: Revoked,
 

@@ -3,7 +3,7 @@
 use crate::{
     Fuel, WordSet,
     error::Result,
-    machine::{Machine, Settings},
+    machine::{DIAGNOSTICS, Diagnostics, Machine, Settings},
     quota::Quota,
     word_sets,
     words::with_needs,
@@ -54,6 +54,7 @@ pub struct Config {
     pub keep_source: bool,
     /// Whether the `optimiser` feature does its work. Turning it off serves only to test that.
     pub optimise: bool,
+    diagnostics: Option<&'static Diagnostics>,
 }
 
 impl Config {
@@ -74,6 +75,7 @@ impl Config {
             reserved_definitions: 0,
             keep_source: true,
             optimise: true,
+            diagnostics: Some(&DIAGNOSTICS),
         }
     }
 
@@ -133,6 +135,15 @@ impl Config {
         }
     }
 
+    /// The same, for firmware that is short of flash: a [`Report`](crate::Report) has only its error,
+    /// with no place, backtrace or suggestion, and no source is kept. Make it a `const`, so that the
+    /// code for those is sure to be left out.
+    #[must_use]
+    pub const fn terse(mut self) -> Self {
+        self.diagnostics = None;
+        self
+    }
+
     /// A machine with these word sets plugged into it.
     pub(super) fn machine(&self) -> Result<Machine> {
         let sets = self.word_sets;
@@ -143,6 +154,7 @@ impl Config {
             output_buffer: self.output_buffer.max(1),
             keep_source: self.keep_source,
             optimise: self.optimise,
+            diagnostics: self.diagnostics,
         };
         Machine::new(sets, topics, spare, depths, quota, settings)
     }

@@ -305,6 +305,7 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn mark_homonym(&mut self, name: &str) -> Result<(), Error> {
+        self.machine.dictionary.allow_flattening();
         self.machine.edit_word(self.named(name)?)?.homonym = true;
         Ok(())
     }

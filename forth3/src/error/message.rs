@@ -50,3 +50,24 @@ impl fmt::Display for Printable<'_> {
 pub(crate) fn printable(bytes: &[u8]) -> Result<String, OutOfMemory> {
     try_string(&Printable(bytes))
 }
+
+/// Shows text as it is. Its own `Display` can also pad it, which costs firmware most of a kilobyte.
+pub(crate) struct Plain<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Plain<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+/// Likewise, a number.
+pub(crate) struct Decimal(pub(crate) u32);
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 >= 10 {
+            Self(self.0 / 10).fmt(f)?;
+        }
+        f.write_char((b'0' + (self.0 % 10) as u8).into())
+    }
+}

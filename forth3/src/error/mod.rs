@@ -9,7 +9,7 @@ use core::fmt;
 use crate::pointer::{Arc, try_arc};
 
 pub(crate) use crate::pointer::OutOfMemory;
-pub(crate) use message::{EXCERPT_LIMIT, Printable, printable, try_string};
+pub(crate) use message::{Decimal, EXCERPT_LIMIT, Plain, Printable, printable, try_string};
 use report::Traced;
 pub use report::{Frame, Location, Report};
 pub(crate) use report::{Position, Trace, column_after};
@@ -159,7 +159,7 @@ impl Error {
 
     /// An error whose message is `text` followed by something that the program supplied.
     pub(crate) fn naming(code: ThrowCode, text: &str, name: &[u8]) -> Self {
-        Self::formatted(code, format_args!("{text}{}", Printable(name)))
+        Self::formatted(code, format_args!("{}{}", Plain(text), Printable(name)))
     }
 
     #[cold]
@@ -329,11 +329,18 @@ impl From<OutOfMemory> for Error {
     }
 }
 
+impl ThrowCode {
+    fn as_uncaught(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = Plain(if self.0 < 0 { "-" } else { "" });
+        write!(f, "uncaught throw {sign}{}", Decimal(self.0.unsigned_abs()))
+    }
+}
+
 impl fmt::Display for ThrowCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.description() {
             Some(text) => f.write_str(text),
-            None => write!(f, "uncaught throw {}", self.0),
+            None => self.as_uncaught(f),
         }
     }
 }
@@ -350,7 +357,7 @@ impl fmt::Display for Error {
                     ThrowCode::OUT_OF_FUEL | ThrowCode::OUTPUT_LIMIT
                 ) =>
             {
-                write!(f, "uncaught throw {}", self.code().0)
+                self.code().as_uncaught(f)
             }
             None => self.code().fmt(f),
             Some(Cause::Message(text)) => f.write_str(text),

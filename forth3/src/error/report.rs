@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Range};
 
-use super::{EXCERPT_LIMIT, Error, OutOfMemory, ThrowCode, printable};
+use super::{Decimal, EXCERPT_LIMIT, Error, OutOfMemory, ThrowCode, printable};
 use crate::pointer::{Arc, try_arc};
 
 /// A place in a source, as a message gives it.
@@ -15,7 +15,12 @@ pub(crate) struct Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}", self.line, self.column)
+        write!(
+            f,
+            "line {}, column {}",
+            Decimal(self.line),
+            Decimal(self.column)
+        )
     }
 }
 

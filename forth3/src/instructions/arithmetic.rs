@@ -173,12 +173,19 @@ impl Division {
         }
         let dividend = i64::from(high) << 32 | i64::from(low as u32);
         let quotient = match self {
-            Self::Unsigned => u32::try_from(dividend as u64 / u64::from(divisor as u32))
-                .ok()
-                .map(|q| q as i32),
-            Self::Symmetric => dividend
-                .checked_div(divisor.into())
-                .and_then(|q| q.try_into().ok()),
+            Self::Unsigned => {
+                let quotient = divide_double(dividend as u64, divisor as u32).0;
+                u32::try_from(quotient).ok().map(u32::cast_signed)
+            }
+            Self::Symmetric => {
+                let size = divide_double(dividend.unsigned_abs(), divisor.unsigned_abs()).0 as i64;
+                let quotient = if (high ^ divisor) < 0 {
+                    size.wrapping_neg()
+                } else {
+                    size
+                };
+                quotient.try_into().ok()
+            }
         };
         quotient.ok_or(ThrowCode::OUT_OF_RANGE)
     }
@@ -259,4 +266,25 @@ pub(crate) fn crosses(index: i32, limit: i32, step: i32) -> bool {
     (index.wrapping_sub(limit) ^ i32::MIN)
         .checked_add(step)
         .is_none()
+}
+
+/// The quotient and the remainder. The divisor must not be zero.
+#[inline]
+pub(crate) fn divide_double(mut dividend: u64, divisor: u32) -> (u64, u32) {
+    if cfg!(feature = "optimiser") {
+        return (
+            dividend / u64::from(divisor),
+            (dividend % u64::from(divisor)) as u32,
+        );
+    }
+    // A bit at a time, as the library's division takes a kilobyte of a microcontroller's flash.
+    let (skipped, mut remainder) = (dividend.leading_zeros(), 0);
+    dividend = dividend.unbounded_shl(skipped);
+    for _ in skipped..u64::BITS {
+        (remainder, dividend) = (remainder << 1 | dividend >> 63, dividend << 1);
+        if remainder >= u64::from(divisor) {
+            (remainder, dividend) = (remainder - u64::from(divisor), dividend | 1);
+        }
+    }
+    (dividend, remainder as u32)
 }

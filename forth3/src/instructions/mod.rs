@@ -7,8 +7,8 @@
 
 mod arithmetic;
 
-pub(crate) use arithmetic::crosses;
 pub use arithmetic::{Alu, Cond, Division, FloatAlu, FloatCond, FloatUnary};
+pub(crate) use arithmetic::{crosses, divide_double};
 
 cfg_select! {
     feature = "optimiser" => {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Behaviour, Implementation, Machine, TokenUse};
+use super::{Behaviour, Implementation, Machine, TokenUse, declare::Peculiarity};
 use crate::{
     Error, ThrowCode, Xt,
     compiler::{self, Definition, OPERATION_LIMIT, Options},
@@ -245,7 +245,7 @@ impl Machine {
         };
         let Some(&Behaviour {
             implementation,
-            token_use,
+            peculiarity,
             ..
         }) = self.dictionary.behaviour(word)
         else {
@@ -254,7 +254,7 @@ impl Machine {
                 _ => self.compile(&[Op::Call(word)]),
             };
         };
-        if let Some(token_use) = token_use
+        if let Peculiarity::Takes(token_use) = peculiarity
             && self.compile_with_known_token(token_use)?
         {
             return Ok(());
@@ -337,12 +337,9 @@ impl Machine {
     /// Finishes the open definition, and returns its word, which is still hidden.
     pub(crate) fn close_definition(&mut self) -> Result<WordId> {
         self.finish_code()?;
-        self.keep_definition_text(false)?;
-        let definition = self.definition()?;
-        let (word, text) = (definition.named, core::mem::take(&mut definition.text));
-        if !text.is_empty() {
-            let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
-            dictionary.set_source(word, &text, &mut self.quota)?;
+        let word = self.definition()?.named;
+        if let Some(diagnostics) = self.settings.diagnostics {
+            (diagnostics.keep_source)(self, word)?;
         }
         self.definitions.pop();
         self.set_compiling(false);
@@ -350,8 +347,24 @@ impl Machine {
         Ok(word)
     }
 
-    /// Adds what has been parsed of the current line, or all of it, to the open definition's text.
-    pub(super) fn keep_definition_text(&mut self, whole_line: bool) -> Result {
+    pub(super) fn keep_source(&mut self, word: WordId) -> Result {
+        self.note_source(false)?;
+        let text = core::mem::take(&mut self.definition()?.text);
+        if text.is_empty() {
+            return Ok(());
+        }
+        let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
+        dictionary.set_source(word, &text, &mut self.quota)
+    }
+
+    /// Adds the current line to the open definitions' texts, as it is about to go.
+    pub(super) fn keep_line(&mut self) -> Result {
+        let diagnostics = self.settings.diagnostics;
+        diagnostics.map_or(Ok(()), |diagnostics| (diagnostics.note_source)(self, true))
+    }
+
+    /// Adds what has been parsed of the current line, or all of it.
+    pub(super) fn note_source(&mut self, whole_line: bool) -> Result {
         // The end of a quotation is not the end of the definitions around it.
         let (line, outer) = match whole_line {
             true => (self.line(), 0),

@@ -29,11 +29,22 @@ pub(crate) enum Implementation {
 }
 
 /// What a word does with the execution token on top of the stack.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TokenUse {
     Execute,
     Catch,
     Compile,
+}
+
+/// What sets a word apart. They are one field, as a fifth byte would cost each declaration four.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Peculiarity {
+    None,
+    /// It does one thing when it is interpreted, and compiles that when it is compiled.
+    Dual,
+    /// Only other built-in words can find it.
+    Internal,
+    Takes(TokenUse),
 }
 
 /// How a built-in word is implemented, and how the text interpreter treats it.
@@ -42,13 +53,9 @@ pub(crate) struct Behaviour {
     pub(crate) implementation: Implementation,
     pub(crate) immediate: bool,
     pub(crate) compile_only: bool,
-    /// It does one thing when it is interpreted, and compiles that when it is compiled.
-    pub(crate) dual: bool,
-    /// Only other built-in words can find it.
-    pub(crate) internal: bool,
+    pub(crate) peculiarity: Peculiarity,
     /// See [`Forth::mark_homonym`](crate::Forth::mark_homonym).
     pub(crate) homonym: bool,
-    pub(crate) token_use: Option<TokenUse>,
 }
 
 impl Behaviour {
@@ -57,10 +64,8 @@ impl Behaviour {
             implementation,
             immediate: false,
             compile_only: false,
-            dual: false,
-            internal: false,
+            peculiarity: Peculiarity::None,
             homonym: false,
-            token_use: None,
         }
     }
 
@@ -75,7 +80,7 @@ impl Behaviour {
     }
 
     pub(crate) const fn internal(mut self) -> Self {
-        self.internal = true;
+        self.peculiarity = Peculiarity::Internal;
         self
     }
 
@@ -85,8 +90,12 @@ impl Behaviour {
     }
 
     pub(crate) const fn uses_token(mut self, token_use: TokenUse) -> Self {
-        self.token_use = Some(token_use);
+        self.peculiarity = Peculiarity::Takes(token_use);
         self
+    }
+
+    pub(crate) fn is_dual(&self) -> bool {
+        self.peculiarity == Peculiarity::Dual
     }
 
     pub(crate) fn routine(&self) -> Option<Routine> {
@@ -120,7 +129,7 @@ pub(crate) const fn compiling(routine: Routine) -> Behaviour {
 /// A word such as `s"`, whose routine interprets or compiles according to the state.
 pub(crate) const fn dual(routine: Routine) -> Behaviour {
     Behaviour {
-        dual: true,
+        peculiarity: Peculiarity::Dual,
         ..rust(routine).immediate()
     }
 }

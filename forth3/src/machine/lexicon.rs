@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
-use super::{Behaviour, Declaration, Recogniser, Routine, WordSet};
+use super::{Behaviour, Declaration, Recogniser, Routine, WordSet, declare::Peculiarity};
 use crate::{
     dictionary::{Layers, Role, Word, WordId, WordList},
     error::{OutOfMemory, Result},
@@ -56,9 +56,9 @@ impl Lexicon {
         quota: &mut Quota,
     ) -> Result<WordId> {
         let behaviour = &declaration.behaviour;
-        let list = match behaviour.internal {
-            true => WordList::INTERNAL,
-            false => WordList::FORTH,
+        let list = match behaviour.peculiarity {
+            Peculiarity::Internal => WordList::INTERNAL,
+            _ => WordList::FORTH,
         };
         let mut word = Word::new(declaration.name(), Role::Builtin, list);
         (word.immediate, word.compile_only) = (behaviour.immediate, behaviour.compile_only);

@@ -5,6 +5,7 @@ mod boot;
 mod callback;
 mod compile;
 mod declare;
+mod diagnostics;
 mod effort;
 mod exceptions;
 mod lexicon;
@@ -43,6 +44,7 @@ pub(crate) use declare::{
     Behaviour, Declaration, Implementation, Recogniser, Routine, TokenUse, Topic, compiling, dual,
     forth, ops, rust,
 };
+pub(crate) use diagnostics::{DIAGNOSTICS, Diagnostics};
 pub use exceptions::Guard;
 pub(crate) use number::Number;
 pub use output::Output;
@@ -71,6 +73,7 @@ use source::Source;
 /// The parts of a [`Config`](crate::Config) that no other field holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
+    pub(crate) diagnostics: Option<&'static Diagnostics>,
     pub(crate) output_buffer: u32,
     pub(crate) keep_source: bool,
     pub(crate) optimise: bool,

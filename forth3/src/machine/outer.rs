@@ -62,7 +62,11 @@ impl Machine {
             }
             self.compile_word(id)?;
         } else if !self.interpret_number(token)? {
-            return Err(self.unknown(self.view(token)?));
+            let name = self.view(token)?;
+            return Err(match self.settings.diagnostics {
+                Some(diagnostics) => (diagnostics.explain_unknown)(self, name),
+                None => Dictionary::unknown(name),
+            });
         }
         Ok(Token::Handled)
     }
@@ -79,7 +83,7 @@ impl Machine {
     }
 
     /// A name that follows a compiled `:` was surely meant to start a definition of its own.
-    fn unknown(&self, name: &[u8]) -> Error {
+    pub(super) fn explain_unknown(&self, name: &[u8]) -> Error {
         let error = Dictionary::unknown(name);
         match (self.definitions.last(), self.dictionary.builtin(":")) {
             (Some(open), Ok(colon)) if open.body.ops.last() == Some(&Op::Builtin(colon)) => {

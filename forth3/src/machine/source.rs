@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{FileCall, FileId, Machine, TerminalCall};
+use super::{FileCall, FileId, Machine, Routine, TerminalCall};
 use crate::{
     Error, ThrowCode,
     compiler::Definition,
@@ -45,6 +45,8 @@ pub(crate) struct Source {
     name: Vec<u8>,
     /// The name by which `required` knows the file, if it was included by name.
     pub(crate) identity: Vec<u8>,
+    /// What to do once it has been read to its end.
+    pub(crate) at_end: Option<Routine>,
     pub(crate) serial: u32,
     /// The input buffer.
     pub(crate) line: Span,
@@ -149,6 +151,7 @@ impl Machine {
             origin,
             name,
             identity: Vec::new(),
+            at_end: None,
             serial: self.next_serial(),
             line,
             line_number: 0,
@@ -199,27 +202,47 @@ impl Machine {
 
     /// Ends the current source, which must not have ended in the middle of something.
     pub(crate) fn end_source(&mut self) -> Result {
-        self.keep_definition_text(true)?;
-        if let Some(error) = self.unfinished_business() {
+        self.keep_line()?;
+        if self.is_inside_something() {
             self.source()?.token.len = 0;
-            return Err(error);
+            let error = self
+                .settings
+                .diagnostics
+                .and_then(|it| (it.explain_end)(self));
+            return Err(error.unwrap_or(ThrowCode::UNEXPECTED_END.into()));
         }
-        let identity = core::mem::take(&mut self.source()?.identity);
-        if !identity.is_empty() && !self.dictionary.has_included(&identity) {
-            self.dictionary
-                .edit(&mut self.quota)?
-                .note_included(&identity, &mut self.quota)?;
+        if let Some(at_end) = self.source()?.at_end {
+            at_end(self)?;
         }
         self.pop_source();
         Ok(())
     }
 
-    fn unfinished_business(&self) -> Option<Error> {
+    /// Lets `required` know that the current source has been read.
+    pub(crate) fn note_included(&mut self) -> Result {
+        let identity = core::mem::take(&mut self.source()?.identity);
+        if identity.is_empty() || self.dictionary.has_included(&identity) {
+            return Ok(());
+        }
+        let dictionary = self.dictionary.edit(&mut self.quota)?;
+        dictionary.note_included(&identity, &mut self.quota)
+    }
+
+    fn is_inside_something(&self) -> bool {
+        let is_defining = self
+            .definitions
+            .iter()
+            .any(|it| it.source_depth >= self.sources.len());
+        let source = self.sources.last().filter(|source| source.is_file_like());
+        source.is_some_and(|source| is_defining || source.unclosed.is_some())
+    }
+
+    pub(super) fn explain_end(&self) -> Option<Error> {
         let ends_inside = |what: fmt::Arguments<'_>| {
             let message = format_args!("the file ends inside {what}");
             Some(Error::formatted(ThrowCode::UNEXPECTED_END, message))
         };
-        let source = self.sources.last().filter(|source| source.is_file_like())?;
+        let source = self.sources.last()?;
         if let Some((inside, at)) = source.unclosed {
             return ends_inside(format_args!("{inside}, which began at {at}"));
         }
@@ -275,7 +298,7 @@ impl Machine {
 
     /// Makes `bytes` the next line of the current source.
     pub(crate) fn set_line(&mut self, bytes: &[u8]) -> Result {
-        self.keep_definition_text(true)?;
+        self.keep_line()?;
         let source = self.source()?;
         source.line_offset = source.next_offset;
         source.next_offset += bytes.len() as u64;

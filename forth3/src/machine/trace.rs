@@ -19,6 +19,13 @@ const SUGGESTION_LIMIT: usize = 32;
 impl Machine {
     /// Describes an error that the instruction at `pc` raised.
     pub(super) fn report(&self, error: Error, pc: u32) -> Report {
+        match self.settings.diagnostics {
+            Some(diagnostics) => (diagnostics.report)(self, error, pc),
+            None => error.into(),
+        }
+    }
+
+    pub(super) fn full_report(&self, error: Error, pc: u32) -> Report {
         if let Some(report) = error.earlier_report() {
             return report;
         }

@@ -4,7 +4,7 @@ use crate::{
     Error, ThrowCode,
     compiler::{Control, Opened},
     dictionary::{Label, Op},
-    error::Result,
+    error::{Plain, Result},
     instructions::{Alu, Cond},
     machine::{Machine, TokenUse, compiling, ops},
 };
@@ -46,7 +46,7 @@ fn close<T>(
 ) -> Result<T> {
     match machine.definition()?.control.pop() {
         Some(open) => accept(open.control).ok_or_else(|| {
-            let message = format_args!("expected an open `{wanted}`, but {open}");
+            let message = format_args!("expected an open `{}`, but {open}", Plain(wanted));
             Error::formatted(ThrowCode::CONTROL_MISMATCH, message)
         }),
         None => Err(none_open(wanted)),
@@ -54,7 +54,7 @@ fn close<T>(
 }
 
 pub(super) fn none_open(wanted: &str) -> Error {
-    let message = format_args!("there is no open `{wanted}`");
+    let message = format_args!("there is no open `{}`", Plain(wanted));
     Error::formatted(ThrowCode::CONTROL_MISMATCH, message)
 }
 

@@ -66,7 +66,7 @@ pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
 fn postpone(machine: &mut Machine) -> Result {
     let word = machine.require_word()?;
     let compiler = match machine.dictionary.behaviour(word) {
-        Some(behaviour) if behaviour.dual => "(compile-dual)",
+        Some(behaviour) if behaviour.is_dual() => "(compile-dual)",
         _ if machine.dictionary[word].immediate => return machine.compile_word(word),
         _ => "(compile-known)",
     };
@@ -82,7 +82,7 @@ fn compile_dual(machine: &mut Machine) -> Result {
         machine.memory.get(Variable::State),
     );
     let routine = match machine.dictionary.behaviour(word) {
-        Some(behaviour) if behaviour.dual => behaviour.routine(),
+        Some(behaviour) if behaviour.is_dual() => behaviour.routine(),
         _ => None,
     };
     let routine = routine.ok_or(ThrowCode::INVALID_ADDRESS)?;

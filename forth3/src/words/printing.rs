@@ -4,6 +4,7 @@ use crate::{
     ThrowCode,
     dictionary::Op::Literal,
     error::Result,
+    instructions::divide_double,
     machine::{Machine, forth, ops, rust},
     memory::{Buffer, Span, Variable},
 };
@@ -49,7 +50,7 @@ fn type_(machine: &mut Machine) -> Result {
     Ok(())
 }
 
-fn digit(value: u64) -> u8 {
+fn digit(value: u32) -> u8 {
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[value as usize]
 }
 
@@ -64,8 +65,8 @@ impl Digits {
         let (mut text, mut start, mut rest) = ([b'-'; 65], 65, number.unsigned_abs());
         while rest > 0 || start == text.len() {
             start -= 1;
-            text[start] = digit(rest % u64::from(base));
-            rest /= u64::from(base);
+            let (quotient, remainder) = divide_double(rest, base);
+            (text[start], rest) = (digit(remainder), quotient);
         }
         Self {
             text,
@@ -113,9 +114,9 @@ fn hold(machine: &mut Machine, byte: u8) -> Result {
 }
 
 fn next_digit(machine: &mut Machine) -> Result {
-    let (number, base) = (machine.pop_double()? as u64, u64::from(machine.base()?));
-    machine.push_double((number / base) as i64)?;
-    hold(machine, digit(number % base))
+    let (quotient, remainder) = divide_double(machine.pop_double()? as u64, machine.base()?);
+    machine.push_double(quotient as i64)?;
+    hold(machine, digit(remainder))
 }
 
 fn end_picture(machine: &mut Machine) -> Result {

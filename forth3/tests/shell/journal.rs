@@ -49,8 +49,8 @@ fn what_defines_or_stores_comes_back_and_nothing_else_runs_again() {
         ),
         (
             "defer d\r' negate is d\r: i 4 ;\rimmediate",
-            ": t i literal d ; t .",
-            "-4",
+            "bl word i find nip . i d .",
+            "1 -4",
         ),
         (": a 1 ; marker m : a 2 ;\rm", "a .", "1"),
         ("0 [if] : a 1 ;\r[else] : a 2 ;\r[then]", "a .", "2"),
@@ -74,7 +74,6 @@ fn what_defines_or_stores_comes_back_and_nothing_else_runs_again() {
                 ("> ", format!("{shown} ok.")),
                 "{typed}"
             );
-            flash.0.borrow_mut().power = 0;
         }
     }
 }

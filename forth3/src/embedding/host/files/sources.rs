@@ -54,7 +54,9 @@ pub(super) async fn include(
         match files.open_source(&path).await {
             Ok(file) => {
                 machine.push_source(Origin::File(file), path.into_bytes())?;
-                machine.source()?.identity = identity;
+                let source = machine.source()?;
+                source.identity = identity;
+                source.at_end = Some(Machine::note_included);
                 machine.recount();
                 return Ok(true);
             }

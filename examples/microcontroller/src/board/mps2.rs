@@ -1,8 +1,14 @@
-//! The first CMSDK UART of Arm's MPS2 board.
+//! The first CMSDK UART of Arm's MPS2 board. It has no flash, so a part of the RAM that holds the
+//! firmware stands in for some.
+
+use core::ops::Range;
 
 // Linked for its critical section, which the heap needs.
 use cortex_m as _;
-pub(super) use cortex_m_rt::entry;
+pub(crate) use cortex_m_rt::entry;
+
+pub(crate) const SAVED: Range<u32> = 0x3_0000..0x4_0000;
+pub(super) const ERASE_SIZE: usize = 1024;
 
 const DATA: *mut u32 = 0x4000_4000 as _;
 const STATE: *mut u32 = 0x4000_4004 as _;
@@ -21,7 +27,7 @@ pub(super) fn start_uart() {
     }
 }
 
-pub(super) fn try_read() -> Option<u8> {
+pub(crate) fn try_read() -> Option<u8> {
     // SAFETY: as above.
     unsafe { (STATE.read_volatile() & RX_FULL != 0).then(|| DATA.read_volatile() as u8) }
 }
@@ -32,4 +38,20 @@ pub(super) fn write(byte: u8) {
         while STATE.read_volatile() & TX_FULL != 0 {}
         DATA.write_volatile(byte.into());
     }
+}
+
+/// # Safety
+///
+/// `block` must be the start of a block in [`SAVED`].
+pub(super) unsafe fn erase(block: *mut u32) {
+    // SAFETY: the caller vouches for the block.
+    unsafe { block.cast::<u8>().write_bytes(0xff, ERASE_SIZE) }
+}
+
+/// # Safety
+///
+/// `place` must be in [`SAVED`].
+pub(super) unsafe fn program(place: *mut u32, word: u32) {
+    // SAFETY: the caller vouches for the place.
+    unsafe { place.write_volatile(place.read_volatile() & word) }
 }
