@@ -28,6 +28,11 @@ bench-disks: (bench-growth "fat/")
 bench-tasks: (need "erlang") (optimised "holdall")
     tools/bench/tasks/run {{ release }}/holdall
 
+# Measure forth3 as a library beside Rhai and mlua
+[group('bench')]
+bench-embed:
+    @cargo run --quiet --release -p forth3-bench-embed --features peers
+
 [private]
 beside-gforth runs program: (need "gforth") (optimised "forth3-cli")
     #!/usr/bin/env bash

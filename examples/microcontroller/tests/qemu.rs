@@ -156,7 +156,7 @@ fn it_computes_and_recovers_from_faults() {
     board.fails("0 @", "invalid memory address");
     board.fails(&"1 ".repeat(200), "a line has at most");
     assert_eq!(board.line("21\x7f0 fib ."), "6765 ok.");
-    assert_eq!(board.line("\x1b[A\x01\x1b[3~1"), "55 ok.");
+    assert_eq!(board.line("\x1b[A\x1b[H\x1b[3~1"), "55 ok.");
     board.press("3 NEGA\t");
     board.read_to("negate ");
     assert_eq!(board.line("."), "-3 ok.");
@@ -208,7 +208,7 @@ fn it_holds_250_definitions_and_outlives_programs_that_want_more() {
     board.fails(": deep recurse 1 ; deep", "return stack overflow");
     board.fails(": pile begin 1 again ; pile", "stack overflow");
     board.fails("100000 allot", "out of memory");
-    board.fails(": nest s\" nest\" evaluate ; nest", "in nest");
+    board.fails(": nest s\" nest\" evaluate ; nest", "out of memory");
     board.line("marker undo");
     let definitions = fill(&mut board, "9 0 do i 3 mod if i . then loop");
     assert_eq!(board.reset(), "");
@@ -239,6 +239,18 @@ fn it_holds_250_definitions_and_outlives_programs_that_want_more() {
         "the stack came within {spare} bytes of the heap"
     );
     assert!(definitions.min(longer) >= 250);
+}
+
+#[test]
+fn data_can_have_the_room_of_definitions() {
+    let mut board = Board::boot(SHELL);
+    for n in 0..3 {
+        assert_eq!(
+            board.line(&format!("create big{n} 3000 allot  big{n} 3000 7 fill")),
+            "ok."
+        );
+    }
+    assert_eq!(board.line(": last big2 2999 + c@ ;  last ."), "7 ok.");
 }
 
 #[test]

@@ -2,21 +2,25 @@
 //!
 //! Connect twice, with `nc 127.0.0.1 PORT`. Type `hear type` in one, and `s" hi" say` in the other.
 
-mod words;
-
-use std::{error::Error, net::Ipv4Addr, process::ExitCode, time::Duration};
+use std::{error::Error, io, net::Ipv4Addr, process::ExitCode, time::Duration};
 
 use clap::Parser;
-use forth3::Ending;
+use embedded_io_adapters::tokio_1::FromTokio;
+use forth3::{Config, Forth, Shell};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    net::{TcpListener, tcp::OwnedReadHalf},
-    sync::{Semaphore, broadcast},
-    time::{sleep, timeout},
+    io::AsyncWriteExt,
+    net::{TcpListener, TcpStream},
+    sync::{
+        Semaphore,
+        broadcast::{Receiver, Sender},
+    },
+    time::sleep,
 };
-use words::{Client, Vm, send};
 
-const LINE_LIMIT: usize = 4096;
+const PRELUDE: &str = r#"
+    : say ( addr len -- )  dup 256 u> abort" a message has at most 256 bytes" (say) ;
+    : countdown ( n -- )  begin ?dup while dup . 1- 1000 ms repeat ." go! " ;
+"#;
 
 /// Each VM may use a mebibyte, so this bounds the server's memory. Other clients wait their turn.
 static SEATS: Semaphore = Semaphore::const_new(256);
@@ -34,9 +38,44 @@ struct Options {
     timeout: u64,
 }
 
+/// The host context: what a client has yet to hear.
+type Inbox = Receiver<String>;
+
+fn prepare(room: Sender<String>) -> Result<Forth<Inbox>, forth3::Error> {
+    let mut forth = Forth::new(room.subscribe(), Config::strict())?;
+    forth.register_async("ms", |ms: u32| sleep(Duration::from_millis(ms.into())))?;
+    forth.register_async("hear", async |inbox: &mut Inbox| inbox.recv().await)?;
+    forth.register("(say)", move |message: &str| {
+        match message.contains(char::is_control) {
+            true => Err("a message must be plain text"),
+            false => room
+                .send(message.into())
+                .map(drop)
+                .or(Err("no one is listening")),
+        }
+    })?;
+    forth.eval(PRELUDE)?;
+    forth.revoke("(say)")?;
+    Ok(forth)
+}
+
+async fn serve(
+    mut forth: Forth<Inbox>,
+    mut stream: TcpStream,
+    patience: Duration,
+) -> io::Result<()> {
+    stream
+        .write_all(b"forth3. Try: 3 countdown   s\" hi\" say   hear type   bye\n")
+        .await?;
+    let (input, output) = stream.split();
+    let mut shell = Shell::new(FromTokio::new(input), FromTokio::new(output)).plain();
+    let ending = shell.run_with_timeout(&mut forth, || sleep(patience)).await;
+    ending.map(drop).map_err(io::Error::other)
+}
+
 async fn listen(options: Options) -> Result<(), Box<dyn Error>> {
-    let room = broadcast::Sender::new(64);
-    let prepared = words::prepare(room.clone())?;
+    let room = Sender::new(64);
+    let prepared = prepare(room.clone())?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await?;
     println!("listening on {}", listener.local_addr()?);
     loop {
@@ -46,43 +85,14 @@ async fn listen(options: Options) -> Result<(), Box<dyn Error>> {
             sleep(Duration::from_millis(100)).await;
             continue;
         };
-        let (input, socket) = stream.into_split();
-        let inbox = room.subscribe();
-        let vm = prepared.fork(Some(Client { socket, inbox }))?;
+        let forth = prepared.fork(room.subscribe())?;
         tokio::spawn(async move {
             // An error here means that the client has gone.
-            serve(vm, input, Duration::from_secs(options.timeout))
+            serve(forth, stream, Duration::from_secs(options.timeout))
                 .await
                 .ok();
             drop(seat);
         });
-    }
-}
-
-async fn serve(mut vm: Vm, input: OwnedReadHalf, patience: Duration) -> Result<(), forth3::Error> {
-    let mut input = BufReader::new(input);
-    let greeting = b"forth3. Try: 3 countdown   s\" hi\" say   hear type   bye\n";
-    send(vm.forth_mut(), greeting).await?;
-    loop {
-        let (mut line, mut limited) = (Vec::new(), (&mut input).take(LINE_LIMIT as u64 + 1));
-        match limited.read_until(b'\n', &mut line).await {
-            Ok(0) | Err(_) => return Ok(()),
-            Ok(1..=LINE_LIMIT) => {}
-            Ok(_) => return send(vm.forth_mut(), b"a line has at most 4096 bytes\n").await,
-        }
-        let run = async {
-            vm.forth_mut().begin_line(line)?;
-            vm.finish().await
-        };
-        // Dropping the job's future stops it, wherever it is.
-        let reply = match timeout(patience, run).await {
-            Ok(Ok(Ending::Bye)) => return Ok(()),
-            Ok(Ok(_)) if vm.forth().is_defining() => continue,
-            Ok(Ok(_)) => "ok.\n".into(),
-            Ok(Err(report)) => format!("{}\n", report.compact()),
-            Err(_) => "timed out\n".into(),
-        };
-        send(vm.forth_mut(), reply.as_bytes()).await?;
     }
 }
 

@@ -81,6 +81,10 @@ fn a_client_that_waits_holds_up_no_one_and_its_output_comes_first() {
     assert_eq!(speaker.ask("1 ms s\" hello \" say"), "ok.");
     assert_eq!(listener.reply(), "hello ok.");
     assert!(speaker.ask(r#"s\" \e[2J" say"#).contains("plain text"));
+    speaker.reply();
+    assert!(speaker.ask("pad 257 say").contains("at most 256"));
+    speaker.reply();
+    assert!(speaker.ask("pad 257 (say)").starts_with("unknown word"));
 }
 
 #[test]
@@ -89,6 +93,7 @@ fn a_line_is_limited_in_work_and_in_time() {
     let mut client = server.connect();
     let nap = ": nap begin 9999 ['] ms catch drop again ; nap";
     assert_eq!(client.ask(nap), "timed out");
+    assert!(client.reply().starts_with("in ms"));
     assert_eq!(client.ask("' nap drop depth ."), "0 ok.");
 
     let server = Server::start(&[]);
@@ -99,16 +104,12 @@ fn a_line_is_limited_in_work_and_in_time() {
 }
 
 #[test]
-fn bye_or_an_endless_line_ends_only_that_connection() {
+fn bye_ends_only_that_connection_and_a_long_line_only_itself() {
     let server = Server::start(&[]);
     let mut leaver = server.connect();
     assert_eq!(leaver.send("bye").0.read(&mut [0]).unwrap(), 0);
-    assert_eq!(server.connect().ask(&" ".repeat(4094)), "ok.");
-    assert!(
-        server
-            .connect()
-            .ask(&" ".repeat(4095))
-            .contains("at most 4096")
-    );
-    assert_eq!(server.connect().ask("1 ."), "1 ok.");
+    let mut client = server.connect();
+    assert_eq!(client.ask(&" ".repeat(8192)), "ok.");
+    assert!(client.ask(&" ".repeat(8193)).contains("at most 8192"));
+    assert_eq!(client.ask("1 ."), "1 ok.");
 }

@@ -9,8 +9,8 @@ pub(super) struct Origin {
     code: CodeMark,
     text: u32,
     here: u32,
-    /// Zero stands for none, as the first word is built in.
-    latest: WordId,
+    /// How many words back the latest definition was. Zero stands for none that near.
+    latest: u16,
     lists: u16,
 }
 
@@ -20,7 +20,10 @@ impl Dictionary {
             code: self.code.mark(),
             text: self.text.end(),
             here,
-            latest: self.facts.latest.unwrap_or_default(),
+            latest: self
+                .facts
+                .latest
+                .map_or(0, |word| (self.len() - word.0).try_into().unwrap_or(0)),
             lists: self.facts.lists,
         }
     }
@@ -45,7 +48,9 @@ impl Dictionary {
     /// Their code stays if some of it is running: `running` is the highest address in use.
     pub(crate) fn forget(&mut self, first: WordId, running: u32) -> Result<u32> {
         let origin = *self.origins.get(first.0).ok_or(ThrowCode::INVALID_FORGET)?;
-        self.revoked.forget_from(first)?;
+        if let Some(forget_marks) = self.facts.forget_marks {
+            forget_marks(self, first)?;
+        }
         for index in (first.0..self.len()).rev() {
             self.unchain(WordId(index));
         }
@@ -55,7 +60,8 @@ impl Dictionary {
         truncate(&mut self.sources, sources);
         self.included.forget_after(first.0);
         truncate(&mut self.list_ranges, origin.lists.into());
-        let latest = Some(origin.latest).filter(|&word| word.0 != 0 && !self.is_revoked(word));
+        let latest = Some(WordId(first.0 - u32::from(origin.latest)))
+            .filter(|&word| word != first && !self.is_revoked(word));
         let facts = &mut self.facts;
         (facts.stamp, facts.inherited) = (facts.stamp.successor(), facts.inherited.min(first.0));
         (facts.latest, facts.lists) = (latest, origin.lists);

@@ -29,7 +29,10 @@ pub(crate) struct Layers {
 impl Layers {
     /// An empty bottom layer, to be filled and then [sealed](Dictionary::seal).
     pub(crate) fn new(built_in: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
-        let top = try_arc(Dictionary::bottom(built_in, quota)?)?;
+        let mut top = empty_layer()?;
+        Arc::get_mut(&mut top)
+            .ok_or(OutOfMemory)?
+            .become_bottom(built_in, quota)?;
         Ok(Self { top, own_from: 0 })
     }
 
@@ -49,7 +52,7 @@ impl Layers {
     }
 
     /// Readies it for a change to a word in a frozen layer. Firmware that never forks has no need.
-    pub(crate) fn allow_flattening(&self) {
+    fn allow_flattening(&self) {
         self.top.flattener.call_once(|| Self::flatten_for);
     }
 
@@ -86,7 +89,8 @@ impl Layers {
         self.edit_from(WordId(u32::MAX), quota)
     }
 
-    /// The top layer, once it holds `word` and all later ones, so that they can be changed.
+    /// The top layer, once it holds `word` and all later ones, so that they can be changed. A
+    /// built-in word can be changed only until its layer is sealed.
     pub(crate) fn edit_from(
         &mut self,
         word: WordId,
@@ -94,30 +98,27 @@ impl Layers {
     ) -> Result<&mut Dictionary, OutOfMemory> {
         let top = &self.top;
         let is_frozen = self.is_inherited() || top.is_sealed || !is_unique(top);
-        if is_frozen || word.0 < top.words.start {
+        if is_frozen || word.0 < top.words.start && top.depth > 0 {
             match top.flattener.get() {
                 Some(flatten_for) => flatten_for(self, word, quota),
                 None => self.add_layer(quota),
             }?;
         }
-        let top = Arc::get_mut(&mut self.top);
-        top.filter(|top| word.0 >= top.words.start)
-            .ok_or(OutOfMemory)
+        Arc::get_mut(&mut self.top).ok_or(OutOfMemory)
     }
 
     #[cold]
     fn add_layer(&mut self, quota: &mut Quota) -> Result<(), OutOfMemory> {
         let mut after = *quota;
-        let mut layer = self.layer_over(Some(&self.top), &mut after)?;
-        layer.rechain(0, &mut after)?;
-        (self.top, *quota) = (try_arc(layer)?, after);
+        self.top = self.layer_over(&self.top, &mut after)?;
+        *quota = after;
         Ok(())
     }
 
     /// Makes the top layer its own, and one that holds `word` if that is in the dictionary.
     fn flatten_for(&mut self, word: WordId, quota: &mut Quota) -> Result<(), OutOfMemory> {
         let depth = match word.0 < self.top.len() {
-            true => self.top.layer_of(word.0, |layer| layer.words.start).depth,
+            true => self.top.layer_of_word(word).depth.max(1),
             false => self.depth_for_a_new_layer(),
         };
         self.replace_from(depth, quota)?;
@@ -151,42 +152,49 @@ impl Layers {
         };
         let layer = self.flatten(depth, &mut after);
         quota.work = after.work;
-        self.top = try_arc(layer?)?;
+        self.top = layer?;
         (*quota, self.own_from) = (after, self.own_from.min(depth));
         Ok(())
     }
 
-    fn flatten(&self, depth: u8, quota: &mut Quota) -> Result<Dictionary, OutOfMemory> {
+    fn flatten(&self, depth: u8, quota: &mut Quota) -> Result<Arc<Dictionary>, OutOfMemory> {
         let top = &*self.top;
         let at = |depth: u8| top.layers().find(|layer| layer.depth == depth);
-        let below = at(depth).map_or(Some(&self.top), |lowest| lowest.below.as_ref());
-        let mut flat = self.layer_over(below, quota)?;
+        let below = at(depth).and_then(|lowest| lowest.below.as_ref());
+        let mut whole = self.layer_over(below.unwrap_or(&self.top), quota)?;
+        let flat = Arc::get_mut(&mut whole).ok_or(OutOfMemory)?;
         for layer in (depth..).map_while(at) {
             flat.absorb(layer, quota)?;
         }
         flat.rechain(flat.words.items.len(), quota)?;
-        Ok(flat)
+        Ok(whole)
     }
 
     /// An empty layer, with all that the top one knows of the whole.
     fn layer_over(
         &self,
-        below: Option<&Arc<Dictionary>>,
+        below: &Arc<Dictionary>,
         quota: &mut Quota,
-    ) -> Result<Dictionary, OutOfMemory> {
+    ) -> Result<Arc<Dictionary>, OutOfMemory> {
         quota.charge(size_of::<Dictionary>())?;
-        let mut layer = Dictionary::default();
-        if let Some(below) = below {
-            layer.words.start = below.words.end();
-            layer.origins.start = below.origins.end();
-            layer.text.start = below.text.end();
-            layer.code = below.code.sequel();
-            (layer.below, layer.depth) = (Some(Arc::clone(below)), below.depth + 1);
-        }
-        (layer.facts, layer.revoked) = (self.top.facts, self.top.revoked.clone());
+        let (mut whole, top) = (empty_layer()?, &self.top);
+        let layer = Arc::get_mut(&mut whole).ok_or(OutOfMemory)?;
+        (layer.below, layer.depth) = (Some(Arc::clone(below)), below.depth + 1);
+        (layer.words.start, layer.origins.start) = (below.words.end(), below.origins.end());
+        layer.text.start = below.text.end();
+        layer.code.follow(&below.code);
+        (layer.revoked, layer.homonyms) = (top.revoked.clone(), top.homonyms.clone());
+        layer.facts = top.facts;
         layer.facts.inherited = self.first_own_word();
-        Ok(layer)
+        layer.rechain(0, quota)?;
+        Ok(whole)
     }
+}
+
+/// It is filled in where it lies, which spares a microcontroller's stack and flash.
+#[inline(never)]
+fn empty_layer() -> Result<Arc<Dictionary>, OutOfMemory> {
+    try_arc(Dictionary::default())
 }
 
 impl Deref for Layers {
@@ -247,6 +255,7 @@ impl Dictionary {
 
     fn footprint(&self) -> usize {
         size_of::<Self>()
+            + footprint(&self.built_in)
             + self.words.footprint()
             + self.origins.footprint()
             + self.text.footprint()

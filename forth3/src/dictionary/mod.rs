@@ -1,12 +1,14 @@
 //! The dictionary: tables of words, names and code, in layers that forks share.
 
+mod built_in;
 mod code;
 mod forgetting;
 mod included;
 mod layers;
+mod marks;
 mod names;
 mod op;
-mod revoked;
+mod reserve;
 mod table;
 mod token;
 mod word;
@@ -14,6 +16,8 @@ mod word;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use built_in::BuiltIn;
+pub(crate) use built_in::{Heading, Manner, Peculiarity, TokenUse};
 #[cfg(feature = "optimiser")]
 pub(crate) use code::{Check, Places, Run, Site, Translation};
 use code::{Code, NO_CODE};
@@ -21,8 +25,8 @@ pub(crate) use code::{HALT, Place};
 use forgetting::Origin;
 use included::Included;
 pub(crate) use layers::Layers;
+use marks::Marks;
 pub(crate) use op::{Body, Label, Op};
-use revoked::Revoked;
 pub(crate) use table::Table;
 use token::Stamp;
 pub use token::Xt;
@@ -41,8 +45,6 @@ use crate::{
 
 pub(crate) const NAME_LIMIT: usize = 255;
 const WORD_LIMIT: u32 = 1 << 24;
-/// What the name and the strings of a definition of one line take, on average.
-const TEXT_PER_DEFINITION: usize = 8;
 
 /// A run of built-in or host words that `help` lists together.
 #[derive(Clone)]
@@ -68,6 +70,7 @@ pub(crate) struct Facts {
     permanent: u32,
     /// How many came from the parent of the VM that wrote this layer.
     inherited: u32,
+    forget_marks: Option<marks::Forgetter>,
     /// Counts the times that words were revoked, so that machine code can tell.
     pub(crate) revocations: u32,
     /// Where the name of a source file was last put in the text.
@@ -84,8 +87,11 @@ pub(crate) struct Dictionary {
     is_sealed: bool,
     flattener: spin::once::Once<layers::Flattener>,
     pub(crate) facts: Facts,
-    revoked: Revoked,
+    revoked: Marks,
+    homonyms: Marks,
 
+    /// The bottom layer has only these, and no other has any.
+    built_in: Vec<BuiltIn>,
     words: Table<Word>,
     /// One for each of its words that a program may forget, which are the last ones.
     origins: Table<Origin>,
@@ -103,23 +109,10 @@ pub(crate) struct Dictionary {
 }
 
 impl Dictionary {
-    fn bottom(words: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
-        let mut dictionary = Self {
-            code: Code::new(words, quota)?,
-            ..Self::default()
-        };
-        dictionary.facts.lists = WordList::FORTH.0;
-        quota.reserve_exactly(&mut dictionary.words.items, words)?;
-        dictionary.rechain(words, quota)?;
-        Ok(dictionary)
-    }
-
-    /// Makes room in this layer for so many definitions of one line.
-    pub(crate) fn reserve(&mut self, words: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
-        self.code.reserve(words, quota)?;
-        quota.reserve_exactly(&mut self.words.items, words)?;
-        quota.reserve_exactly(&mut self.origins.items, words)?;
-        quota.reserve_exactly(&mut self.text.items, words * TEXT_PER_DEFINITION)?;
+    fn become_bottom(&mut self, words: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        self.facts.lists = WordList::FORTH.0;
+        self.code.begin(words, quota)?;
+        quota.reserve_exactly(&mut self.built_in, words)?;
         self.rechain(words, quota)
     }
 
@@ -160,14 +153,46 @@ impl Dictionary {
     }
 
     /// A word that code refers to, unless it has been forgotten since.
+    #[cfg_attr(feature = "optimiser", inline(always))]
+    pub(crate) fn get(&self, id: WordId) -> Option<Word> {
+        self.layer_of_word(id).own(id.0)
+    }
+
+    /// A word that is in the dictionary.
+    pub(crate) fn word(&self, id: WordId) -> Word {
+        self.get(id).expect("a word is used only while it is there")
+    }
+
+    /// A word of this layer that is not built in. [`Layers::edit_from`] can make it any other.
+    pub(crate) fn word_mut(&mut self, id: WordId) -> Result<&mut Word, OutOfMemory> {
+        self.words.get_mut(id.0).ok_or(OutOfMemory)
+    }
+
     #[inline(always)]
-    pub(crate) fn get(&self, id: WordId) -> Option<&Word> {
-        self.item(id.0, |layer| &layer.words)
+    fn layer_of_word(&self, id: WordId) -> &Self {
+        self.layer_of(id.0, |layer| layer.words.start)
+    }
+
+    #[cfg_attr(feature = "optimiser", inline(always))]
+    fn own(&self, index: u32) -> Option<Word> {
+        match self.words.get(index) {
+            Some(word) => Some(*word),
+            None => self.built_in.get(index as usize).map(BuiltIn::word),
+        }
+    }
+
+    /// Says where the code of a word of this layer starts.
+    fn set_entry(&mut self, id: WordId, entry: u32) -> Result<(), OutOfMemory> {
+        match self.built_in.get_mut(id.index()) {
+            Some(word) => word.entry = entry.try_into().or(Err(OutOfMemory))?,
+            None => self.word_mut(id)?.entry = entry,
+        }
+        Ok(())
     }
 
     /// Whether a program can come to know of a word.
     pub(crate) fn is_listed(&self, id: WordId) -> bool {
-        !self[id].hidden && !self.is_revoked(id)
+        !self.word(id).hidden && !self.is_revoked(id)
     }
 
     /// Where a word's code starts.
@@ -191,7 +216,7 @@ impl Dictionary {
     }
 
     pub(crate) fn name(&self, id: WordId) -> &[u8] {
-        self.get(id).map_or(&[], |word| self.name_of(word))
+        self.get(id).map_or(&[], |word| self.name_of(&word))
     }
 
     /// A word's name as a message gives it.
@@ -224,7 +249,7 @@ impl Dictionary {
 
     /// The word that a synonym stands for, or else the word itself.
     pub(crate) fn meaning(&self, id: WordId) -> WordId {
-        match self[id].role {
+        match self.word(id).role {
             Role::Synonym(original) if !self.is_revoked(original) => original,
             _ => id,
         }
@@ -365,7 +390,7 @@ impl Dictionary {
 
     /// The text that defined a colon word, if it was kept.
     pub(crate) fn source(&self, id: WordId) -> Option<Span> {
-        let sources = &self.layer_of(id.0, |layer| layer.words.start).sources;
+        let sources = &self.layer_of_word(id).sources;
         let at = sources.binary_search_by_key(&id, |&(word, _)| word).ok()?;
         Some(sources[at].1)
     }
@@ -386,21 +411,5 @@ impl Text for Dictionary {
         let text = &self.layer_of(offset, |layer| layer.text.start).text;
         let rest = text.items.get(offset.wrapping_sub(text.start) as usize..);
         rest.unwrap_or_default()
-    }
-}
-
-impl core::ops::Index<WordId> for Dictionary {
-    type Output = Word;
-
-    fn index(&self, id: WordId) -> &Word {
-        let words = &self.layer_of(id.0, |layer| layer.words.start).words;
-        &words.items[(id.0 - words.start) as usize]
-    }
-}
-
-/// For the words of this layer, which [`Layers::edit_from`] can make any word.
-impl core::ops::IndexMut<WordId> for Dictionary {
-    fn index_mut(&mut self, id: WordId) -> &mut Word {
-        &mut self.words.items[(id.0 - self.words.start) as usize]
     }
 }

@@ -1,6 +1,6 @@
 //! Finding a word by its name. Each layer has hash chains that start at their newest word.
 
-use super::{Dictionary, NAME_LIMIT, Role, Word, WordId, WordList, word::END_OF_CHAIN};
+use super::{Dictionary, NAME_LIMIT, Word, WordId, WordList, word::END_OF_CHAIN};
 use crate::{
     error::{OutOfMemory, Result},
     quota::Quota,
@@ -34,10 +34,10 @@ impl Dictionary {
     /// A built-in word, whatever programs have defined or the host has revoked since.
     pub(crate) fn builtin(&self, name: &str) -> Result<WordId> {
         let bottom = self.layers().last().unwrap_or(self);
-        let mut is_built_in = |_, word: &Word| matches!(word.role, Role::Builtin);
+        let mut any = |_, _: &Word| true;
         [WordList::INTERNAL, WordList::FORTH]
             .into_iter()
-            .find_map(|list| bottom.search(name.as_bytes(), list, &mut 0, &mut is_built_in))
+            .find_map(|list| bottom.search(name.as_bytes(), list, &mut 0, &mut any))
             .ok_or_else(|| Self::unknown(name.as_bytes()))
     }
 
@@ -57,10 +57,10 @@ impl Dictionary {
         *work += name.len();
         for layer in self.layers() {
             let mut index = *layer.chains.get(hash & layer.chain_mask())?;
-            while let Some(word) = layer.words.get(index) {
+            while let Some(word) = layer.own(index) {
                 if word.list == list
-                    && layer.name_of(word).eq_ignore_ascii_case(name)
-                    && accepts(WordId(index), word)
+                    && layer.name_of(&word).eq_ignore_ascii_case(name)
+                    && accepts(WordId(index), &word)
                 {
                     return Some(WordId(index));
                 }
@@ -78,7 +78,7 @@ impl Dictionary {
 
     /// Where the chain that a word belongs in starts, if it has a name.
     fn chain_of(&mut self, id: WordId) -> Option<&mut u32> {
-        let (word, name) = (&self[id], self.name(id));
+        let (word, name) = (self.word(id), self.name(id));
         let chain = (!name.is_empty()).then(|| hash(name, word.list))? & self.chain_mask();
         self.chains.get_mut(chain)
     }
@@ -86,13 +86,17 @@ impl Dictionary {
     pub(super) fn chain(&mut self, id: WordId) {
         if let Some(chain) = self.chain_of(id) {
             let older = core::mem::replace(chain, id.0);
-            self[id].older = older;
+            if let Some(word) = self.built_in.get_mut(id.index()) {
+                word.older = older as u16;
+            } else if let Ok(word) = self.word_mut(id) {
+                word.older = older;
+            }
         }
     }
 
     /// Takes out the newest word.
     pub(super) fn unchain(&mut self, id: WordId) {
-        let older = self[id].older;
+        let older = self.word(id).older;
         if let Some(chain) = self.chain_of(id) {
             *chain = older;
         }

@@ -16,21 +16,12 @@ pub(crate) struct Table<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self::starting_at(0)
+        let (start, items) = (0, Vec::new());
+        Self { start, items }
     }
 }
 
 impl<T> Table<T> {
-    pub(super) fn starting_at(start: u32) -> Self {
-        let items = Vec::new();
-        Self { start, items }
-    }
-
-    /// The part of the next layer.
-    pub(super) fn sequel(&self) -> Self {
-        Self::starting_at(self.end())
-    }
-
     pub(crate) fn end(&self) -> u32 {
         self.start + self.items.len() as u32
     }
@@ -42,6 +33,12 @@ impl<T> Table<T> {
 
     pub(super) fn get_mut(&mut self, index: u32) -> Option<&mut T> {
         self.items.get_mut(index.wrapping_sub(self.start) as usize)
+    }
+
+    /// Makes room for just so many more.
+    pub(super) fn reserve(&mut self, more: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let len = self.items.len() + more;
+        quota.reserve_exactly(&mut self.items, len)
     }
 
     /// Drops the items from `end` on.

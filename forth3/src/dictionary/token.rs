@@ -47,12 +47,12 @@ impl Stamp {
 
 impl Dictionary {
     pub(crate) fn xt(&self, id: WordId) -> Xt {
-        self[id].stamp.token_of(id)
+        self.word(id).stamp.token_of(id)
     }
 
     /// The word that has this token, even if no program may use that.
-    #[inline(always)]
-    pub(crate) fn bearer(&self, xt: Xt) -> Option<(WordId, &Word)> {
+    #[cfg_attr(feature = "optimiser", inline(always))]
+    pub(crate) fn bearer(&self, xt: Xt) -> Option<(WordId, Word)> {
         let (mut id, stamp) = (
             WordId((xt.0 as u16).into()),
             Stamp((xt.0 >> u16::BITS) as u16),
@@ -69,10 +69,10 @@ impl Dictionary {
 
     /// The word for a token that a program has given, which it may have guessed. The helpers of
     /// built-in words are refused too, or they would be a way round a word that is revoked.
-    #[inline(always)]
-    pub(crate) fn callable(&self, xt: Xt) -> Option<(WordId, &Word)> {
+    #[cfg_attr(feature = "optimiser", inline(always))]
+    pub(crate) fn callable(&self, xt: Xt) -> Option<(WordId, Word)> {
         let is_open =
-            |&(id, word): &(_, &Word)| word.list != WordList::INTERNAL && !self.is_revoked(id);
+            |&(id, word): &(_, Word)| word.list != WordList::INTERNAL && !self.is_revoked(id);
         self.bearer(xt).filter(is_open)
     }
 

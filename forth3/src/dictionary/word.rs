@@ -132,6 +132,17 @@ pub(crate) struct Effect {
     pub(crate) leaves: u8,
 }
 
+/// What the optimiser knows of a word, for its callers.
+#[cfg(feature = "optimiser")]
+#[derive(Clone, Copy, Default)]
+pub(super) struct Inlining {
+    pub(super) effect: Effect,
+    /// Where its operations are kept.
+    pub(super) start: u32,
+    /// How many there are: none if it is not inlined.
+    pub(super) len: u8,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
     pub(crate) name: Name,
@@ -141,20 +152,12 @@ pub(crate) struct Word {
     pub(crate) compile_only: bool,
     /// It cannot be found: it is unfinished, or has no name of its own.
     pub(crate) hidden: bool,
-    /// Other Forths mean something else by its name, so a test for that name does not report it.
-    pub(crate) homonym: bool,
     /// Where its code starts.
     pub(crate) entry: u32,
     #[cfg(feature = "optimiser")]
-    pub(super) effect: Effect,
+    pub(super) inlining: Inlining,
     /// The upper half of its execution token.
     pub(super) stamp: Stamp,
-    /// Where its operations are kept for inlining.
-    #[cfg(feature = "optimiser")]
-    pub(super) inline_start: u32,
-    /// How many there are: none if it is not inlined.
-    #[cfg(feature = "optimiser")]
-    pub(super) inline_len: u8,
     /// The next older word with the same hash bucket, or `END_OF_CHAIN`.
     pub(super) older: u32,
 }
@@ -170,15 +173,10 @@ impl Word {
             immediate: false,
             compile_only: false,
             hidden: false,
-            homonym: false,
             entry: NO_CODE,
             #[cfg(feature = "optimiser")]
-            effect: Effect::default(),
+            inlining: Inlining::default(),
             stamp: Stamp::default(),
-            #[cfg(feature = "optimiser")]
-            inline_start: 0,
-            #[cfg(feature = "optimiser")]
-            inline_len: 0,
             older: END_OF_CHAIN,
         }
     }

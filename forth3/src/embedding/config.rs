@@ -54,6 +54,7 @@ pub struct Config {
     pub keep_source: bool,
     /// Whether the `optimiser` feature does its work. Turning it off serves only to test that.
     pub optimise: bool,
+    reserves_all: bool,
     diagnostics: Option<&'static Diagnostics>,
 }
 
@@ -75,6 +76,7 @@ impl Config {
             reserved_definitions: 0,
             keep_source: true,
             optimise: true,
+            reserves_all: false,
             diagnostics: Some(&DIAGNOSTICS),
         }
     }
@@ -99,37 +101,23 @@ impl Config {
         }
     }
 
-    /// For a microcontroller whose whole heap has so many bytes: the core words, stacks of 128 and 64,
-    /// and room made at the start for as many definitions as fit.
+    /// For a microcontroller that gives Forth so many bytes of heap: the core words, and stacks of
+    /// 128 and 64. The VM leaves 3 KiB of them to a [`Shell`](crate::Shell), error reports and the
+    /// gaps between blocks.
     ///
-    /// A few kilobytes are kept from the VM, for a [`Shell`](crate::Shell), error reports and the
-    /// gaps between blocks. Other word sets take their room from that of definitions, so with more of
-    /// them, lower [`Config::reserved_definitions`].
+    /// It makes room at the start for as many definitions as fit, up to
+    /// [`Config::reserved_definitions`], and gives that back as programs take data space.
     pub const fn small(heap: usize) -> Self {
-        const KEPT_FREE: usize = 3 << 10;
-        // The core words and what a job needs, and then each definition of one line.
-        let (fixed, each) = match (cfg!(feature = "optimiser"), size_of::<usize>()) {
-            (false, ..=4) => (14 << 10, 120),
-            (false, _) => (22 << 10, 130),
-            (true, ..=4) => (34 << 10, 240),
-            (true, _) => (42 << 10, 260),
-        };
-        let memory = heap.saturating_sub(KEPT_FREE);
-        let definitions = memory.saturating_sub(fixed) / each;
         Self {
-            memory,
+            memory: heap.saturating_sub(3 << 10),
             data_stack: 128,
             return_stack: 64,
             float_stack: 32,
             handles: 16,
             callbacks: 1,
             output_buffer: 32,
-            // A heap with room for more has room to move them.
-            reserved_definitions: if definitions > 1000 {
-                1000
-            } else {
-                definitions as u16
-            },
+            reserved_definitions: 500,
+            reserves_all: true,
             keep_source: false,
             ..Self::new(&[])
         }
@@ -154,6 +142,7 @@ impl Config {
             output_buffer: self.output_buffer.max(1),
             keep_source: self.keep_source,
             optimise: self.optimise,
+            reserves_all: self.reserves_all,
             diagnostics: self.diagnostics,
         };
         Machine::new(sets, topics, spare, depths, quota, settings)

@@ -305,9 +305,8 @@ impl<T> Forth<T> {
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn mark_homonym(&mut self, name: &str) -> Result<(), Error> {
-        self.machine.dictionary.allow_flattening();
-        self.machine.edit_word(self.named(name)?)?.homonym = true;
-        Ok(())
+        let word = self.named(name)?;
+        Ok(self.machine.edit_dictionary()?.mark_homonym(word)?)
     }
 
     fn add_word(&mut self, name: &str, word: HostWord<T>) -> Result<(), Error> {

@@ -118,7 +118,7 @@ impl<T> Forth<T> {
         let dictionary = &self.machine.dictionary;
         let own = dictionary.ids().skip(dictionary.first_own_word() as usize);
         own.filter_map(|id| {
-            let (word, name) = (&dictionary[id], dictionary.name(id));
+            let (word, name) = (dictionary.word(id), dictionary.name(id));
             let kind = match word.role {
                 Role::Builtin | Role::Host(_) | Role::Async(_) => return None,
                 _ if dictionary.find(name, word.list, &mut 0) != Some(id) => return None,
@@ -177,7 +177,7 @@ impl<T> Forth<T> {
 
     fn home_of(&self, name: &str, wanted: Shape) -> Result<Home, Error> {
         let (dictionary, word) = (&self.machine.dictionary, self.named(name)?);
-        let (home, shape) = match dictionary[word].role {
+        let (home, shape) = match dictionary.word(word).role {
             Role::Constant(cell) => (Home::Code(cell), Shape::Cell),
             Role::WideConstant { at, shape } => (Home::Text(at), shape),
             Role::Value { body, shape } => (Home::Memory(body), shape),

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Machine;
+use super::{Machine, boot::WORKING_ROOM};
 use crate::{
     Output, ThrowCode, Xt,
     dictionary::{Dictionary, WordId},
@@ -125,7 +125,23 @@ impl Machine {
     }
 
     pub(crate) fn allot(&mut self, bytes: i32) -> Result {
-        self.memory.allot(bytes, &mut self.quota)
+        let (size, unused) = (
+            bytes as u32 as usize,
+            self.memory.unused(&self.quota) as usize,
+        );
+        if !self.settings.reserves_all || size >= unused + self.dictionary.reserved() {
+            return self.memory.allot(bytes, &mut self.quota);
+        }
+        if size + WORKING_ROOM / 2 <= unused && self.memory.allot(bytes, &mut self.quota).is_ok() {
+            return Ok(());
+        }
+        self.edit_dictionary()?.release();
+        self.recount();
+        let allotted = self.memory.allot(bytes, &mut self.quota);
+        // Half of what is left stays free, as data space too must move to grow.
+        self.reserve_definitions(self.quota.room() / 2 / Dictionary::PER_DEFINITION)
+            .ok();
+        allotted
     }
 
     /// Appends to data space.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     ThrowCode,
-    dictionary::{Name, Op, Role, Word, WordId, WordList},
+    dictionary::{Dictionary, Layers, Name, Op, Role, Word, WordId, WordList},
     error::Result,
     memory::Memory,
     quota::Quota,
@@ -15,6 +15,13 @@ use crate::{
 
 /// The limit of each stack while the built-in words are compiled.
 const DEPTH_TO_COMPILE: u32 = 16;
+
+/// What a small VM keeps from its definitions: for stacks, variables, a line and the compiler.
+pub(super) const WORKING_ROOM: usize = if cfg!(feature = "optimiser") {
+    10 << 10
+} else {
+    3 << 10
+};
 
 impl Machine {
     /// A machine with the words of `topics`, which are those of `sets`, and room for `spare`
@@ -28,21 +35,32 @@ impl Machine {
         settings: Settings,
     ) -> Result<Self> {
         let compile = || Self::compile_built_in_words(sets, topics, settings);
-        let mut lexicon = cfg_select! {
+        let lexicon = cfg_select! {
             any(unix, windows) => super::stock::built_in_words(sets, settings.optimise, compile)?,
             _ => compile()?,
         };
         quota.charge(lexicon.footprint())?;
-        if spare > 0 {
-            lexicon
-                .edit(&mut quota)?
-                .reserve(spare.into(), &mut quota)?;
-        }
         let memory = Memory::new(&mut quota)?;
         // The margins of a stack are counted in 32 bits too.
         let depths = depths.map(|items| items.min(1 << 28));
-        quota.work = 0;
-        Ok(Self::assemble(lexicon, memory, quota, settings, depths))
+        let mut machine = Self::assemble(lexicon, memory, quota, settings, depths);
+        machine.reserve_definitions(spare.into())?;
+        machine.quota.work = 0;
+        Ok(machine)
+    }
+
+    /// Makes room for so many more, or for as many as fit if the VM is a small one.
+    pub(super) fn reserve_definitions(&mut self, mut count: usize) -> Result {
+        if self.settings.reserves_all {
+            let room = self.quota.room().saturating_sub(WORKING_ROOM);
+            count = count.min(room / Dictionary::PER_DEFINITION);
+        }
+        if count > 0 {
+            self.dictionary
+                .edit(&mut self.quota)?
+                .reserve(count, &mut self.quota)?;
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -70,7 +88,7 @@ impl Machine {
         let dictionary = machine.edit_dictionary()?;
         dictionary.facts.guarded = guarded;
         dictionary.seal();
-        Ok(machine.dictionary.with(crate::dictionary::Layers::adopt))
+        Ok(machine.dictionary.with(Layers::adopt))
     }
 
     /// Files the words from `first` on under a topic.
@@ -89,7 +107,7 @@ impl Machine {
 
     fn install(&mut self, declaration: &'static Declaration) -> Result {
         let id = self.dictionary.add_builtin(declaration, &mut self.quota)?;
-        match declaration.behaviour.implementation {
+        match declaration.implementation {
             Implementation::Ops(ops) => self.set_ops(id, ops),
             Implementation::Forth(source) => self.compile_source(id, source),
             Implementation::VaryingR(_) => self.set_ops(id, &[Op::VaryingR, Op::Builtin(id)]),
@@ -99,7 +117,6 @@ impl Machine {
 
     /// The text interpreter is itself written in Forth, so this stands in for it.
     fn compile_source(&mut self, id: WordId, source: &str) -> Result {
-        self.edit_word(id)?.hidden = true;
         self.set_line(source.as_bytes())?;
         self.open_definition(id)?;
         loop {
@@ -112,8 +129,6 @@ impl Machine {
                 }
             }
         }
-        self.close_definition()?;
-        self.edit_word(id)?.hidden = false;
-        Ok(())
+        self.close_definition().map(drop)
     }
 }

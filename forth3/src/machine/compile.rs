@@ -2,11 +2,13 @@
 
 use alloc::vec::Vec;
 
-use super::{Behaviour, Implementation, Machine, TokenUse, declare::Peculiarity};
+use super::{Implementation, Machine};
 use crate::{
     Error, ThrowCode, Xt,
     compiler::{self, Definition, OPERATION_LIMIT, Options},
-    dictionary::{Body, Dictionary, Label, Op, Role, Shape, Word, WordId, WordList},
+    dictionary::{
+        Body, Dictionary, Label, Op, Peculiarity, Role, Shape, TokenUse, Word, WordId, WordList,
+    },
     error::Result,
     memory::{Annex, Span},
     quota::Quota,
@@ -26,7 +28,10 @@ impl Machine {
 
     /// A word, to be changed. If its layer is shared, that is copied.
     pub(crate) fn edit_word(&mut self, word: WordId) -> Result<&mut Word> {
-        Ok(&mut self.dictionary.edit_from(word, &mut self.quota)?[word])
+        Ok(self
+            .dictionary
+            .edit_from(word, &mut self.quota)?
+            .word_mut(word)?)
     }
 
     pub(crate) fn annex(&mut self) -> Result<&mut Annex> {
@@ -80,7 +85,7 @@ impl Machine {
 
     pub(crate) fn reveal(&mut self, word: WordId) -> Result {
         let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
-        dictionary[word].hidden = dictionary.name(word).is_empty();
+        dictionary.word_mut(word)?.hidden = dictionary.name(word).is_empty();
         dictionary.facts.latest = Some(word);
         Ok(())
     }
@@ -95,8 +100,10 @@ impl Machine {
 
     fn set_body(&mut self, word: WordId, body: Body, locals: u16) -> Result {
         let dictionary = &self.dictionary;
-        let may_inline = match (dictionary.behaviour(word), dictionary[word].role) {
-            (Some(behaviour), _) => matches!(behaviour.implementation, Implementation::Forth(_)),
+        let may_inline = match (dictionary.declaration(word), dictionary.word(word).role) {
+            (Some(declaration), _) => {
+                matches!(declaration.implementation, Implementation::Forth(_))
+            }
             (_, Role::Host(_) | Role::Async(_) | Role::Marker) => false,
             _ => true,
         };
@@ -239,29 +246,24 @@ impl Machine {
 
     /// Appends what a word does, as `compile,` does.
     pub(crate) fn compile_word(&mut self, word: WordId) -> Result {
-        let word = match self.dictionary[word].role {
+        let word = match self.dictionary.word(word).role {
             Role::Synonym(original) => original,
             _ => word,
         };
-        let Some(&Behaviour {
-            implementation,
-            peculiarity,
-            ..
-        }) = self.dictionary.behaviour(word)
-        else {
-            return match self.dictionary[word].role {
+        let Some(declaration) = self.dictionary.declaration(word) else {
+            return match self.dictionary.word(word).role {
                 Role::Host(_) | Role::Async(_) => self.compile(&[Op::Builtin(word)]),
                 _ => self.compile(&[Op::Call(word)]),
             };
         };
-        if let Peculiarity::Takes(token_use) = peculiarity
+        if let Peculiarity::Takes(token_use) = declaration.heading.manner.peculiarity
             && self.compile_with_known_token(token_use)?
         {
             return Ok(());
         }
         let optimise = self.settings.optimise;
         let ops = &mut self.definition()?.body.ops;
-        match (implementation, ops.last_mut()) {
+        match (declaration.implementation, ops.last_mut()) {
             (Implementation::Indexed(_, fold), Some(last))
                 if let Op::Literal(index) = *last
                     && optimise

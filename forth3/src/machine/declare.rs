@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::Machine;
 use crate::{
-    dictionary::{Name, Op},
+    dictionary::{Heading, Manner, Op, Peculiarity, TokenUse},
     error::Result,
     memory::Span,
 };
@@ -28,84 +28,49 @@ pub(crate) enum Implementation {
     VaryingR(Routine),
 }
 
-/// What a word does with the execution token on top of the stack.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum TokenUse {
-    Execute,
-    Catch,
-    Compile,
-}
-
-/// What sets a word apart. They are one field, as a fifth byte would cost each declaration four.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Peculiarity {
-    None,
-    /// It does one thing when it is interpreted, and compiles that when it is compiled.
-    Dual,
-    /// Only other built-in words can find it.
-    Internal,
-    Takes(TokenUse),
-}
-
 /// How a built-in word is implemented, and how the text interpreter treats it.
 #[derive(Clone, Copy)]
 pub(crate) struct Behaviour {
     pub(crate) implementation: Implementation,
-    pub(crate) immediate: bool,
-    pub(crate) compile_only: bool,
-    pub(crate) peculiarity: Peculiarity,
-    /// See [`Forth::mark_homonym`](crate::Forth::mark_homonym).
-    pub(crate) homonym: bool,
+    manner: Manner,
 }
 
 impl Behaviour {
     pub(crate) const fn of(implementation: Implementation) -> Self {
         Self {
             implementation,
-            immediate: false,
-            compile_only: false,
-            peculiarity: Peculiarity::None,
-            homonym: false,
+            manner: Manner {
+                immediate: false,
+                compile_only: false,
+                homonym: false,
+                peculiarity: Peculiarity::None,
+            },
         }
     }
 
     pub(crate) const fn immediate(mut self) -> Self {
-        self.immediate = true;
+        self.manner.immediate = true;
         self
     }
 
     pub(crate) const fn compile_only(mut self) -> Self {
-        self.compile_only = true;
+        self.manner.compile_only = true;
         self
     }
 
     pub(crate) const fn internal(mut self) -> Self {
-        self.peculiarity = Peculiarity::Internal;
+        self.manner.peculiarity = Peculiarity::Internal;
         self
     }
 
     pub(crate) const fn homonym(mut self) -> Self {
-        self.homonym = true;
+        self.manner.homonym = true;
         self
     }
 
     pub(crate) const fn uses_token(mut self, token_use: TokenUse) -> Self {
-        self.peculiarity = Peculiarity::Takes(token_use);
+        self.manner.peculiarity = Peculiarity::Takes(token_use);
         self
-    }
-
-    pub(crate) fn is_dual(&self) -> bool {
-        self.peculiarity == Peculiarity::Dual
-    }
-
-    pub(crate) fn routine(&self) -> Option<Routine> {
-        match self.implementation {
-            Implementation::Rust(routine)
-            | Implementation::Failing(routine)
-            | Implementation::Indexed(routine, _)
-            | Implementation::VaryingR(routine) => Some(routine),
-            Implementation::Ops(_) | Implementation::Forth(_) => None,
-        }
     }
 }
 
@@ -128,36 +93,35 @@ pub(crate) const fn compiling(routine: Routine) -> Behaviour {
 
 /// A word such as `s"`, whose routine interprets or compiles according to the state.
 pub(crate) const fn dual(routine: Routine) -> Behaviour {
-    Behaviour {
-        peculiarity: Peculiarity::Dual,
-        ..rust(routine).immediate()
-    }
+    let mut behaviour = rust(routine).immediate();
+    behaviour.manner.peculiarity = Peculiarity::Dual;
+    behaviour
 }
 
-/// Without the `help-text` feature, not even the places of the stack effect and help take flash.
 pub(crate) struct Declaration {
-    #[cfg(feature = "help-text")]
-    doc: crate::WordDoc,
-    #[cfg(not(feature = "help-text"))]
-    name: &'static str,
-    pub(super) behaviour: Behaviour,
+    pub(super) heading: Heading,
+    pub(crate) implementation: Implementation,
 }
 
 impl Declaration {
     pub(crate) const fn new(doc: crate::WordDoc, behaviour: Behaviour) -> Self {
         Self {
-            #[cfg(feature = "help-text")]
-            doc,
-            #[cfg(not(feature = "help-text"))]
-            name: doc.name,
-            behaviour,
+            heading: Heading::new(doc, behaviour.manner),
+            implementation: behaviour.implementation,
         }
     }
 
-    pub(super) fn name(&'static self) -> Name {
-        cfg_select! {
-            feature = "help-text" => Name::Declared(&self.doc),
-            _ => Name::Bare(&self.name),
+    pub(crate) fn is_dual(&self) -> bool {
+        self.heading.manner.peculiarity == Peculiarity::Dual
+    }
+
+    pub(crate) fn routine(&self) -> Option<Routine> {
+        match self.implementation {
+            Implementation::Rust(routine)
+            | Implementation::Failing(routine)
+            | Implementation::Indexed(routine, _)
+            | Implementation::VaryingR(routine) => Some(routine),
+            Implementation::Ops(_) | Implementation::Forth(_) => None,
         }
     }
 }

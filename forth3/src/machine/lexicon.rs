@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
-use super::{Behaviour, Declaration, Recogniser, Routine, WordSet, declare::Peculiarity};
+use super::{Declaration, Recogniser, Routine, WordSet};
 use crate::{
-    dictionary::{Layers, Role, Word, WordId, WordList},
+    dictionary::{Layers, WordId},
     error::{OutOfMemory, Result},
     pointer::{Arc, try_arc},
     quota::{Quota, footprint},
@@ -18,7 +18,7 @@ pub(crate) struct Lexicon {
 
 struct BuiltIn {
     /// By the index of the word.
-    behaviours: Vec<&'static Behaviour>,
+    declarations: Vec<&'static Declaration>,
     word_sets: &'static [&'static WordSet],
 }
 
@@ -30,12 +30,12 @@ impl Lexicon {
         words: usize,
         quota: &mut Quota,
     ) -> Result<Self> {
-        let mut behaviours = Vec::new();
-        quota.reserve_exactly(&mut behaviours, words)?;
+        let mut declarations = Vec::new();
+        quota.reserve_exactly(&mut declarations, words)?;
         Ok(Self {
             layers: Layers::new(words, quota)?,
             built_in: try_arc(BuiltIn {
-                behaviours,
+                declarations,
                 word_sets,
             })?,
         })
@@ -55,28 +55,23 @@ impl Lexicon {
         declaration: &'static Declaration,
         quota: &mut Quota,
     ) -> Result<WordId> {
-        let behaviour = &declaration.behaviour;
-        let list = match behaviour.peculiarity {
-            Peculiarity::Internal => WordList::INTERNAL,
-            _ => WordList::FORTH,
-        };
-        let mut word = Word::new(declaration.name(), Role::Builtin, list);
-        (word.immediate, word.compile_only) = (behaviour.immediate, behaviour.compile_only);
-        word.homonym = behaviour.homonym;
         let built_in = Arc::get_mut(&mut self.built_in).ok_or(OutOfMemory)?;
-        quota.push(&mut built_in.behaviours, behaviour)?;
-        self.layers.edit(quota)?.add_permanent(word, quota)
+        quota.push(&mut built_in.declarations, declaration)?;
+        Ok(self
+            .layers
+            .edit(quota)?
+            .add_builtin(&declaration.heading, quota)?)
     }
 
     /// What a word does, if it is built in.
-    pub(crate) fn behaviour(&self, word: WordId) -> Option<&'static Behaviour> {
-        self.built_in.behaviours.get(word.index()).copied()
+    pub(crate) fn declaration(&self, word: WordId) -> Option<&'static Declaration> {
+        self.built_in.declarations.get(word.index()).copied()
     }
 
     /// What the word with this index runs, if it is built in and written in Rust.
     #[inline]
     pub(super) fn routine(&self, index: usize) -> Option<Routine> {
-        self.built_in.behaviours.get(index)?.routine()
+        self.built_in.declarations.get(index)?.routine()
     }
 
     /// The word sets that the host chose.
@@ -101,7 +96,7 @@ impl Lexicon {
 
     pub(super) fn footprint(&self) -> usize {
         let table = usize::from(self.layers.owns_the_bottom());
-        self.layers.footprint() + table * footprint(&self.built_in.behaviours)
+        self.layers.footprint() + table * footprint(&self.built_in.declarations)
     }
 }
 

@@ -38,11 +38,12 @@ cfg_select! {
 
 use alloc::vec::Vec;
 
+pub(crate) use crate::dictionary::TokenUse;
 pub(crate) use callback::Callback;
 pub use declare::WordSet;
 pub(crate) use declare::{
-    Behaviour, Declaration, Implementation, Recogniser, Routine, TokenUse, Topic, compiling, dual,
-    forth, ops, rust,
+    Behaviour, Declaration, Implementation, Recogniser, Routine, Topic, compiling, dual, forth,
+    ops, rust,
 };
 pub(crate) use diagnostics::{DIAGNOSTICS, Diagnostics};
 pub use exceptions::Guard;
@@ -75,6 +76,8 @@ use source::Source;
 pub(crate) struct Settings {
     pub(crate) diagnostics: Option<&'static Diagnostics>,
     pub(crate) output_buffer: u32,
+    /// The room for definitions is all that can be spared, and data space may take it back.
+    pub(crate) reserves_all: bool,
     pub(crate) keep_source: bool,
     pub(crate) optimise: bool,
 }

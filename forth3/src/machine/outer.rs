@@ -50,7 +50,7 @@ impl Machine {
         if let Some(local) = self.find_local(token)? {
             self.compile_local(local)?;
         } else if let Some(id) = self.look_up(token)? {
-            let word = &self.dictionary[id];
+            let word = self.dictionary.word(id);
             if !compiling && word.compile_only {
                 return Err(Error::naming(
                     ThrowCode::COMPILE_ONLY,
@@ -109,8 +109,10 @@ impl Machine {
         let to_in = self.memory.get(Variable::ToIn);
         let caller = self.token_at(start as i32)?;
         let is_direct = self.look_up(caller)?.is_some_and(|word| {
-            matches!(self.dictionary[word].role, Role::Host(_) | Role::Async(_))
-                && self.dictionary.name(word) == command.as_bytes()
+            matches!(
+                self.dictionary.word(word).role,
+                Role::Host(_) | Role::Async(_)
+            ) && self.dictionary.name(word) == command.as_bytes()
         });
         if !is_direct {
             return Ok(false);
@@ -135,7 +137,7 @@ impl Machine {
 
     fn can_interpret(&mut self, token: Span) -> Result<bool> {
         if let Some(word) = self.look_up(token)? {
-            return Ok(!self.dictionary[word].compile_only);
+            return Ok(!self.dictionary.word(word).compile_only);
         }
         match self.number(self.view(token)?) {
             Ok(None) => {}

@@ -80,7 +80,7 @@ impl Machine {
         }
         let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1));
         let word = index.and_then(|index| self.dictionary.id_at(index));
-        match word.map(|id| self.dictionary[id].role) {
+        match word.map(|id| self.dictionary.word(id).role) {
             Some(Role::Host(index)) => return Ok(Some(index)),
             Some(Role::Async(index)) => self.suspend(Stop::Async(AsyncId(index))),
             _ => return Err(ThrowCode::INVALID_ADDRESS.into()),

@@ -39,7 +39,7 @@ impl SearchOrder {
         let mut homonym = None;
         for &list in self.lists().iter().rev() {
             match dictionary.find(name, list, work) {
-                Some(word) if dictionary[word].homonym => homonym = Some(word),
+                Some(word) if dictionary.is_homonym(word) => homonym = Some(word),
                 Some(word) => return Some(word),
                 None => {}
             }
@@ -85,7 +85,7 @@ impl Machine {
     /// As [`Self::look_up_name`], for a program that asks whether there is such a word.
     pub(crate) fn ask_for(&mut self, name: Span) -> Result<Option<WordId>> {
         let word = self.look_up_name(name)?;
-        Ok(word.filter(|&word| !self.dictionary[word].homonym))
+        Ok(word.filter(|&word| !self.dictionary.is_homonym(word)))
     }
 
     /// As [`Self::look_up_name`], for a name that must be known.
@@ -117,7 +117,8 @@ impl Machine {
     /// The words that the search order reaches, newest first. Some may be redefined.
     pub(crate) fn visible_words(&self) -> impl Iterator<Item = WordId> {
         let is_visible = |&id: &WordId| {
-            self.dictionary.is_listed(id) && self.order.lists().contains(&self.dictionary[id].list)
+            self.dictionary.is_listed(id)
+                && self.order.lists().contains(&self.dictionary.word(id).list)
         };
         self.dictionary.ids().rev().filter(is_visible)
     }

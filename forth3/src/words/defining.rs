@@ -148,7 +148,7 @@ fn does(machine: &mut Machine) -> Result {
 
 fn give_behaviour(machine: &mut Machine) -> Result {
     let (behaviour, word) = (machine.pop_known_word()?, latest(machine)?);
-    let Role::Created { body, .. } = machine.dictionary[word].role else {
+    let Role::Created { body, .. } = machine.dictionary.word(word).role else {
         return Err(ThrowCode::NOT_CREATED.into());
     };
     machine.set_ops(word, &[Op::Literal(body as i32), Op::Call(behaviour)])
@@ -156,7 +156,7 @@ fn give_behaviour(machine: &mut Machine) -> Result {
 
 fn body(machine: &mut Machine) -> Result {
     let word = machine.pop_word()?;
-    match machine.dictionary[word].role {
+    match machine.dictionary.word(word).role {
         Role::Created { body, .. } | Role::Value { body, .. } | Role::Deferred { body } => {
             machine.push(body as i32)
         }
@@ -199,7 +199,7 @@ pub(crate) enum Quantity {
 impl Machine {
     /// What a constant or a value holds now, or `None` for any other word.
     pub(crate) fn quantity_of(&mut self, word: WordId) -> Result<Option<Quantity>> {
-        let (at, shape) = match self.dictionary[word].role {
+        let (at, shape) = match self.dictionary.word(word).role {
             Role::Constant(cell) => return Ok(Some(Quantity::Cell(cell))),
             Role::WideConstant { at, shape } | Role::Value { body: at, shape } => (at, shape),
             _ => return Ok(None),
@@ -229,7 +229,7 @@ fn to(machine: &mut Machine) -> Result {
     }
     let word = machine.require(name)?;
     let word = machine.dictionary.meaning(word);
-    let (body, shape) = match machine.dictionary[word].role {
+    let (body, shape) = match machine.dictionary.word(word).role {
         Role::Value { body, shape } => (body, shape),
         Role::Deferred { body } => (body, Shape::Cell),
         _ => {
@@ -260,7 +260,7 @@ fn defer(machine: &mut Machine) -> Result {
 
 /// The address of a deferred word's action.
 fn action(machine: &Machine, word: WordId) -> Result<i32> {
-    match machine.dictionary[word].role {
+    match machine.dictionary.word(word).role {
         Role::Deferred { body } => Ok(body as i32),
         _ => Err(Error::naming(
             ThrowCode::INVALID_NAME,

@@ -130,7 +130,7 @@ fn begin_structure(machine: &mut Machine) -> Result {
 fn end_structure(machine: &mut Machine) -> Result {
     let size = machine.pop()?;
     match machine.pop_word() {
-        Ok(word) if matches!(machine.dictionary[word].role, Role::OpenStructure) => {
+        Ok(word) if matches!(machine.dictionary.word(word).role, Role::OpenStructure) => {
             machine.set_ops(word, &[Literal(size)])?;
             machine.edit_word(word)?.role = Role::Constant(size);
             Ok(())

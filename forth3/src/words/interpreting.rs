@@ -55,7 +55,7 @@ pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
     let word = machine.dictionary.meaning(word);
     machine.push_cells(&[
         machine.token(word),
-        if machine.dictionary[word].immediate {
+        if machine.dictionary.word(word).immediate {
             1
         } else {
             -1
@@ -65,9 +65,9 @@ pub(super) fn push_found(machine: &mut Machine, word: WordId) -> Result {
 
 fn postpone(machine: &mut Machine) -> Result {
     let word = machine.require_word()?;
-    let compiler = match machine.dictionary.behaviour(word) {
-        Some(behaviour) if behaviour.is_dual() => "(compile-dual)",
-        _ if machine.dictionary[word].immediate => return machine.compile_word(word),
+    let compiler = match machine.dictionary.declaration(word) {
+        Some(declaration) if declaration.is_dual() => "(compile-dual)",
+        _ if machine.dictionary.word(word).immediate => return machine.compile_word(word),
         _ => "(compile-known)",
     };
     machine.compile(&[Op::Literal(machine.token(word))])?;
@@ -81,8 +81,8 @@ fn compile_dual(machine: &mut Machine) -> Result {
         machine.pop_known_word()?,
         machine.memory.get(Variable::State),
     );
-    let routine = match machine.dictionary.behaviour(word) {
-        Some(behaviour) if behaviour.is_dual() => behaviour.routine(),
+    let routine = match machine.dictionary.declaration(word) {
+        Some(declaration) if declaration.is_dual() => declaration.routine(),
         _ => None,
     };
     let routine = routine.ok_or(ThrowCode::INVALID_ADDRESS)?;

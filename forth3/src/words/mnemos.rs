@@ -87,7 +87,7 @@ fn list(machine: &mut Machine) -> Result {
     let Some(id) = machine.dictionary.id_at(index) else {
         return Ok(());
     };
-    let word = machine.dictionary[id];
+    let word = machine.dictionary.word(id);
     let is_built_in = matches!(word.role, Role::Builtin | Role::Host(_) | Role::Async(_));
     if is_built_in == (built_in != 0)
         && machine.dictionary.is_listed(id)

@@ -68,7 +68,7 @@ fn search(machine: &mut Machine) -> Result {
     let (list, name) = (pop_list(machine)?, machine.pop_span()?);
     let name = machine.memory.view(name, &**machine.dictionary)?;
     match machine.dictionary.find(name, list, &mut machine.quota.work) {
-        Some(word) if !machine.dictionary[word].homonym => push_found(machine, word),
+        Some(word) if !machine.dictionary.is_homonym(word) => push_found(machine, word),
         _ => machine.push(0),
     }
 }
@@ -117,7 +117,7 @@ fn print_name(machine: &mut Machine, list: WordList) -> Result {
     machine.burn(machine.dictionary.len() as usize / 8);
     let dictionary = &machine.dictionary;
     let names_it =
-        |&word: &_| matches!(dictionary[word].role, Role::Vocabulary(named) if named == list);
+        |&word: &_| matches!(dictionary.word(word).role, Role::Vocabulary(named) if named == list);
     match dictionary
         .ids()
         .find(names_it)

@@ -56,7 +56,7 @@ fn what_defines_or_stores_comes_back_and_nothing_else_runs_again() {
         ("0 [if] : a 1 ;\r[else] : a 2 ;\r[then]", "a .", "2"),
         (
             "vocabulary v\ralso v definitions\r: w 3 ;\rprevious",
-            "[defined] w . also v w .",
+            "[defined] w . also v w . previous",
             "0 3",
         ),
     ] {

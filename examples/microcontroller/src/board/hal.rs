@@ -8,7 +8,7 @@ use embedded_storage::nor_flash::{self, NorFlash, ReadNorFlash};
 use super::chip;
 
 /// The rest of the 48 KiB is the stack.
-pub(crate) const HEAP_SIZE: usize = 43 << 10;
+pub(crate) const HEAP_SIZE: usize = (44 << 10) - 256;
 
 #[global_allocator]
 static HEAP: LlffHeap = LlffHeap::empty();

@@ -42,13 +42,6 @@ pub(crate) struct Places {
 }
 
 impl Places {
-    pub(super) fn sequel(&self) -> Self {
-        Self {
-            sites: self.sites.sequel(),
-            ..Self::default()
-        }
-    }
-
     /// Adds the places of code that is moved up by `offset`, whole or not at all.
     pub(super) fn append(
         &mut self,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{NO_CODE, Places};
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, Effect, Op, Role, Table, WordId},
+    dictionary::{Dictionary, Effect, Op, Role, Table, WordId, word::Inlining},
     error::OutOfMemory,
     instructions::{
         Instr, Kind,
@@ -63,36 +63,40 @@ fn moved(mut instr: Instr, offset: u32) -> Instr {
     instr
 }
 
+/// What a definition of one line takes, on average.
+const INSTRS_PER_DEFINITION: usize = 14;
+const OPS_PER_DEFINITION: usize = 2;
+
 impl Code {
-    pub(in crate::dictionary) fn new(_: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
+    pub(in crate::dictionary) const PER_DEFINITION: usize = INSTRS_PER_DEFINITION * size_of::<Packed>()
+        + OPS_PER_DEFINITION * size_of::<Op>()
+        + size_of::<Unit>();
+
+    /// Starts the bottom layer's.
+    pub(in crate::dictionary) fn begin(&mut self, _: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
         let fixed = [
             Instr::new(Kind::Halt),
             Instr::with_imm(Kind::Throw, ThrowCode::INVALID_ADDRESS.0),
         ];
-        let mut code = Self::default();
-        quota.extend(&mut code.instrs.items, &fixed.map(Packed::new))?;
-        Ok(code)
+        quota.extend(&mut self.instrs.items, &fixed.map(Packed::new))
     }
 
-    /// Makes room for so many definitions of one line. The factors are what they take on average.
+    /// Makes room for so many definitions of one line.
     pub(in crate::dictionary) fn reserve(
         &mut self,
         words: usize,
         quota: &mut Quota,
     ) -> Result<(), OutOfMemory> {
-        quota.reserve_exactly(&mut self.instrs.items, words * 14)?;
-        quota.reserve_exactly(&mut self.ops.items, words * 2)?;
-        quota.reserve_exactly(&mut self.units.items, words)
+        self.instrs.reserve(words * INSTRS_PER_DEFINITION, quota)?;
+        self.ops.reserve(words * OPS_PER_DEFINITION, quota)?;
+        self.units.reserve(words, quota)
     }
 
-    pub(in crate::dictionary) fn sequel(&self) -> Self {
-        Self {
-            instrs: self.instrs.sequel(),
-            units: self.units.sequel(),
-            ops: self.ops.sequel(),
-            places: self.places.sequel(),
-            serial: self.serial,
-        }
+    /// Starts any other layer's.
+    pub(in crate::dictionary) fn follow(&mut self, below: &Self) {
+        (self.instrs.start, self.units.start) = (below.instrs.end(), below.units.end());
+        (self.ops.start, self.places.sites.start) = (below.ops.end(), below.places.sites.end());
+        self.serial = below.serial;
     }
 
     pub(in crate::dictionary) fn absorb(
@@ -186,9 +190,16 @@ impl Dictionary {
         // Where memory is short, the word is called instead.
         let inline_start = code.ops.end();
         let inline = inline.filter(|ops| quota.extend(&mut code.ops.items, ops).is_ok());
-        let word = &mut self[id];
-        (word.entry, word.effect) = (start, translation.effect);
-        (word.inline_start, word.inline_len) = (inline_start, inline.map_or(0, <[_]>::len) as u8);
+        let inlining = Inlining {
+            effect: translation.effect,
+            start: inline_start,
+            len: inline.map_or(0, <[_]>::len) as u8,
+        };
+        match self.built_in.get_mut(id.index()) {
+            Some(word) => word.inlining = inlining,
+            None => self.word_mut(id)?.inlining = inlining,
+        }
+        self.set_entry(id, start)?;
         self.protect_from_later_words(id, quota);
         Ok(())
     }
@@ -235,15 +246,15 @@ impl Dictionary {
     }
 
     pub(crate) fn inline_ops(&self, id: WordId) -> Option<&[Op]> {
-        let layer = self.layer_of(id.0, |layer| layer.words.start);
-        let (word, ops) = (layer.words.get(id.0)?, &layer.code.ops);
-        let start = word.inline_start.checked_sub(ops.start)? as usize;
-        let ops = ops.items.get(start..start + usize::from(word.inline_len));
+        let layer = self.layer_of_word(id);
+        let (Inlining { start, len, .. }, ops) = (layer.own(id.0)?.inlining, &layer.code.ops);
+        let start = start.checked_sub(ops.start)? as usize;
+        let ops = ops.items.get(start..start + usize::from(len));
         ops.filter(|ops| !ops.is_empty())
     }
 
     pub(crate) fn effect(&self, id: WordId) -> Effect {
-        self.get(id).map(|word| word.effect).unwrap_or_default()
+        self.get(id).map(|word| word.inlining.effect).unwrap_or_default()
     }
 
     /// Whether a backtrace names the word even where it was inlined.

@@ -11,7 +11,7 @@ use crate::{
 
 /// What a built-in word and a definition of one line take on average, with a little to spare.
 const STEPS_PER_BUILTIN: usize = 4;
-const STEPS_PER_DEFINITION: usize = 16;
+const STEPS_PER_DEFINITION: usize = 14;
 
 /// The length of the code at some moment.
 #[derive(Clone, Copy)]
@@ -25,12 +25,13 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    pub(in crate::dictionary) fn new(words: usize, quota: &mut Quota) -> Result<Self, OutOfMemory> {
-        let mut code = Self::default();
-        quota.reserve_exactly(&mut code.instrs.items, words * STEPS_PER_BUILTIN)?;
+    pub(in crate::dictionary) const PER_DEFINITION: usize = STEPS_PER_DEFINITION * size_of::<Step>();
+
+    /// Starts the bottom layer's, which is for so many words.
+    pub(in crate::dictionary) fn begin(&mut self, words: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        self.instrs.reserve(words * STEPS_PER_BUILTIN, quota)?;
         let fixed = [Step::Halt, Step::Throw(ThrowCode::INVALID_ADDRESS.0 as i16)];
-        quota.extend(&mut code.instrs.items, &fixed)?;
-        Ok(code)
+        quota.extend(&mut self.instrs.items, &fixed)
     }
 
     /// Makes room for so many definitions of one line.
@@ -39,12 +40,12 @@ impl Code {
         words: usize,
         quota: &mut Quota,
     ) -> Result<(), OutOfMemory> {
-        quota.reserve_exactly(&mut self.instrs.items, words * STEPS_PER_DEFINITION)
+        self.instrs.reserve(words * STEPS_PER_DEFINITION, quota)
     }
 
-    pub(in crate::dictionary) fn sequel(&self) -> Self {
-        let instrs = self.instrs.sequel();
-        Self { instrs }
+    /// Starts any other layer's.
+    pub(in crate::dictionary) fn follow(&mut self, below: &Self) {
+        self.instrs.start = below.instrs.end();
     }
 
     pub(in crate::dictionary) fn absorb(
@@ -82,7 +83,7 @@ impl Dictionary {
             return Err(OutOfMemory);
         }
         quota.extend(&mut self.code.instrs.items, steps)?;
-        self[id].entry = start;
+        self.set_entry(id, start)?;
         self.protect_from_later_words(id, quota);
         Ok(())
     }

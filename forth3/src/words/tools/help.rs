@@ -44,7 +44,7 @@ fn print_wrapped<'a>(
 }
 
 fn doc_of(dictionary: &Dictionary, word: WordId) -> Option<WordDoc> {
-    let Word { name, list, .. } = dictionary[word];
+    let Word { name, list, .. } = dictionary.word(word);
     name.doc()
         .filter(|_| list != WordList::INTERNAL && !dictionary.is_revoked(word))
 }
@@ -113,7 +113,7 @@ fn explain(machine: &mut Machine, columns: usize, word: WordId) -> Result {
         return super::inspect::see(machine, word);
     };
     writeln!(machine, "{} {}", doc.name, doc.effect)?;
-    let note = if machine.dictionary[word].compile_only {
+    let note = if machine.dictionary.word(word).compile_only {
         "Use it inside a definition."
     } else {
         ""
@@ -138,7 +138,7 @@ impl Dictionary {
     pub(crate) fn glossary(&self, of_host: bool) -> impl fmt::Display {
         let is_hosts = |topic: &TopicRange| {
             self.id_at(topic.words.start as usize)
-                .is_some_and(|first| !matches!(self[first].role, Role::Builtin))
+                .is_some_and(|first| !matches!(self.word(first).role, Role::Builtin))
         };
         fmt::from_fn(move |f| {
             let topics = self.topics().filter(|topic| is_hosts(topic) == of_host);

@@ -79,7 +79,7 @@ fn words(machine: &mut Machine) -> Result {
         .ok_or(ThrowCode::SEARCH_ORDER_UNDERFLOW)?;
     for word in machine.dictionary.older_than(Xt(newer)) {
         let name = machine.dictionary.name(word);
-        let is_listed = machine.dictionary[word].list == list
+        let is_listed = machine.dictionary.word(word).list == list
             && machine.dictionary.find(name, list, &mut machine.quota.work) == Some(word);
         let mut has_wrapped = false;
         if is_listed {
@@ -112,7 +112,7 @@ fn words(machine: &mut Machine) -> Result {
 
 pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
     let (word, name) = (
-        machine.dictionary[id],
+        machine.dictionary.word(id),
         try_string(&machine.dictionary.shown_name(id))?,
     );
     let effect = word.name.doc().map_or("( ? )", |doc| doc.effect);
@@ -125,8 +125,8 @@ pub(super) fn see(machine: &mut Machine, id: WordId) -> Result {
             Some(text) => machine.print_span(text.split(text.len - 1).0),
             None => write!(machine, ": {name} ... ; ( its text was not kept )"),
         },
-        _ if let Some(behaviour) = machine.dictionary.behaviour(id)
-            && let Implementation::Forth(source) = behaviour.implementation =>
+        _ if let Some(declaration) = machine.dictionary.declaration(id)
+            && let Implementation::Forth(source) = declaration.implementation =>
         {
             write!(machine, ": {name} {effect}")?;
             source

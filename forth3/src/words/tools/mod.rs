@@ -152,7 +152,7 @@ pub(super) fn define_synonym(
             immediate,
             compile_only,
             ..
-        } = machine.dictionary[original];
+        } = machine.dictionary.word(original);
         let word = machine.edit_word(word)?;
         (word.immediate, word.compile_only) = (immediate, compile_only);
         Ok((Role::Synonym(original), [Op::Call(original)]))
@@ -173,7 +173,7 @@ fn find_name(machine: &mut Machine) -> Result {
 
 fn name_to_string(machine: &mut Machine) -> Result {
     let word = machine.pop_word()?;
-    let name = match machine.dictionary[word].name {
+    let name = match machine.dictionary.word(word).name {
         Name::Stored { start, len } => Span::new(start, len.into()),
         name => machine.fill(
             Buffer::Name,
@@ -190,7 +190,7 @@ fn pop_meaning(machine: &mut Machine) -> Result<WordId> {
 
 fn name_to_interpret(machine: &mut Machine) -> Result {
     let word = pop_meaning(machine)?;
-    machine.push(if machine.dictionary[word].compile_only {
+    machine.push(if machine.dictionary.word(word).compile_only {
         0
     } else {
         machine.token(word)
@@ -199,7 +199,7 @@ fn name_to_interpret(machine: &mut Machine) -> Result {
 
 fn name_to_compile(machine: &mut Machine) -> Result {
     let word = pop_meaning(machine)?;
-    let action = if machine.dictionary[word].immediate {
+    let action = if machine.dictionary.word(word).immediate {
         "execute"
     } else {
         "compile,"
@@ -216,7 +216,8 @@ fn older(machine: &mut Machine) -> Result {
     let mut older = dictionary
         .older_near(list, crate::Xt(newer))
         .inspect(|_| passed += 1);
-    let found = older.find(|&word| dictionary[word].list == list && dictionary.is_listed(word));
+    let found =
+        older.find(|&word| dictionary.word(word).list == list && dictionary.is_listed(word));
     machine.burn(passed / 8);
     machine.push(found.map_or(0, |word| machine.token(word)))
 }

@@ -37,11 +37,13 @@ routine!([memset] (to: *mut u8, byte: i32, len: usize) {
 });
 
 routine!([__aeabi_memset, __aeabi_memset4, __aeabi_memset8] (to: *mut u8, len: usize, byte: i32) {
-    // SAFETY: the region is the caller's.
-    unsafe { memset(to, byte, len) }
+    // SAFETY: as above.
+    (0..len).for_each(|at| unsafe { to.add(at).write_volatile(byte as u8) });
+    to
 });
 
 routine!([__aeabi_memclr, __aeabi_memclr4, __aeabi_memclr8] (to: *mut u8, len: usize) {
-    // SAFETY: the region is the caller's.
-    unsafe { memset(to, 0, len) }
+    // SAFETY: as above.
+    (0..len).for_each(|at| unsafe { to.add(at).write_volatile(0) });
+    to
 });
