@@ -105,3 +105,22 @@ fn a_panic_in_a_built_in_reaches_the_host() {
         assert_eq!(discard(&mut forth), 0);
     }
 }
+
+#[test]
+fn machine_code_refuses_a_revoked_token_whoever_compiled_it() {
+    let mut parent = parent(
+        ": secret 1+ ;  ' secret constant token  : wrapped 0 20000 0 do ['] secret execute loop ;
+         : busy ( xt -- n )  0 20000 0 do over execute loop nip ;",
+    );
+    let mut earlier = parent.fork(()).unwrap();
+    for forth in [&mut parent, &mut earlier] {
+        assert_eq!(result(forth, "token busy"), 20_000);
+    }
+    parent.revoke("secret").unwrap();
+    for mut forth in [parent.fork(()).unwrap(), parent] {
+        assert_eq!(result(&mut earlier, "token busy"), 20_000);
+        assert_eq!(result(&mut forth, "' 1+ busy wrapped +"), 40_000);
+        assert_eq!(result(&mut forth, "token ' busy catch nip"), -9);
+        assert!(discard(&mut forth) > 0);
+    }
+}

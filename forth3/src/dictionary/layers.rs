@@ -24,6 +24,9 @@ pub(crate) struct Layers {
     top: Arc<Dictionary>,
     /// The layers from this depth up are charged to this VM.
     own_from: u8,
+    /// Counts the times that it may have changed, or moved.
+    #[cfg(feature = "optimiser")]
+    pub(crate) edits: u32,
 }
 
 impl Layers {
@@ -33,22 +36,27 @@ impl Layers {
         Arc::get_mut(&mut top)
             .ok_or(OutOfMemory)?
             .become_bottom(built_in, quota)?;
-        Ok(Self { top, own_from: 0 })
+        Ok(Self::holding(top, 0))
+    }
+
+    fn holding(top: Arc<Dictionary>, own_from: u8) -> Self {
+        Self {
+            top,
+            own_from,
+            #[cfg(feature = "optimiser")]
+            edits: 0,
+        }
     }
 
     /// Another hold on the same words, which is charged for none of them.
     pub(crate) fn fork(&self) -> Self {
         self.allow_flattening();
-        Self {
-            top: Arc::clone(&self.top),
-            own_from: self.top.depth + 1,
-        }
+        Self::holding(Arc::clone(&self.top), self.top.depth + 1)
     }
 
     /// Likewise, but charged for all of them. It is only for the bottom layer.
     pub(crate) fn adopt(&self) -> Self {
-        let top = Arc::clone(&self.top);
-        Self { top, own_from: 0 }
+        Self::holding(Arc::clone(&self.top), 0)
     }
 
     /// Readies it for a change to a word in a frozen layer. Firmware that never forks has no need.
@@ -96,6 +104,10 @@ impl Layers {
         word: WordId,
         quota: &mut Quota,
     ) -> Result<&mut Dictionary, OutOfMemory> {
+        #[cfg(feature = "optimiser")]
+        {
+            self.edits = self.edits.wrapping_add(1);
+        }
         let top = &self.top;
         let is_frozen = self.is_inherited() || top.is_sealed || !is_unique(top);
         if is_frozen || word.0 < top.words.start && top.depth > 0 {

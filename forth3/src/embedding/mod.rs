@@ -234,6 +234,10 @@ impl<T> Forth<T> {
     /// Frees the spare room of the stacks and the output, as is worth doing before a long wait.
     pub fn shrink(&mut self) {
         self.machine.shrink();
+        if self.machine.sources.is_empty() && self.machine.definitions.is_empty() {
+            (self.machine.sources, self.machine.definitions) = Default::default();
+            self.machine.recount();
+        }
     }
 
     /// Whether a definition is open, so that more lines are expected.

@@ -256,6 +256,12 @@ impl Vm<'_> {
         self.0.dictionary.is_inherited()
     }
 
+    /// While this is the same, so are the code and the text, and they have not moved.
+    #[inline]
+    pub fn edits(&self) -> u32 {
+        self.0.dictionary.edits
+    }
+
     /// Whether the code up to `seal` is unchanged, none of it has been replaced as a word's, and no
     /// word has been revoked since.
     #[inline]

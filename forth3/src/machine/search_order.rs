@@ -37,7 +37,13 @@ impl SearchOrder {
     /// A homonym gives way to a word in any list, as the program takes the name to be its own.
     fn find(&self, dictionary: &Dictionary, name: &[u8], work: &mut usize) -> Option<WordId> {
         let mut homonym = None;
-        for &list in self.lists().iter().rev() {
+        // `only` and `also` each leave one list twice in a row.
+        for &list in self
+            .lists()
+            .chunk_by(|a, b| a == b)
+            .rev()
+            .filter_map(<[_]>::first)
+        {
             match dictionary.find(name, list, work) {
                 Some(word) if dictionary.is_homonym(word) => homonym = Some(word),
                 Some(word) => return Some(word),

@@ -22,7 +22,7 @@ pub(crate) trait Contender {
     /// Has a tenant define the five lines of its script.
     fn load(&self, tenant: &mut Self::Tenant);
     /// Frees whatever it can.
-    fn collect_garbage(&self) {}
+    fn rest(&self, _: &mut [Self::Tenant]) {}
     /// Calls the tenant's `rebate`, by name.
     fn rebate(&self, tenant: &mut Self::Tenant, cents: i32) -> i32;
     /// Calls its `basket`, which calls the host once for each item.

@@ -33,6 +33,10 @@ impl Contender for Forth<()> {
         tenant.eval(include_str!("../scripts/tenant.fs")).unwrap();
     }
 
+    fn rest(&self, tenants: &mut [Self]) {
+        tenants.iter_mut().for_each(Self::shrink);
+    }
+
     fn rebate(&self, tenant: &mut Self, cents: i32) -> i32 {
         tenant.call("rebate", cents).unwrap()
     }

@@ -51,7 +51,7 @@ impl Contender for Shared {
         script.set_environment(tenant.clone()).exec().unwrap();
     }
 
-    fn collect_garbage(&self) {
+    fn rest(&self, _: &mut [Table]) {
         self.lua.gc_collect().unwrap();
     }
 

@@ -24,7 +24,7 @@ const ROWS: [&str; 8] = [
     "Making another",
     "A fork, or its nearest equal",
     "A fork that defines five lines",
-    "Bytes for such a tenant",
+    "Bytes for such a tenant, at rest",
     "A call into a script",
     "A call out to the host",
     "Pricing an order",
@@ -69,13 +69,13 @@ fn measure<C: Contender>() -> (&'static str, [f64; ROWS.len()]) {
     let price =
         |tenant: &mut _, [id, items, orders]: [i32; 3]| engine.price(tenant, id, items, orders);
 
-    engine.collect_garbage();
+    engine.rest(&mut []);
     let (tenants, bytes) = counting(|| {
         let mut tenants = Vec::from_iter((0..TENANTS).map(|_| new_tenant()));
         for (tenant, order) in tenants.iter_mut().zip((0..).map(order)) {
             assert_eq!(price(tenant, order), right_price(order), "{}", C::NAME);
         }
-        engine.collect_garbage();
+        engine.rest(&mut tenants);
         tenants
     });
     drop(tenants);

@@ -195,12 +195,15 @@ impl Context {
         (core::mem::offset_of!(Self, limits) + size as usize * size_of::<usize>()) as i32
     }
 
-    /// Takes the VM's state, unless machine code cannot run in it.
+    fn load_text(&mut self, vm: &Vm) {
+        let (text_start, text) = vm.text();
+        (self.text_start, self.text, self.text_len) = (text_start, text.as_ptr(), text.len());
+    }
+
+    /// Takes the rest of the VM's state, unless machine code cannot run in it.
     #[inline]
     fn load(&mut self, visit: &mut Visit) -> Option<()> {
         self.memory_start = visit.vm.memory().start;
-        let (text_start, text) = visit.vm.text();
-        (self.text_start, self.text, self.text_len) = (text_start, text.as_ptr(), text.len());
         let mut state = visit.vm.state();
         self.cells = Base::new(&mut state.cells, CELL_WINDOW)?;
         self.floats = Base::new(&mut state.floats, FLOAT_WINDOW).unwrap_or(Base {
@@ -259,6 +262,7 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
         routines: I::ROUTINES,
         ..Context::default()
     };
+    context.load_text(visit.vm);
     context.load(&mut visit)?;
     context.visit = (&raw mut visit).cast();
     // SAFETY: the address is an entrance of `library`, which keeps its code mapped, and what the
@@ -298,8 +302,15 @@ fn run_builtin_in(context: &mut Context, visit: &mut Visit) -> usize {
     context.store(visit.vm);
     let state = visit.vm.state();
     let (calls, kept) = (*state.calls.top, *state.kept.top);
+    let edits = visit.vm.edits();
     visit.pause = visit.vm.run_builtin();
-    if visit.pause.is_some() || !visit.library.is_valid(visit.vm) || context.load(visit).is_none() {
+    let is_valid = if visit.vm.edits() == edits {
+        visit.library.suits_memory(visit.vm)
+    } else {
+        context.load_text(visit.vm);
+        visit.library.is_valid(visit.vm)
+    };
+    if visit.pause.is_some() || !is_valid || context.load(visit).is_none() {
         return verdict::ABANDON;
     }
     let state = visit.vm.state();

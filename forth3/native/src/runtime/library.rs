@@ -108,14 +108,19 @@ impl Library {
 
     #[inline]
     pub(super) fn is_valid(&self, vm: &Vm) -> bool {
+        let suits_code = |assumed: &Assumptions| {
+            let is_there = |(word, entry)| vm.entry(word) == Some(entry);
+            vm.is_intact(assumed.seal) && assumed.word.is_none_or(is_there)
+        };
+        self.suits_memory(vm) && self.assumptions.as_ref().is_none_or(suits_code)
+    }
+
+    /// The half of [`Self::is_valid`] that does not depend on the dictionary.
+    #[inline]
+    pub(super) fn suits_memory(&self, vm: &Vm) -> bool {
         self.assumptions.as_ref().is_none_or(|assumed| {
             let memory = vm.memory();
-            memory.start == assumed.memory.start
-                && memory.end >= assumed.memory.end
-                && vm.is_intact(assumed.seal)
-                && assumed
-                    .word
-                    .is_none_or(|(word, entry)| vm.entry(word) == Some(entry))
+            memory.start == assumed.memory.start && memory.end >= assumed.memory.end
         })
     }
 
