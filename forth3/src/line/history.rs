@@ -5,6 +5,8 @@ use alloc::string::String;
 use super::{after_last, append, assign, split};
 
 const MOST_LINES: usize = 200;
+/// A history this short takes all its room at once. Moving at each line, it would splinter its heap.
+const SHORT: usize = 4096;
 
 pub(super) struct History {
     /// Oldest first, each with an LF after it.
@@ -54,6 +56,9 @@ impl History {
             self.count -= 1;
         }
         self.lines.drain(..dropped);
+        if self.most_bytes <= SHORT && self.count == 0 {
+            self.lines.try_reserve_exact(self.most_bytes).ok();
+        }
         // Doubling would take a small heap past the limit.
         if self.lines.try_reserve_exact(line.len() + 1).is_ok() {
             append(&mut self.lines, line);
