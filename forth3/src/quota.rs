@@ -189,6 +189,18 @@ pub(crate) fn shrink<T>(items: &mut Vec<T>, capacity: usize) {
     }
 }
 
+/// Whether something with room for `capacity` bytes has more than growing to `len` leaves.
+pub(crate) fn is_oversized(capacity: usize, len: usize) -> bool {
+    capacity.saturating_sub(len) > len / 2 + 256
+}
+
+/// Frees a vector's spare room, if that is more than growing leaves.
+pub(crate) fn trim<T>(items: &mut Vec<T>) {
+    if is_oversized(footprint(items), size_of_val(&items[..])) {
+        shrink(items, 0);
+    }
+}
+
 /// The bytes that a vector holds on the heap.
 pub(crate) fn footprint<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

@@ -9,7 +9,7 @@ use super::{Dictionary, Table, WordId};
 use crate::{
     error::OutOfMemory,
     pointer::{Arc, is_unique, try_arc},
-    quota::{Quota, footprint},
+    quota::{Quota, footprint, trim},
 };
 
 /// From this depth, a VM flattens layers before it adds one over a layer of its own.
@@ -136,6 +136,17 @@ impl Layers {
         self.replace_from(depth, quota)?;
         self.allow_flattening();
         Ok(())
+    }
+
+    /// Frees the room of forgotten words, unless the top layer is shared.
+    pub(crate) fn trim(&mut self) {
+        if let Some(top) = Arc::get_mut(&mut self.top) {
+            trim(&mut top.words.items);
+            trim(&mut top.origins.items);
+            trim(&mut top.text.items);
+            trim(&mut top.code.instrs.items);
+            trim(&mut top.sources);
+        }
     }
 
     /// Flattens only layers of a like size. So a word is copied a few times however often its VM

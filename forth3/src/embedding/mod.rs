@@ -240,6 +240,31 @@ impl<T> Forth<T> {
         }
     }
 
+    /// As [`Forth::shrink`], and also frees what a marker, `free` or a negative `allot` has given
+    /// up, which a VM otherwise keeps for its next use. This is for VMs that share a small heap.
+    ///
+    /// Call it between jobs. Scratch data that is over 1 KiB past `pad` may be lost, as may the room
+    /// for [`Config::reserved_definitions`].
+    ///
+    /// ```
+    /// let mut forth = forth3::Forth::new((), Default::default())?;
+    /// forth.eval("marker undo  9000 allocate throw  9000 allot")?;
+    /// for _ in 0..200 {
+    ///     forth.eval(": filler 9 0 do i . loop ;")?;
+    /// }
+    /// forth.eval("free throw  undo  42 pad !")?;
+    /// let untrimmed = forth.memory_used();
+    ///
+    /// forth.trim();
+    /// assert!(forth.memory_used() + 25_000 < untrimmed);
+    /// forth.eval("pad @")?;
+    /// assert_eq!(forth.stack(), [42]);
+    /// # Ok::<(), forth3::Error>(())
+    /// ```
+    pub fn trim(&mut self) {
+        self.machine.trim();
+    }
+
     /// Whether a definition is open, so that more lines are expected.
     pub fn is_defining(&self) -> bool {
         !self.machine.definitions.is_empty()

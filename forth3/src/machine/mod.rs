@@ -238,6 +238,15 @@ impl Machine {
         self.recount();
     }
 
+    /// Frees what the program has given up too.
+    pub(crate) fn trim(&mut self) {
+        if self.is_settled() {
+            self.dictionary.trim();
+            self.memory.trim(&mut self.quota);
+            self.shrink();
+        }
+    }
+
     fn next_serial(&mut self) -> u32 {
         self.serial = self.serial.wrapping_add(1);
         self.serial

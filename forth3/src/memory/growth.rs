@@ -4,7 +4,7 @@
 use super::{FILLED_AT_ONCE, HEAP_FLOOR, Memory};
 use crate::{
     error::OutOfMemory,
-    quota::{Quota, footprint},
+    quota::{Quota, footprint, is_oversized},
 };
 
 /// The least free space under the heap that is worth giving back.
@@ -12,6 +12,8 @@ const HEAP_SLACK: usize = 256 << 10;
 /// A heap that needs again what it gave back keeps it, up to this much. Moving the heap is slow,
 /// and makes machine code stale.
 const HEAP_HABIT: usize = 4 << 20;
+/// The scratch space that outlasts [`Memory::trim`]: up to `pad`, and a kilobyte of that.
+const KEPT_SCRATCH: usize = 1024 + 132;
 
 impl Memory {
     pub(crate) fn allocate(&mut self, bytes: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {
@@ -132,6 +134,18 @@ impl Memory {
             self.give_back(quota);
         }
         freed
+    }
+
+    /// Gives back the room at either end, if there is more than growing would have left.
+    pub(crate) fn trim(&mut self, quota: &mut Quota) {
+        let bottom = self.annex().map_or(self.start, |annex| annex.heap.bottom());
+        let needed = (self.here - bottom) as usize + KEPT_SCRATCH;
+        if is_oversized(self.bytes.capacity(), needed) {
+            let end = (self.here - self.start) as usize + KEPT_SCRATCH;
+            self.bytes.truncate(end);
+            self.give_back(quota);
+            quota.shrink(&mut self.bytes, (self.here - self.start) as usize);
+        }
     }
 
     /// Gives back the free space under the heap.
