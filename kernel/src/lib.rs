@@ -6,7 +6,8 @@
 //!
 //! Four features, all on by default, add to a kernel that runs a shell on a [`tty`]: `fat` for FAT
 //! volumes, `screen` for consoles and graphics on a panel, `apps` for the editor and the demos,
-//! and `sermux` for the serial multiplexer.
+//! and `sermux` for the serial multiplexer. A small board also leaves out `optimiser` and
+//! `unicode`, and chooses its words with [`Kernel::with_config`].
 
 #![no_std]
 #![cfg_attr(
@@ -69,7 +70,9 @@ pub use rt::{
     Clock, HeapUsage, IrqQueue, Kernel, Next, Platform, Power, Region, Reserve, time, yield_now,
 };
 pub use shell::{Outcome, Session};
-pub use task::{Charge, Object, Task, TaskId, TaskLocal, Vm, Words};
+pub use task::{
+    Channel, ChannelError, Charge, Message, Object, Task, TaskId, TaskLocal, Vm, Words,
+};
 
 // Runs the README's example.
 #[cfg(doctest)]

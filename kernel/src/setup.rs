@@ -2,6 +2,8 @@
 
 use alloc::{boxed::Box, rc::Rc};
 
+use forth3::Config;
+
 #[cfg(feature = "screen")]
 use crate::screen::{self, Screen};
 use crate::{
@@ -34,13 +36,52 @@ static FAMILIES: &[&Words] = &[
 ];
 
 impl Kernel {
-    /// A kernel with nothing running on it.
+    /// A kernel with nothing running on it. Its tasks have every word set, and each may hold a
+    /// quarter of the heap.
     pub fn new(platform: impl Platform + 'static) -> Self {
-        let tasks = Tasks::new(Plugs {
+        let mut config = Config::default();
+        config.memory = platform.heap().total / 4;
+        Self::with_config(platform, config)
+    }
+
+    /// Like [`Kernel::new`], with a choice of the word sets and limits of every task's VM. A word
+    /// set that is not named is not linked. The kernel's own words are always there.
+    ///
+    /// [`Config::memory`] is each task's quota, up to the size of the heap. The kernel shares out
+    /// time and keeps handles itself, so it ignores `fuel`, `output` and `handles`.
+    ///
+    /// ```
+    /// use holdall_kernel::{Kernel, Outcome, Session, tty::{self, Mode, Size}};
+    /// use holdall_kernel::forth3::{Config, word_sets};
+    /// # use holdall_kernel::{HeapUsage, Platform, Power, time::Instant};
+    /// # struct Board;
+    /// # impl Platform for Board {
+    /// #     fn now(&self) -> Instant { Instant::BOOT }
+    /// #     fn heap(&self) -> HeapUsage { HeapUsage { used: 0, total: 8 << 20 } }
+    /// #     fn power(&self, _: Power) {}
+    /// # }
+    ///
+    /// let mut config = Config::new(const { &[&word_sets::DOUBLE] });
+    /// config.return_stack = 128;
+    /// let kernel = Kernel::with_config(Board, config);
+    ///
+    /// let (console, _terminal) = tty::pair(Mode::Plain, Size::default());
+    /// let mut session = Session::new(&kernel, console)?;
+    /// // In a job:
+    /// # embassy_futures::block_on(async {
+    /// assert_eq!(session.run_line("1. 2. d+").await, Outcome::Finished);
+    /// assert_eq!(session.run_line("1e 2e f+").await, Outcome::Failed);
+    /// # });
+    /// # Ok::<(), holdall_kernel::forth3::Error>(())
+    /// ```
+    pub fn with_config(platform: impl Platform + 'static, mut config: Config) -> Self {
+        config.memory = config.memory.min(platform.heap().total);
+        (config.fuel, config.output) = (None, None);
+        let plugs = Plugs {
             serve_file: |vm, request| Box::pin(vm.serve_host_file(request)),
             edit_line: |kernel, tty, reader| Box::pin(shell::accept(kernel, tty, reader)),
-        });
-        let kernel = Self::housing(Box::new(tasks), Box::new(platform));
+        };
+        let kernel = Self::housing(Box::new(Tasks::new(plugs, config)), Box::new(platform));
         FAMILIES.iter().for_each(|family| kernel.add_words(family));
         #[cfg(feature = "apps")]
         kernel.provide(Rc::<shell::Choices>::new(crate::apps::CHOICES));

@@ -27,7 +27,7 @@ impl core::error::Error for Closed {}
 /// fills, and cancelling a read loses nothing.
 pub struct Pipe {
     bytes: RefCell<VecDeque<u8>>,
-    capacity: usize,
+    capacity: Cell<usize>,
     resting_capacity: Cell<usize>,
     closed: Cell<bool>,
     changed: WaitQueue,
@@ -38,7 +38,7 @@ impl Pipe {
     pub(crate) fn new(capacity: usize) -> Self {
         Self {
             bytes: RefCell::new(VecDeque::with_capacity(capacity.min(RESTING_CAPACITY))),
-            capacity,
+            capacity: Cell::new(capacity),
             resting_capacity: Cell::new(RESTING_CAPACITY),
             closed: Cell::new(false),
             changed: WaitQueue::new(),
@@ -57,7 +57,16 @@ impl Pipe {
 
     /// Bytes that can be written without waiting.
     pub(crate) fn room(&self) -> usize {
-        self.capacity - self.len()
+        self.capacity().saturating_sub(self.len())
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity.get()
+    }
+
+    /// Lowers its capacity. What is queued stays.
+    pub(crate) fn limit_to(&self, capacity: usize) {
+        self.capacity.update(|old| old.min(capacity));
     }
 
     /// Refuses further writes. What is queued can still be read.
@@ -108,7 +117,7 @@ impl Pipe {
     /// Takes all its memory now and keeps it, so that no write allocates.
     pub(crate) fn preallocate(&self) {
         let room = self.room();
-        self.resting_capacity.set(self.capacity);
+        self.resting_capacity.set(self.capacity());
         self.bytes.borrow_mut().reserve_exact(room);
     }
 

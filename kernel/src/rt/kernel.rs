@@ -8,7 +8,7 @@ use maitake_sync::Mutex;
 use tracing::Instrument;
 
 use super::{
-    Class, Duration, HeapUsage, Instant, Platform, Power, Reserve, Sleep, TimedOut,
+    Class, Duration, HeapUsage, Instant, Platform, Power, Reserve, Sizes, Sleep, TimedOut,
     calendar::Calendar,
     executor::Executor,
     reserve::{Claim, Claimant},
@@ -60,6 +60,7 @@ pub struct Kernel(Rc<Parts>);
 struct Parts {
     platform: Box<dyn Platform>,
     reserve: Option<&'static Reserve>,
+    sizes: Sizes,
     executor: Executor,
     timers: Timers,
     calendar: Calendar,
@@ -72,9 +73,14 @@ struct Parts {
 
 impl Kernel {
     pub(crate) fn housing(tenant: Box<dyn Any>, platform: Box<dyn Platform>) -> Self {
+        let (reserve, sizes) = (platform.reserve(), Sizes::for_heap(platform.heap().total));
+        if let Some(reserve) = reserve {
+            reserve.limit_blocks(&sizes);
+        }
         Self(Rc::new(Parts {
             executor: Executor::new(platform.doorbell()),
-            reserve: platform.reserve(),
+            reserve,
+            sizes,
             platform,
             timers: Timers::new(),
             calendar: Calendar::default(),
@@ -196,6 +202,10 @@ impl Kernel {
 
     pub(crate) fn reserve(&self) -> Option<&'static Reserve> {
         self.0.reserve
+    }
+
+    pub(crate) fn sizes(&self) -> &Sizes {
+        &self.0.sizes
     }
 
     /// Has what is allocated count as `claimant`'s, until the result is dropped.

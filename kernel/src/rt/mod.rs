@@ -7,6 +7,7 @@ mod kernel;
 mod platform;
 mod probe;
 mod reserve;
+mod sizes;
 pub mod time;
 mod waiters;
 
@@ -17,7 +18,8 @@ pub use irq::IrqQueue;
 pub use kernel::{Kernel, Next};
 pub use platform::{HeapUsage, Platform, Power};
 pub(crate) use probe::{NoRoom, make_sure_of, probe, try_copy, try_vec};
-pub(crate) use reserve::{Claimant, SMALL};
+pub(crate) use reserve::Claimant;
 pub use reserve::{Region, Reserve};
+pub(crate) use sizes::Sizes;
 pub(crate) use time::{Duration, Instant, Sleep, TimedOut};
 pub(crate) use waiters::{Ticket, Waiters};

@@ -40,6 +40,8 @@ pub trait Platform {
     fn now(&self) -> Instant;
 
     /// The allocator's own figures. This is called often and must be cheap.
+    ///
+    /// If the total is under 1 MiB as the kernel starts, its buffers are made smaller to suit.
     fn heap(&self) -> HeapUsage;
 
     /// The allocator's reserve, which the figures include. Without one, the kernel takes it that

@@ -2,12 +2,7 @@
 
 use core::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
 
-use super::HeapUsage;
-
-/// The largest block that a region gives, so that one cannot empty it. A file's transfer fits.
-const LARGE: usize = 128 << 10;
-/// The largest that it gives while a child's own code runs. A larger one can fail without harm.
-pub(crate) const SMALL: usize = 12 << 10;
+use super::{HeapUsage, Sizes};
 
 /// A part of the heap that is used only when the rest has no room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +30,11 @@ pub(crate) enum Claimant {
 /// fail. So an allocator whose memory really ends sets each region apart at the start, turns to
 /// them when it has no other room, and [notes](Self::note) how full they are. The platform gives
 /// this to the kernel through [`Platform::reserve`](crate::Platform::reserve).
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Reserve {
     claimant: AtomicU8,
+    large_block: AtomicUsize,
+    small_block: AtomicUsize,
     used: [AtomicUsize; 2],
     total: [AtomicUsize; 2],
 }
@@ -47,6 +44,8 @@ impl Reserve {
     pub const fn new() -> Self {
         Self {
             claimant: AtomicU8::new(Claimant::System as u8),
+            large_block: AtomicUsize::new(Sizes::FULL.large_block),
+            small_block: AtomicUsize::new(Sizes::FULL.small_block),
             used: [const { AtomicUsize::new(0) }; 2],
             total: [const { AtomicUsize::new(0) }; 2],
         }
@@ -55,15 +54,16 @@ impl Reserve {
     /// How many bytes to set apart for a region, in one piece, out of a heap of `total`.
     pub fn size_of(region: Region, total: usize) -> usize {
         match region {
-            Region::System => (total / 32).clamp(4 * LARGE, 4 << 20),
-            Region::Slack => (total / 128).clamp(LARGE, 1 << 20),
+            Region::System => (total / 32).clamp((total / 8).min(512 << 10), 4 << 20),
+            Region::Slack => (total / 128).clamp((total / 16).min(128 << 10), 1 << 20),
         }
     }
 
     /// The regions to try, in order, for a block that the rest of the heap has no room for.
     pub fn regions_for(&self, bytes: usize) -> &'static [Region] {
         let is = |claimant| self.claimant.load(Relaxed) == claimant as u8;
-        if bytes > LARGE || bytes > SMALL && is(Claimant::Program) {
+        let exceeds = |limit: &AtomicUsize| bytes > limit.load(Relaxed);
+        if exceeds(&self.large_block) || exceeds(&self.small_block) && is(Claimant::Program) {
             &[]
         } else if is(Claimant::System) {
             &[Region::System, Region::Slack]
@@ -76,6 +76,11 @@ impl Reserve {
     pub fn note(&self, region: Region, usage: HeapUsage) {
         self.used[region as usize].store(usage.used, Relaxed);
         self.total[region as usize].store(usage.total, Relaxed);
+    }
+
+    pub(super) fn limit_blocks(&self, sizes: &Sizes) {
+        self.large_block.store(sizes.large_block, Relaxed);
+        self.small_block.store(sizes.small_block, Relaxed);
     }
 
     pub(crate) fn usage(&self, region: Region) -> HeapUsage {
@@ -102,6 +107,12 @@ impl Reserve {
             reserve: self,
             outer,
         }
+    }
+}
+
+impl Default for Reserve {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

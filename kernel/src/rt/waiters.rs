@@ -51,6 +51,15 @@ impl Waiters {
         });
     }
 
+    /// Changes the waker of one who is in line.
+    pub(crate) fn renew(&self, ticket: Ticket, waker: &Waker) {
+        let line = &mut *self.line.borrow_mut();
+        let first = line.first.as_mut().filter(|(first, _)| *first == ticket);
+        if let Some(old) = first.map(|(_, old)| old).or(line.rest.get_mut(&ticket)) {
+            old.clone_from(waker);
+        }
+    }
+
     /// Leaves the line, whether or not the ticket's turn has come.
     #[inline]
     pub(crate) fn leave(&self, ticket: Ticket) {

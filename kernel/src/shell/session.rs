@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format, vec::Vec};
 use core::pin::pin;
 
 use embassy_futures::select::{Either, select};
-use forth3::{Config, Error, Report, ThrowCode};
+use forth3::{Error, Report, ThrowCode};
 
 use super::{line::LineEditor, suggest::suggest, terminal::Attended};
 
@@ -23,9 +23,6 @@ const BANNER: &str = concat!(
     ". Type help for a tour.\n"
 );
 const PASTE_STOPPED: &str = "the rest of the paste was not run";
-/// What a shell that is over its quota may still take for each line, so that the
-/// user can always look around and free something.
-const GRACE: usize = 16 * 1024;
 /// Errors are shown in their compact form on terminals narrower than this.
 const WIDE: u16 = 60;
 /// How many pasted lines run before other tasks get a turn.
@@ -89,9 +86,10 @@ impl Session {
     /// Starts a Forth with all the machine's words. This fails only for lack of
     /// memory.
     pub fn new(kernel: &Kernel, tty: Tty) -> Result<Self, Error> {
+        tty.fit(kernel.sizes());
         let task = Task::shell(kernel, Streams::foreground(tty.clone(), tty));
         task.set_state(State::Input);
-        let mut config = Config::default();
+        let mut config = kernel.tasks().config.clone();
         config.memory = task.memory_limit();
         let mut vm = Box::new(Vm::new(task, config)?);
         kernel.tasks().vocabulary.borrow().teach(&mut vm)?;
@@ -103,6 +101,7 @@ impl Session {
     /// Sends errors, its later children's too, somewhere other than the console.
     pub fn set_error_tty(&mut self, errors: Tty) {
         let task = self.task_mut();
+        errors.fit(task.kernel().sizes());
         task.streams = Streams::foreground(task.tty().clone(), errors);
     }
 
@@ -146,13 +145,17 @@ impl Session {
     async fn drive(&mut self, begin: impl FnOnce(&mut Vm) -> Result<(), Error>) -> End {
         let vm = &mut *self.vm;
         vm.host().tty().on_interrupt(None);
-        vm.host_mut().grace = vm.memory_used() + GRACE;
+        vm.host_mut().grace = vm.memory_used() + vm.host().kernel().sizes().grace;
         task::limit_memory(vm);
         let end = match begin(vm) {
             Ok(()) => task::drive_in_foreground(vm).await,
             Err(error) => End::Threw(error.into()),
         };
         vm.host().set_state(State::Input);
+        if vm.host().kernel().sizes().is_small() {
+            vm.trim();
+            task::limit_memory(vm);
+        }
         // In case the editor was cut short.
         vm.host().tty().show_held_output().await;
         end
@@ -186,7 +189,7 @@ impl Session {
     pub async fn interact(&mut self) -> Outcome {
         let tty = self.vm.host().tty().clone();
         let attended = Attended::new(self.vm.host().kernel(), &tty);
-        let mut editor = LineEditor::default();
+        let mut editor = LineEditor::new(self.vm.host().kernel());
         let mut greeted = false;
         let mut pasted_lines = 0_u32;
         let outcome = loop {
@@ -206,7 +209,7 @@ impl Session {
             };
             let line = match line {
                 Entry::Text(line) => Ok(line),
-                Entry::TooLong => Err(task::line_too_long()),
+                Entry::TooLong => Err(task::line_too_long(self.vm.host().kernel())),
                 Entry::Cancelled => {
                     self.abandon_definition().await;
                     continue;
@@ -304,6 +307,8 @@ impl Kernel {
     /// Keeps a shell running on `tty` until its input ends. After `bye`, a new one
     /// starts.
     pub fn spawn_shell(&self, tty: Tty) {
+        // Input may come before the shell first runs.
+        tty.fit(self.sizes());
         let kernel = self.clone();
         self.spawn("shell", async move {
             loop {

@@ -7,7 +7,7 @@ use forth3::line::text::begins;
 use super::line::{Offer, Spelling};
 use crate::{
     fs::{self, FileSystem},
-    rt::make_sure_of,
+    rt::{make_sure_of, try_copy, try_vec},
     task::Vm,
 };
 
@@ -53,8 +53,7 @@ pub(super) async fn suggest(vm: &Vm, line: &str) -> Offer {
     } else if typed.is_empty() {
         Vec::new()
     } else {
-        let names = vm.names().filter(|name| begins(name, typed));
-        names.map(String::from).collect()
+        words_beginning(vm, typed).unwrap_or_default()
     };
     Offer {
         start,
@@ -62,6 +61,16 @@ pub(super) async fn suggest(vm: &Vm, line: &str) -> Offer {
         spelling: Spelling::Bare,
         names,
     }
+}
+
+/// All of them, or none if there is no memory for that.
+fn words_beginning(vm: &Vm, start: &str) -> Option<Vec<String>> {
+    let matching = || vm.names().filter(|name| begins(name, start));
+    let mut names = try_vec(matching().count()).ok()?;
+    for name in matching() {
+        names.push(String::from_utf8(try_copy(name.as_bytes()).ok()?).ok()?);
+    }
+    Some(names)
 }
 
 /// The file names at the end of a line, by where they begin.

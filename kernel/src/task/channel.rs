@@ -1,250 +1,255 @@
-//! Bounded queues of messages between tasks.
-//!
-//! Waiting and transferring are separate steps. A task waits until the channel
-//! is ready, and then moves its message without suspending. So a task that is
-//! killed or timed out while it waits never has a message in its hands.
-//!
-//! Only the first in line may go ahead. As it leaves, it wakes the next if there is
-//! anything for that one too.
+//! Channels as Rust sees them.
 
-use alloc::{boxed::Box, collections::VecDeque, rc::Rc, vec::Vec};
-use core::{
-    cell::{Cell, RefCell},
-    fmt,
-    pin::pin,
-    task::{Context, Poll},
-};
+use alloc::{rc::Rc, vec::Vec};
+use core::{fmt, future::poll_fn};
 
 use forth3::Error;
 
-use super::{Charge, Fault, Object, Task, TaskId};
-use crate::rt::{Kernel, Ticket, Waiters, try_copy, yield_now};
+use super::{
+    Fault, Kind, Task, memory,
+    queue::{Item, Queue, Side, Turn},
+};
+use crate::rt::Kernel;
 
-pub(crate) enum Message {
+/// The fuel for looking at one handle in a bag.
+const HANDLE_COST: usize = 2;
+
+/// What a channel carries.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Message {
+    /// From `chan::send`.
     Cell(i32),
-    Bytes(Box<Parcel>),
+    /// From `chan::send_bytes`.
+    Bytes(Vec<u8>),
 }
 
-/// A byte string, which counts against its sender's quota until it is received.
-pub(crate) struct Parcel {
-    pub(crate) bytes: Vec<u8>,
-    _charge: Charge,
+/// Why a message was not sent or received.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChannelError {
+    /// The channel is closed. A receiver hears this only once it is empty too.
+    Closed,
+    /// A `try_` method would have had to wait: for room, for a message, or for those in line.
+    WouldWait,
+    /// There is no memory for the copy of a string.
+    OutOfMemory,
 }
 
-impl Message {
-    /// What a string costs beyond its own bytes.
-    pub(crate) const OVERHEAD: usize = size_of::<Parcel>();
-
-    pub(crate) fn bytes(text: &[u8], charge: Charge) -> Result<Self, Error> {
-        let mut parcel = Box::new(Parcel {
-            bytes: Vec::new(),
-            _charge: charge,
-        });
-        parcel.bytes = try_copy(text).map_err(|_| Fault::OutOfMemory)?;
-        Ok(Self::Bytes(parcel))
+impl fmt::Display for ChannelError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Closed => "the channel is closed",
+            Self::WouldWait => "the channel is not ready",
+            Self::OutOfMemory => "the machine is out of memory",
+        })
     }
 }
 
-/// What a task wants to do with a channel.
-#[derive(Clone, Copy)]
-pub(crate) enum Side {
-    Send,
-    Receive,
-}
+impl core::error::Error for ChannelError {}
 
-pub(crate) struct Channel {
-    kernel: Kernel,
-    messages: RefCell<VecDeque<Message>>,
-    capacity: usize,
-    closed: Cell<bool>,
-    senders: Waiters,
-    receivers: Waiters,
-    /// The task that `chan::select` has just served. It may receive ahead of the line.
-    selected_by: Cell<Option<TaskId>>,
-    _charge: Charge,
-}
+/// A bounded queue of messages between drivers and Forth tasks, to which it is a channel like any
+/// other. A clone is the same channel.
+///
+/// Drivers and tasks wait in one line, in order of arrival. Dropping a wait loses no message.
+/// Anybody who holds the channel may send, receive or close, so use one for each direction. It
+/// stays on the kernel's thread: an interrupt handler reaches it through an
+/// [`IrqQueue`](crate::IrqQueue) and a driver.
+///
+/// ```
+/// use holdall_kernel::{Channel, Message, Vm, forth3::{Error, ThrowCode}};
+/// use std::rc::Rc;
+///
+/// struct Doubler {
+///     questions: Channel,
+///     answers: Channel,
+/// }
+///
+/// holdall_kernel::words! {
+///     static WORDS: "doubler" {
+///         "doubler" "( -- answers questions )" "The doubler's channels." => channels,
+///     }
+/// }
+///
+/// fn channels(vm: &mut Vm) -> Result<(), Error> {
+///     let doubler = vm.host().kernel().service::<Doubler>().ok_or(ThrowCode::UNSUPPORTED)?;
+///     for channel in [&doubler.answers, &doubler.questions] {
+///         let handle = channel.handle(vm.host_mut())?;
+///         vm.push(handle)?;
+///     }
+///     Ok(())
+/// }
+///
+/// # let machine = holdall_kernel::testing::Machine::new();
+/// # let kernel = machine.kernel();
+/// let (questions, answers) = (Channel::new(kernel, 4)?, Channel::new(kernel, 4)?);
+/// let doubler = Rc::new(Doubler { questions, answers });
+/// kernel.provide(Rc::clone(&doubler));
+/// kernel.add_words(&WORDS);
+/// kernel.spawn("doubler", async move {
+///     while let Ok(question) = doubler.questions.recv().await {
+///         if let Message::Cell(n) = question {
+///             doubler.answers.send(n.wrapping_mul(2)).await.ok();
+///         }
+///     }
+/// });
+///
+/// # let shell = machine.shell();
+/// assert_eq!(shell.run("doubler  21 swap chan::send  chan::recv ."), "42 ok.\n");
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Channel(Rc<Queue>);
 
 impl Channel {
-    /// Takes the whole queue from `owner`'s quota now, so that sending a cell
-    /// never needs memory.
-    pub(crate) fn new(owner: &Task, capacity: usize) -> Result<Rc<Self>, Error> {
-        let queue_bytes = capacity.saturating_mul(size_of::<Message>());
-        let charge = owner.charge(queue_bytes.saturating_add(size_of::<Self>()))?;
-        let channel = Rc::new(Self {
-            kernel: owner.kernel().clone(),
-            messages: RefCell::default(),
-            capacity,
-            closed: Cell::new(false),
-            senders: Waiters::default(),
-            receivers: Waiters::default(),
-            selected_by: Cell::new(None),
-            _charge: charge,
+    /// A channel that holds `capacity` messages, and counts against no task's quota. It takes its
+    /// memory now, so sending a cell never needs any.
+    ///
+    /// This fails if `capacity` is zero, or for lack of memory.
+    pub fn new(kernel: &Kernel, capacity: usize) -> Result<Self, Error> {
+        let pay = |bytes| Ok(admit(kernel, bytes).map(|()| None)?);
+        Queue::new(kernel, capacity, pay).map(Self)
+    }
+
+    /// The channel behind one of a task's handles, so that a program can give a driver its own.
+    pub fn from_handle(task: &Task, handle: i32) -> Result<Self, Error> {
+        task.object(handle).map(Self)
+    }
+
+    /// A handle by which `task` and its later children can use the channel. If the task has one
+    /// already, this is that one, so a program may call a word for it in a loop.
+    pub fn handle(&self, task: &mut Task) -> Result<i32, Error> {
+        let mut looked_at = 0;
+        let mut handles = task.bag.iter().inspect(|_| looked_at += 1);
+        let held = handles.find(|(_, object)| core::ptr::addr_eq(&***object, &*self.0));
+        let held = held.map(|(handle, _)| handle);
+        drop(handles);
+        task.spend(looked_at * HANDLE_COST);
+        held.map_or_else(|| task.hold(Rc::clone(&self.0)), Ok)
+    }
+
+    /// Waits for room, and sends a cell.
+    pub async fn send(&self, cell: i32) -> Result<(), ChannelError> {
+        let _turn = self.turn(Side::Send).await;
+        self.put(|| Ok(Item::Cell(cell)))
+    }
+
+    /// Waits for room, and sends a copy of a string.
+    pub async fn send_bytes(&self, bytes: &[u8]) -> Result<(), ChannelError> {
+        let _turn = self.turn(Side::Send).await;
+        self.put(|| self.parcel(bytes))
+    }
+
+    /// Waits for a message.
+    pub async fn recv(&self) -> Result<Message, ChannelError> {
+        let _turn = self.turn(Side::Receive).await;
+        self.take()
+    }
+
+    /// Sends a cell, if that needs no wait.
+    ///
+    /// ```
+    /// use holdall_kernel::{Channel, ChannelError, Message};
+    ///
+    /// # let machine = holdall_kernel::testing::Machine::new();
+    /// # let kernel = machine.kernel();
+    /// let samples = Channel::new(kernel, 1)?;
+    /// assert_eq!(samples.try_send(7), Ok(()));
+    /// assert_eq!(samples.try_send(8), Err(ChannelError::WouldWait));
+    ///
+    /// samples.close();
+    /// assert_eq!(samples.try_recv(), Ok(Message::Cell(7)));
+    /// assert_eq!(samples.try_recv(), Err(ChannelError::Closed));
+    /// # Ok::<(), holdall_kernel::forth3::Error>(())
+    /// ```
+    pub fn try_send(&self, cell: i32) -> Result<(), ChannelError> {
+        self.check_ready(Side::Send)?;
+        self.put(|| Ok(Item::Cell(cell)))
+    }
+
+    /// Sends a copy of a string, if that needs no wait.
+    pub fn try_send_bytes(&self, bytes: &[u8]) -> Result<(), ChannelError> {
+        self.check_ready(Side::Send)?;
+        self.put(|| self.parcel(bytes))
+    }
+
+    /// Receives a message, if that needs no wait.
+    pub fn try_recv(&self) -> Result<Message, ChannelError> {
+        self.check_ready(Side::Receive)?;
+        self.take()
+    }
+
+    /// Refuses further messages, from anybody. Those that are queued can still be received.
+    /// Dropping a `Channel` does not close it.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    /// Whether a driver or a task has closed it.
+    pub fn is_closed(&self) -> bool {
+        self.0.is_closed()
+    }
+
+    /// How many messages are queued.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether none is.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    async fn turn(&self, side: Side) -> Turn {
+        let mut turn = Turn::new(Rc::clone(&self.0), side);
+        poll_fn(|cx| turn.poll_as_future(cx)).await;
+        turn
+    }
+
+    fn check_ready(&self, side: Side) -> Result<(), ChannelError> {
+        let is_ready = self.0.is_open_to_all(side);
+        is_ready.then_some(()).ok_or(ChannelError::WouldWait)
+    }
+
+    fn parcel(&self, bytes: &[u8]) -> Result<Item, Error> {
+        admit(self.0.kernel(), Item::OVERHEAD + bytes.len())?;
+        Item::bytes(bytes, None)
+    }
+
+    fn put(&self, item: impl FnOnce() -> Result<Item, Error>) -> Result<(), ChannelError> {
+        match self.0.try_send(item) {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(ChannelError::WouldWait),
+            Err(_) if self.is_closed() => Err(ChannelError::Closed),
+            Err(_) => Err(ChannelError::OutOfMemory),
+        }
+    }
+
+    /// A channel that is ready and yet has no message is closed.
+    fn take(&self) -> Result<Message, ChannelError> {
+        let mut message = None;
+        let received = self.0.try_receive(|item| {
+            message = Some(match item {
+                Item::Cell(cell) => Message::Cell(*cell),
+                Item::Bytes(parcel) => Message::Bytes(core::mem::take(&mut parcel.bytes)),
+            });
+            Ok(())
         });
-        let reserved = channel.messages.borrow_mut().try_reserve_exact(capacity);
-        reserved.map_err(|_| Fault::OutOfMemory)?;
-        Ok(channel)
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.messages.borrow().len()
-    }
-
-    pub(crate) fn is_closed(&self) -> bool {
-        self.closed.get()
-    }
-
-    /// How many transfers there is room for, or how many messages there are.
-    #[inline]
-    fn available(&self, side: Side) -> usize {
-        match side {
-            Side::Send => self.capacity - self.len(),
-            Side::Receive => self.len(),
-        }
-    }
-
-    /// Whether nothing more will ever move on this side, so that order does not matter.
-    #[inline]
-    fn is_over(&self, side: Side) -> bool {
-        self.is_closed() && (matches!(side, Side::Send) || self.len() == 0)
-    }
-
-    /// Whether a task that is not in line can go ahead, if only to find the channel closed.
-    #[inline]
-    pub(crate) fn is_ready(&self, side: Side, task: &Task) -> bool {
-        let has_selected =
-            || matches!(side, Side::Receive) && self.selected_by.get() == Some(task.id());
-        self.available(side) > 0 && (self.waiters(side).is_turn_of(None) || has_selected())
-            || self.is_over(side)
-    }
-
-    /// Whether a transfer could be made now, but for those who are in line.
-    pub(crate) fn has_any(&self, side: Side) -> bool {
-        self.available(side) > 0
-    }
-
-    /// Lets a task that has left the line without its message still be the next to receive.
-    pub(crate) fn keep_turn_for(&self, task: &Task) {
-        self.selected_by.set(Some(task.id()));
-    }
-
-    /// Refuses further messages. Those in the queue can still be received.
-    pub(crate) fn close(&self) {
-        self.closed.set(true);
-        self.senders.wake_first(&self.kernel);
-        self.receivers.wake_first(&self.kernel);
-    }
-
-    /// Queues a message if there is room, and says whether there was.
-    #[inline]
-    pub(crate) fn try_send(
-        &self,
-        message: impl FnOnce() -> Result<Message, Error>,
-    ) -> Result<bool, Error> {
-        if self.is_closed() {
-            return Err(Fault::ChannelClosed.into());
-        }
-        if self.available(Side::Send) == 0 {
-            return Ok(false);
-        }
-        self.messages.borrow_mut().push_back(message()?);
-        self.receivers.wake_first(&self.kernel);
-        Ok(true)
-    }
-
-    /// Shows the first message to `deliver`, and removes it only if that works.
-    /// Says whether there was one.
-    #[inline]
-    pub(crate) fn try_receive(
-        &self,
-        deliver: impl FnOnce(&Message) -> Result<(), Error>,
-    ) -> Result<bool, Error> {
-        let mut messages = self.messages.borrow_mut();
-        let Some(message) = messages.front() else {
-            return Ok(false);
-        };
-        deliver(message)?;
-        messages.pop_front();
-        self.selected_by.set(None);
-        if self.is_closed() {
-            self.receivers.wake_first(&self.kernel);
-        }
-        self.senders.wake_first(&self.kernel);
-        Ok(true)
-    }
-
-    fn waiters(&self, side: Side) -> &Waiters {
-        match side {
-            Side::Send => &self.senders,
-            Side::Receive => &self.receivers,
-        }
+        received.ok().and(message).ok_or(ChannelError::Closed)
     }
 }
 
-impl Object for Channel {
-    const KIND: &'static str = "channel";
-
-    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let closed = if self.is_closed() { ", closed" } else { "" };
-        write!(f, "{} of {}{closed}", self.len(), self.capacity)
-    }
+/// A driver may go as far into the reserve as a shell.
+fn admit(kernel: &Kernel, bytes: usize) -> Result<(), Fault> {
+    memory::admit(kernel, Kind::Shell, bytes)
 }
 
-/// One task's place in line for a channel. Keep it until after the transfer.
-pub(crate) struct Turn {
-    pub(crate) channel: Rc<Channel>,
-    side: Side,
-    ticket: Option<Ticket>,
-}
-
-impl Turn {
-    pub(crate) fn new(channel: Rc<Channel>, side: Side) -> Self {
-        Self {
-            channel,
-            side,
-            ticket: None,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let (channel, side) = (&self.channel, self.side);
-        if channel.is_over(side) {
-            // A task that waits on other channels too must not stay in the way.
-            self.leave();
-            return Poll::Ready(());
-        } else if channel.available(side) > 0 && channel.waiters(side).is_turn_of(self.ticket) {
-            return Poll::Ready(());
-        }
-        if self.ticket.is_none() {
-            channel.selected_by.set(None);
-        }
-        channel.waiters(side).enter(&mut self.ticket, cx.waker());
-        Poll::Pending
-    }
-
-    /// As [`Self::poll_ready`], but also over once those ahead have left nothing. Until then the
-    /// line is moving, so this takes only a few turns.
-    pub(crate) fn poll_chance(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        if !self.channel.has_any(self.side) || self.poll_ready(cx).is_ready() {
-            return Poll::Ready(());
-        }
-        pin!(yield_now()).poll(cx)
-    }
-
-    #[inline]
-    fn leave(&mut self) {
-        let (channel, side) = (&self.channel, self.side);
-        if let Some(ticket) = self.ticket.take() {
-            channel.waiters(side).leave(ticket);
-            if channel.available(side) > 0 || channel.is_closed() {
-                channel.waiters(side).wake_first(&channel.kernel);
-            }
-        }
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        self.leave();
+impl fmt::Debug for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Channel")
+            .field("len", &self.len())
+            .field("capacity", &self.0.capacity())
+            .field("is_closed", &self.is_closed())
+            .finish()
     }
 }

@@ -35,8 +35,10 @@ fn fork(
     streams: Rc<Streams>,
 ) -> Result<Box<Vm>, Error> {
     let task = parent.host();
-    // The copy is never larger than the original.
-    memory::admit_task(task.kernel(), size_of::<Vm>() + parent.memory_used())?;
+    memory::admit_task(task.kernel(), size_of::<Vm>())?;
+    // The copy is never larger than the original. It has no code, so it may fit though that does not.
+    let surely_fits =
+        memory::has_room_for_task(task.kernel(), size_of::<Vm>() + parent.memory_used());
     let name = name.map_or(Some("program"), |xt| parent.name_of(xt));
     // The box comes first, as the copy of the parent's memory may leave no room for it.
     let place = Box::new_uninit();
@@ -48,6 +50,9 @@ fn fork(
         .map_or(parent.memory_used(), Vm::memory_used);
     parent.host_mut().spend(FORK_COST + copied / BYTES_PER_FUEL);
     let mut child = Box::write(place, forked?);
+    if !surely_fits {
+        memory::admit_task(parent.host().kernel(), 0)?;
+    }
     parent.host_mut().fuel.owes_for_fork = true;
     limit_memory(&mut child);
     Ok(child)

@@ -9,15 +9,7 @@
 //! are refused, or at last ended, before they can use it up.
 
 use super::{Fault, Kind, Record};
-use crate::rt::{Claimant, HeapUsage, Kernel, Region, Reserve, SMALL};
-
-/// The data and stacks of a typical new task.
-const SMALL_TASK: usize = 2 * 1024;
-
-/// The most that a task can hold, unless its shell has said otherwise.
-pub(crate) fn default_quota(heap: HeapUsage) -> usize {
-    heap.total / 4
-}
+use crate::rt::{Claimant, HeapUsage, Kernel, Region, Reserve};
 
 /// The part of the heap that children may not grow into.
 fn floor(kernel: &Kernel, heap: HeapUsage) -> usize {
@@ -30,10 +22,16 @@ pub(crate) fn reserve(kernel: &Kernel, heap: HeapUsage) -> usize {
     floor(kernel, heap) + heap.total / 16
 }
 
+/// Whether the figures show so many bytes to be free outside that.
+pub(super) fn has_room_for_task(kernel: &Kernel, bytes: usize) -> bool {
+    let heap = kernel.heap();
+    let spare = heap.free().checked_sub(reserve(kernel, heap));
+    spare.is_some_and(|spare| bytes <= spare)
+}
+
 /// Whether the machine has room for a new task.
 pub(super) fn admit_task(kernel: &Kernel, bytes: usize) -> Result<(), Fault> {
-    let heap = kernel.heap();
-    if bytes > heap.free().saturating_sub(reserve(kernel, heap)) {
+    if !has_room_for_task(kernel, bytes) {
         return Err(Fault::MachineFull);
     }
     probe(kernel)
@@ -63,12 +61,13 @@ fn shells_share(reserve: &Reserve) -> usize {
 /// Checks that the next few small allocations will find room outside the reserve.
 fn probe(kernel: &Kernel) -> Result<(), Fault> {
     let _claim = kernel.claim_for(Claimant::Program);
-    crate::rt::probe(SMALL + SMALL_TASK).map_err(|_| Fault::OutOfMemory)
+    let sizes = kernel.sizes();
+    crate::rt::probe(sizes.small_block + sizes.small_task).map_err(|_| Fault::OutOfMemory)
 }
 
 /// Probes again, unless the last probe allowed for the `bytes` that were allocated since.
 pub(super) fn probe_after(kernel: &Kernel, bytes: usize) -> Result<(), Fault> {
-    if bytes > SMALL_TASK {
+    if bytes > kernel.sizes().small_task {
         probe(kernel)
     } else {
         Ok(())
@@ -84,7 +83,10 @@ fn is_splintered(kernel: &Kernel) -> bool {
 /// Whether so little is left that a fault is likely to be for lack of memory.
 pub(super) fn is_short(kernel: &Kernel) -> bool {
     let heap = kernel.heap();
-    heap.free() < 2 * reserve(kernel, heap) || probe(kernel).is_err()
+    let reserve = reserve(kernel, heap);
+    // Twice a small heap's reserve is half of it.
+    let margin = reserve / if kernel.sizes().is_small() { 4 } else { 1 };
+    heap.free() < reserve + margin || probe(kernel).is_err()
 }
 
 /// Whether so little is left that children may not even allocate in order to wait.
@@ -115,7 +117,8 @@ pub(super) fn vm_limit(kernel: &Kernel, record: &Record, grace: usize) -> usize 
         Kind::Shell => {
             let by_figures = heap.free().saturating_sub(floor(kernel, heap) / 2);
             let reserve = kernel.reserve().filter(|_| probe(kernel).is_err());
-            by_figures.min(reserve.map_or(usize::MAX, |reserve| shells_share(reserve).max(SMALL)))
+            let share = |reserve| shells_share(reserve).max(kernel.sizes().small_block);
+            by_figures.min(reserve.map_or(usize::MAX, share))
         }
         Kind::Child | Kind::Guest if is_splintered(kernel) => 0,
         Kind::Child | Kind::Guest => heap.free().saturating_sub(floor(kernel, heap)),

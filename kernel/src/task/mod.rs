@@ -7,6 +7,7 @@ mod fault;
 mod fuel;
 mod memory;
 mod object;
+mod queue;
 mod record;
 mod streams;
 mod table;
@@ -21,12 +22,13 @@ use core::{
     pin::Pin,
 };
 
-use forth3::{Error, FileRequest, Forth, ThrowCode};
+use forth3::{Config, Error, FileRequest, Forth, ThrowCode};
 
 use crate::{
     io::{Entry, Tty},
     rt::{Instant, Kernel},
 };
+pub use channel::{Channel, ChannelError, Message};
 use driver::Deadline;
 pub(crate) use driver::{
     End, call_with_deadline, drive_in_foreground, earliest_deadline, limit_memory, prepare_to_rest,
@@ -62,6 +64,8 @@ pub(crate) struct Plugs {
 /// What the kernel keeps about all tasks together.
 pub(crate) struct Tasks {
     plugs: Plugs,
+    /// For each shell's VM. Its `memory` is the quota, until the shell sets another.
+    pub(crate) config: Config,
     pub(crate) vocabulary: RefCell<Vocabulary>,
     pub(crate) table: RefCell<Table>,
     /// What each shell starts with. All its copies number handles from one count.
@@ -73,9 +77,10 @@ pub(crate) struct Tasks {
 }
 
 impl Tasks {
-    pub(crate) fn new(plugs: Plugs) -> Self {
+    pub(crate) fn new(plugs: Plugs, config: Config) -> Self {
         Self {
             plugs,
+            config,
             vocabulary: RefCell::default(),
             table: RefCell::new(Table::new()),
             empty_bag: RefCell::default(),
@@ -188,7 +193,7 @@ pub struct Task {
 
 impl Task {
     pub(crate) fn shell(kernel: &Kernel, streams: Rc<Streams>) -> Self {
-        let quota = memory::default_quota(kernel.heap());
+        let quota = kernel.tasks().config.memory;
         let record = |id| Record::new(id, Kind::Shell, "shell", quota);
         let bag = kernel.tasks().empty_bag.borrow().clone();
         Self::new(kernel, None, record, streams, bag)

@@ -1,6 +1,6 @@
 //! `key`, `accept`, `ms` and their kin, on a task's console.
 
-use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
 
 use forth3::{Error, Terminal, TerminalRequest, ThrowCode};
 
@@ -28,8 +28,12 @@ pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
     vm.serve_terminal(request, &mut console).await;
 }
 
-pub(crate) fn line_too_long() -> Error {
-    let message = "a line of input must be shorter than 64 KiB";
+pub(crate) fn line_too_long(kernel: &Kernel) -> Error {
+    let (limit, unit) = match kernel.sizes().type_ahead {
+        bytes @ ..1024 => (bytes, "bytes"),
+        bytes => (bytes >> 10, "KiB"),
+    };
+    let message = format!("a line of input must be shorter than {limit} {unit}");
     Error::new(ThrowCode::STRING_OVERFLOW, message)
 }
 
@@ -50,7 +54,7 @@ impl Console {
         };
         match entry {
             Entry::Text(text) => Ok(Some(text)),
-            Entry::TooLong => Err(line_too_long()),
+            Entry::TooLong => Err(line_too_long(&self.kernel)),
             Entry::Cancelled => Err(ThrowCode::INTERRUPTED.into()),
             Entry::End => Ok(None),
         }

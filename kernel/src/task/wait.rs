@@ -13,7 +13,7 @@ use forth3::Error;
 
 use super::{
     Joiner, State, Vm,
-    channel::{Channel, Turn},
+    queue::{Queue, Turn},
 };
 use crate::rt::{Sleep, Yield};
 
@@ -22,7 +22,7 @@ use crate::rt::{Sleep, Yield};
 pub(super) const WORD_ALLOWANCE: u64 = 200;
 
 pub(crate) type Word = fn(&mut Vm) -> Result<(), Error>;
-pub(crate) type ChannelWord = fn(&mut Vm, &Channel) -> Result<(), Error>;
+pub(crate) type ChannelWord = fn(&mut Vm, &Queue) -> Result<(), Error>;
 
 /// What a task is waiting for, and then what finishes its word.
 pub(crate) enum Wait {

@@ -3,6 +3,7 @@
 mod channels;
 mod clock;
 mod date;
+mod drivers;
 mod fairness;
 #[cfg(feature = "fat")]
 mod files;

@@ -140,7 +140,8 @@ fn a_shell_that_hogs_can_still_look_around() {
         boot!(_machine, shell, SMALL);
         define_hog(&shell, code);
         error(&shell, "hog");
-        assert_eq!(ps(&shell)[0][2], "shell", "{code}");
+        // The test shares the heap, and has no room to split every row.
+        assert!(shell.run("ps").contains(" shell "), "{code}");
         assert_eq!(ok(&shell, "task::kill_all 6 7 * ."), "42", "{code}");
     }
 }
@@ -239,5 +240,26 @@ create data 9000 allot  1 data 8996 + !  1 chan::new constant c
             (ps(&shell).len(), ok(&shell, "bag").lines().count()),
             (1, 1)
         );
+    }
+}
+
+#[test]
+fn a_small_heap_has_short_lines_and_gets_back_what_a_line_frees() {
+    boot!(_machine, shell, 768 << 10);
+    assert_eq!(ok(&shell, &format!("{:4093} .", 7)), "7");
+    let refusal = error(&shell, &format!("{:4094} .", 7));
+    assert_eq!(refusal, "a line of input must be shorter than 4 KiB");
+
+    ok(&shell, "500000 mem::set_quota");
+    let before = heap::used();
+    for (take, give) in [
+        ("40000 allot", "-40000 allot"),
+        ("40000 allocate throw", "free throw"),
+        ("marker undo 40000 allot", "undo"),
+    ] {
+        ok(&shell, take);
+        assert!(heap::used() > before + 30_000, "{take}");
+        ok(&shell, give);
+        assert!(heap::used() < before + 10_000, "{give}");
     }
 }

@@ -19,7 +19,7 @@ use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use core::cell::{Cell, OnceCell, RefCell};
 
 use super::Pipe;
-use crate::rt::Instant;
+use crate::rt::{Instant, Sizes};
 pub use device::TtyDevice;
 use effects::Effects;
 use held::Held;
@@ -31,11 +31,6 @@ use writing::Writers;
 /// The byte that Ctrl-C sends.
 pub const BREAK: u8 = 0x03;
 
-/// Type-ahead that is held before the device has to wait.
-const INPUT_CAPACITY: usize = 64 * 1024;
-const OUTPUT_CAPACITY: usize = 4096;
-/// The most memory that one console's queues take.
-pub(crate) const MOST_QUEUED: usize = INPUT_CAPACITY + OUTPUT_CAPACITY;
 /// The size of a terminal, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -114,11 +109,11 @@ impl Shared {
     }
 }
 
-/// Makes both ends of a console.
+/// Makes both ends of a console. On a small heap, its queues shrink when a shell is put on it.
 pub fn pair(mode: Mode, size: Size) -> (Tty, TtyDevice) {
     let shared = Rc::new(Shared {
-        input: Pipe::new(INPUT_CAPACITY),
-        output: Pipe::new(OUTPUT_CAPACITY),
+        input: Pipe::new(Sizes::FULL.type_ahead),
+        output: Pipe::new(Sizes::FULL.output),
         mode: Cell::new(mode),
         size: Cell::new(size),
         reported_size: Cell::new(None),
@@ -195,6 +190,18 @@ impl Tty {
         Self {
             shared: Rc::clone(&self.shared),
             role,
+        }
+    }
+
+    /// Suits its queues to a small heap. They take their memory now, as it may have gone by the
+    /// time that they fill.
+    pub(crate) fn fit(&self, sizes: &Sizes) {
+        let Shared { input, output, .. } = &*self.shared;
+        if sizes.is_small() {
+            for (queue, capacity) in [(input, sizes.type_ahead), (output, sizes.output)] {
+                queue.limit_to(capacity);
+                queue.preallocate();
+            }
         }
     }
 

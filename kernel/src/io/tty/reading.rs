@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::cell::Cell;
 
-use super::{BREAK, Entry, INPUT_CAPACITY, Role, Shared, Tty, is_line_end};
+use super::{BREAK, Entry, Role, Shared, Tty, is_line_end};
 use crate::rt::Instant;
 
 impl Shared {
@@ -115,7 +115,7 @@ impl Tty {
             self.await_input(|| self.peek().is_some() && (ended() || stuck()))
                 .await;
             if !ended() && shared.input.room() == 0 {
-                shared.skip(INPUT_CAPACITY);
+                shared.skip(shared.input.len());
                 too_long = true;
                 continue;
             }

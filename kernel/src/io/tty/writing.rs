@@ -5,10 +5,7 @@ use core::cell::Cell;
 
 use maitake_sync::Mutex;
 
-use super::{Mode, OUTPUT_CAPACITY, Role, Shared, Tty};
-
-/// Background tasks stop writing at this level, which leaves room for the shell.
-const BACKGROUND_OUTPUT_LEVEL: usize = 1024;
+use super::{Mode, Role, Shared, Tty};
 
 /// Background output that begins so leaves the cursor where it was: it saves the
 /// cursor first, or sets a window's title.
@@ -23,6 +20,11 @@ pub(super) struct Writers {
 }
 
 impl Shared {
+    /// Background tasks stop writing at this level, which leaves room for the shell.
+    fn background_level(&self) -> usize {
+        self.output.capacity() / 4
+    }
+
     fn count_output(&self, bytes: &[u8]) {
         self.bytes_written.update(|n| n.wrapping_add(bytes.len()));
         self.follow_output(bytes);
@@ -62,7 +64,7 @@ impl Tty {
             return 0;
         }
         let fitting = if self.is_background() {
-            &bytes[..bytes.len().min(BACKGROUND_OUTPUT_LEVEL)]
+            &bytes[..bytes.len().min(self.shared.background_level())]
         } else {
             &bytes[..bytes.len().min(self.shared.output.room())]
         };
@@ -166,8 +168,8 @@ impl Tty {
 
     fn can_write(&self) -> bool {
         let level = match self.role {
-            Role::Background => BACKGROUND_OUTPUT_LEVEL,
-            Role::Foreground | Role::Exclusive => OUTPUT_CAPACITY,
+            Role::Background => self.shared.background_level(),
+            Role::Foreground | Role::Exclusive => self.shared.output.capacity(),
         };
         self.shared.output.len() < level || self.shared.output.is_closed()
     }

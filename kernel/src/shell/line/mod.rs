@@ -29,7 +29,7 @@ const AFTER_A_FRAGMENT: Duration = Duration::from_millis(1500);
 pub(crate) async fn accept(kernel: &Kernel, tty: &Tty, reader: &mut Reader) -> Entry {
     // A child must not draw over the prompt while the keys are the shell's.
     tty.readable().await;
-    let editor = reader.get_or_insert_with(|| Box::<LineEditor>::default());
+    let editor = reader.get_or_insert_with(|| Box::new(LineEditor::new(kernel)));
     let Some(editor) = editor.downcast_mut::<LineEditor>() else {
         return Entry::End;
     };
@@ -53,14 +53,12 @@ pub(crate) struct LineEditor {
     has_edited: bool,
 }
 
-impl Default for LineEditor {
-    fn default() -> Self {
-        Self::new(Limits::LARGEST)
-    }
-}
-
 impl LineEditor {
-    pub(crate) fn new(limits: Limits) -> Self {
+    pub(crate) fn new(kernel: &Kernel) -> Self {
+        let limits = Limits {
+            line: kernel.sizes().type_ahead,
+            history: kernel.sizes().history,
+        };
         Self {
             keys: KeyReader::default(),
             line: Editor::new(limits),

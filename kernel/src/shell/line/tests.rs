@@ -18,7 +18,7 @@ fn collect_lines(machine: &Machine, tty: &Tty) -> Rc<RefCell<Vec<String>>> {
     let lines = Rc::<RefCell<Vec<String>>>::default();
     let (kernel, tty, entered) = (machine.kernel().clone(), tty.exclusive(), lines.clone());
     machine.kernel().spawn("reader", async move {
-        let mut editor = LineEditor::default();
+        let mut editor = LineEditor::new(&kernel);
         let names = async |line: &str| {
             let start = line.rfind(' ').map_or(0, |blank| blank + 1);
             Offer {

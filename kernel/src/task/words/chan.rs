@@ -8,7 +8,7 @@ use forth3::{Error, ThrowCode};
 use super::{BYTES_PER_FUEL, pop_count, pop_object, push_flag, push_size};
 use crate::task::{
     ChannelWord, Charge, Fault, State, Vm, Wait,
-    channel::{Channel, Message, Side, Turn},
+    queue::{Item, Queue, Side, Turn},
     suspend, with_allowance,
 };
 
@@ -44,7 +44,7 @@ crate::words! {
 #[inline]
 fn when_ready(
     vm: &mut Vm,
-    channel: Rc<Channel>,
+    channel: Rc<Queue>,
     side: Side,
     finish: ChannelWord,
 ) -> Result<(), Error> {
@@ -129,34 +129,34 @@ fn try_recv_string(vm: &mut Vm) -> Result<(), Error> {
 }
 
 /// Moves one message between the stack and a channel, and says whether it could.
-type Move = fn(&mut Vm, &Channel) -> Result<bool, Error>;
+type Move = fn(&mut Vm, &Queue) -> Result<bool, Error>;
 
-fn send_cell(vm: &mut Vm, channel: &Channel) -> Result<bool, Error> {
+fn send_cell(vm: &mut Vm, channel: &Queue) -> Result<bool, Error> {
     let cell = vm.pop()?;
-    channel.try_send(|| Ok(Message::Cell(cell)))
+    channel.try_send(|| Ok(Item::Cell(cell)))
 }
 
-fn send_bytes(vm: &mut Vm, channel: &Channel) -> Result<bool, Error> {
+fn send_bytes(vm: &mut Vm, channel: &Queue) -> Result<bool, Error> {
     let (len, address) = (vm.pop()?, vm.pop()?);
     let size = vm.bytes(address, len)?.len();
     channel.try_send(|| {
-        let charge = vm.host().charge(Message::OVERHEAD + size)?;
+        let charge = vm.host().charge(Item::OVERHEAD + size)?;
         vm.host_mut().spend(size / BYTES_PER_FUEL);
-        Message::bytes(vm.bytes(address, len)?, charge)
+        Item::bytes(vm.bytes(address, len)?, Some(charge))
     })
 }
 
-fn receive_cell(vm: &mut Vm, channel: &Channel) -> Result<bool, Error> {
+fn receive_cell(vm: &mut Vm, channel: &Queue) -> Result<bool, Error> {
     channel.try_receive(|message| match message {
-        Message::Cell(cell) => vm.push(*cell),
-        Message::Bytes(_) => Err(Fault::ExpectedCell.into()),
+        Item::Cell(cell) => vm.push(*cell),
+        Item::Bytes(_) => Err(Fault::ExpectedCell.into()),
     })
 }
 
-fn receive_bytes(vm: &mut Vm, channel: &Channel) -> Result<bool, Error> {
+fn receive_bytes(vm: &mut Vm, channel: &Queue) -> Result<bool, Error> {
     let (size, address) = (vm.pop()?, vm.pop()?);
     channel.try_receive(|message| {
-        let Message::Bytes(parcel) = message else {
+        let Item::Bytes(parcel) = message else {
             return Err(Fault::ExpectedBytes.into());
         };
         let len = parcel.bytes.len();
@@ -172,14 +172,14 @@ fn receive_bytes(vm: &mut Vm, channel: &Channel) -> Result<bool, Error> {
 
 /// A channel that is ready and yet has no message is closed.
 #[inline]
-fn insist(vm: &mut Vm, channel: &Channel, transfer: Move) -> Result<(), Error> {
+fn insist(vm: &mut Vm, channel: &Queue, transfer: Move) -> Result<(), Error> {
     let moved = transfer(vm, channel)?;
     moved
         .then_some(())
         .ok_or_else(|| Fault::ChannelClosed.into())
 }
 
-fn attempt(vm: &mut Vm, channel: &Channel, transfer: Move) -> Result<(), Error> {
+fn attempt(vm: &mut Vm, channel: &Queue, transfer: Move) -> Result<(), Error> {
     let moved = transfer(vm, channel)?;
     push_flag(vm, moved)
 }
@@ -187,7 +187,7 @@ fn attempt(vm: &mut Vm, channel: &Channel, transfer: Move) -> Result<(), Error> 
 /// Finishes a `try` word with `N` more arguments. Those who are in line go first, and it
 /// takes what they leave.
 fn unless_busy<const N: usize>(vm: &mut Vm, side: Side, finish: ChannelWord) -> Result<(), Error> {
-    let channel = pop_object::<Channel>(vm)?;
+    let channel = pop_object::<Queue>(vm)?;
     let arguments = arguments::<N>(vm)?;
     if channel.is_ready(side, vm.host()) {
         return finish(vm, &channel);
@@ -204,27 +204,27 @@ fn unless_busy<const N: usize>(vm: &mut Vm, side: Side, finish: ChannelWord) -> 
 }
 
 fn new(vm: &mut Vm) -> Result<(), Error> {
-    let Ok(capacity @ 1..) = usize::try_from(vm.pop()?) else {
-        let message = "a channel must hold at least one message";
-        return Err(Error::new(ThrowCode::INVALID_ARGUMENT, message));
-    };
-    let channel = Channel::new(vm.host(), capacity)?;
+    let capacity = usize::try_from(vm.pop()?).unwrap_or(0);
+    let task = vm.host();
+    let channel = Queue::new(task.kernel(), capacity, |bytes| {
+        task.charge(bytes).map(Some)
+    })?;
     let handle = vm.host_mut().hold(channel)?;
     vm.push(handle)
 }
 
 fn close(vm: &mut Vm) -> Result<(), Error> {
-    pop_object::<Channel>(vm)?.close();
+    pop_object::<Queue>(vm)?.close();
     Ok(())
 }
 
 fn is_closed(vm: &mut Vm) -> Result<(), Error> {
-    let closed = pop_object::<Channel>(vm)?.is_closed();
+    let closed = pop_object::<Queue>(vm)?.is_closed();
     push_flag(vm, closed)
 }
 
 fn count(vm: &mut Vm) -> Result<(), Error> {
-    let count = pop_object::<Channel>(vm)?.len();
+    let count = pop_object::<Queue>(vm)?.len();
     push_size(vm, count)
 }
 
@@ -258,7 +258,7 @@ impl Choice {
 
     /// The position of the first channel that is ready and `wanted`, or none once
     /// all are ready and none is wanted.
-    async fn first(&mut self, wanted: impl Fn(&Channel) -> bool) -> Option<usize> {
+    async fn first(&mut self, wanted: impl Fn(&Queue) -> bool) -> Option<usize> {
         poll_fn(|cx| {
             let mut otherwise = Poll::Ready(None);
             for (position, (_, turn)) in self.turns.iter_mut().enumerate() {

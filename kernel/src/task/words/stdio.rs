@@ -47,8 +47,10 @@ impl Drop for Stdio {
 }
 
 fn start(vm: &mut Vm) -> Result<(), Error> {
-    let charge = vm.host().charge(tty::MOST_QUEUED)?;
+    let sizes = *vm.host().kernel().sizes();
+    let charge = vm.host().charge(sizes.console())?;
     let (console, device) = tty::pair(Mode::Plain, vm.host().tty().size());
+    console.fit(&sizes);
     device.ignore_breaks();
     device.output().preallocate();
     fork(vm, vm.host().streams.piped(console, device.clone()))?;
@@ -68,14 +70,15 @@ fn close(vm: &mut Vm) -> Result<(), Error> {
 
 async fn write(vm: &mut Vm) -> Result<(), Error> {
     let stdio = pop_object::<Stdio>(vm)?;
+    let most_queued = vm.host().kernel().sizes().console();
     // The queue was charged for at the start, but only now does it take the memory.
-    vm.host().admit_to_heap(tty::MOST_QUEUED)?;
+    vm.host().admit_to_heap(most_queued)?;
     vm.host().set_state(State::Sending);
     let bytes = vm.pop_bytes()?;
     let _turn = stdio.writing.lock().await;
     let (fed, len) = (stdio.device.feed(bytes).await, bytes.len());
     // It has waited between one queueful and the next.
-    vm.host_mut().spend(len.min(tty::MOST_QUEUED) / 8);
+    vm.host_mut().spend(len.min(most_queued) / 8);
     Ok(fed.map_err(|_| Fault::InputClosed)?)
 }
 
