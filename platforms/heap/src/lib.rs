@@ -1,9 +1,12 @@
 //! A heap in three regions, as [`Reserve`] asks of a platform whose memory really ends.
 //!
-//! It has no lock and touches no hardware, so tests run it on a host as the images do.
+//! A port makes a [`GlobalHeap`] its global allocator. The [`Heap`] inside has no lock and touches
+//! no hardware, so tests run it on a host as the images do.
 
 #![no_std]
 #![expect(unsafe_code, reason = "this is an allocator")]
+
+mod global;
 
 use core::{
     alloc::Layout,
@@ -13,6 +16,8 @@ use core::{
 
 use holdall_kernel::{HeapUsage, Region, Reserve};
 use talc::{DefaultBinning, base::Talc, source::Manual};
+
+pub use global::GlobalHeap;
 
 /// The regions that are set apart.
 const RESERVED: [Region; 2] = [Region::System, Region::Slack];
