@@ -19,11 +19,13 @@
 //! | To | See |
 //! |---|---|
 //! | Choose word sets and limits | [`Config`], [`word_sets`] |
-//! | Add words | [`Forth::register`], [`Forth::add_builtin`], [`AsyncBuiltins`] |
-//! | Run code | [`Forth::eval`], [`Forth::call`], [`AsyncForth`] |
+//! | Add words | [`Forth::register`], [`Forth::register_async`], [`Forth::add_builtin`] |
+//! | Run code | [`Forth::eval`], [`Forth::call`], [`Forth::call_async`], [`AsyncForth`] |
 //! | Pass values and objects | [`FromStack`], [`ToStack`], [`Forth::hold`] |
 //! | Handle errors | [`Report`], [`Error::host`], [`Error::fatal`] |
-//! | Give each user a VM | [`Forth::fork`] |
+//! | Give each user a VM | [`Forth::fork`], [`Forth::revoke`] |
+//! | See what a script has done | [`Forth::definitions`], [`Forth::variable`], [`Forth::fuel_used`] |
+//! | Offer a prompt in firmware | [`Shell`], [`FlashJournal`], [`Config::small`] |
 //! | Write your own loop | [`Forth::run`], [`Stop`], [`Terminal`], [`Files`] |
 
 #![no_std]
@@ -82,7 +84,15 @@ pub use quota::Fuel;
 pub use shell::{FlashJournal, Journal, Shell, ShellHost};
 pub use words::{ekey, formula, word_sets};
 
-// Runs the examples of the embedding guide. The file is a link, which packaging turns into a copy.
+// Runs the examples of the guides. Their files are links, which packaging turns into copies.
 #[cfg(doctest)]
 #[doc = include_str!("../embedding.md")]
 struct Guide;
+
+#[cfg(all(doctest, feature = "shell"))]
+#[doc = include_str!("../firmware.md")]
+struct FirmwareGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -183,6 +183,7 @@ fn the_limits_of_both_configs_are_as_listed() {
             ("return_stack", Some(config.return_stack.into())),
             ("float_stack", Some(config.float_stack.into())),
             ("handles", Some(config.handles.into())),
+            ("callbacks", Some(config.callbacks.into())),
             ("fuel", config.fuel.map(|fuel| fuel.0)),
             ("output", config.output.map(|bytes| bytes as u64)),
         ];
