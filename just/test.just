@@ -39,7 +39,7 @@ test-features:
     #!/usr/bin/env bash
     set -euo pipefail
     bare=(-p holdall-kernel --no-default-features)
-    for feature in "" fat screen apps sermux; do
+    for feature in "" fat screen apps sermux optimiser unicode; do
         cargo clippy "${bare[@]}" --features "$feature" -- -D warnings
     done
     dependencies=$(cargo tree "${bare[@]}" --edges normal)
