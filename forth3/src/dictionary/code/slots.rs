@@ -68,12 +68,17 @@ const INSTRS_PER_DEFINITION: usize = 14;
 const OPS_PER_DEFINITION: usize = 2;
 
 impl Code {
-    pub(in crate::dictionary) const PER_DEFINITION: usize = INSTRS_PER_DEFINITION * size_of::<Packed>()
+    pub(in crate::dictionary) const PER_DEFINITION: usize = INSTRS_PER_DEFINITION
+        * size_of::<Packed>()
         + OPS_PER_DEFINITION * size_of::<Op>()
         + size_of::<Unit>();
 
     /// Starts the bottom layer's.
-    pub(in crate::dictionary) fn begin(&mut self, _: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+    pub(in crate::dictionary) fn begin(
+        &mut self,
+        _: usize,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
         let fixed = [
             Instr::new(Kind::Halt),
             Instr::with_imm(Kind::Throw, ThrowCode::INVALID_ADDRESS.0),
@@ -254,7 +259,9 @@ impl Dictionary {
     }
 
     pub(crate) fn effect(&self, id: WordId) -> Effect {
-        self.get(id).map(|word| word.inlining.effect).unwrap_or_default()
+        self.get(id)
+            .map(|word| word.inlining.effect)
+            .unwrap_or_default()
     }
 
     /// Whether a backtrace names the word even where it was inlined.

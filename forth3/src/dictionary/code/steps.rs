@@ -25,10 +25,15 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    pub(in crate::dictionary) const PER_DEFINITION: usize = STEPS_PER_DEFINITION * size_of::<Step>();
+    pub(in crate::dictionary) const PER_DEFINITION: usize =
+        STEPS_PER_DEFINITION * size_of::<Step>();
 
     /// Starts the bottom layer's, which is for so many words.
-    pub(in crate::dictionary) fn begin(&mut self, words: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+    pub(in crate::dictionary) fn begin(
+        &mut self,
+        words: usize,
+        quota: &mut Quota,
+    ) -> Result<(), OutOfMemory> {
         self.instrs.reserve(words * STEPS_PER_BUILTIN, quota)?;
         let fixed = [Step::Halt, Step::Throw(ThrowCode::INVALID_ADDRESS.0 as i16)];
         quota.extend(&mut self.instrs.items, &fixed)
