@@ -53,13 +53,14 @@ fn good_players_score_beside_bad_ones() {
     let scored = robots.map(|&(_, robot)| game.world.score(robot) > 0);
     assert_eq!(Vec::from_iter(scored), [true, true, false, false]);
     let picture = game.picture();
-    assert!(picture.contains("dreamer.fs   lost the turn: out of fuel, in ponder <- play\n"));
+    let news = "lost the turn: dreamer.fs:3: out of fuel, in ponder <- play at dreamer.fs:4";
+    assert!(picture.contains(&format!("dreamer.fs   {news}\n")));
 }
 
 #[test]
 fn overflowing_a_stack() {
-    loses_a_turn(": bad begin 1 again ;", "stack overflow");
-    loses_a_turn(": bad recurse 1 ;", "return stack overflow");
+    loses_a_turn(": bad begin 1 again ;", "bad:1: stack overflow");
+    loses_a_turn(": bad recurse 1 ;", "bad:1: return stack overflow");
 }
 
 #[test]
@@ -69,13 +70,16 @@ fn leaving_litter_on_the_stack() {
 
 #[test]
 fn looping_for_ever() {
-    loses_a_turn(": bad begin again ;", "out of fuel");
+    loses_a_turn(": bad begin again ;", "bad:1: out of fuel");
     is_refused(": bad begin again ; bad", "bad:1:21: out of fuel, in bad");
 }
 
 #[test]
 fn acting_too_often_or_out_of_turn() {
-    loses_a_turn(": bad 7 0 do 1 robot::turn loop ;", "more than 8 actions");
+    loses_a_turn(
+        ": bad 7 0 do 1 robot::turn loop ;",
+        "bad:1: more than 8 actions",
+    );
     let why = "bad:1:1: a robot acts only on its turn, in robot::step";
     is_refused("robot::step", why);
 }
@@ -90,7 +94,7 @@ fn wrapping_it_all_in_catch() {
     ] {
         loses_a_turn(
             &format!(": try {body} ; : bad begin ['] try catch drop again ;"),
-            why,
+            &format!("bad:1: {why}"),
         );
     }
 }
@@ -116,8 +120,8 @@ fn having_no_entry_word() {
 
 #[test]
 fn reaching_for_memory() {
-    loses_a_turn(": bad 2000000 allot ;", "out of memory");
-    loses_a_turn(": bad 1 0 ! ;", "invalid memory address");
+    loses_a_turn(": bad 2000000 allot ;", "bad:1: out of memory");
+    loses_a_turn(": bad 1 0 ! ;", "bad:1: invalid memory address");
 }
 
 #[test]
