@@ -127,6 +127,10 @@ impl Dictionary {
         (0..self.len()).map(WordId)
     }
 
+    pub(crate) fn newer_than(&self, word: WordId) -> impl Iterator<Item = WordId> + use<> {
+        (word.0 + 1..self.len()).map(WordId)
+    }
+
     pub(crate) fn id_at(&self, index: usize) -> Option<WordId> {
         (index < self.len() as usize).then_some(WordId(index as u32))
     }

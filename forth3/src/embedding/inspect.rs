@@ -181,11 +181,13 @@ impl<T> Forth<T> {
             Role::Constant(cell) => (Home::Code(cell), Shape::Cell),
             Role::WideConstant { at, shape } => (Home::Text(at), shape),
             Role::Value { body, shape } => (Home::Memory(body), shape),
+            Role::Created {
+                body,
+                shape: Some(shape),
+            } => (Home::Memory(body), shape),
             // `create total 0 ,` is as good as a variable, if there is room.
-            Role::Created { body, shape }
-                if body + shape.unwrap_or(wanted).size() as u32 <= self.machine.memory.here() =>
-            {
-                (Home::Memory(body), shape.unwrap_or(wanted))
+            Role::Created { body, .. } if body + wanted.size() as u32 <= self.end_of_body(word) => {
+                (Home::Memory(body), wanted)
             }
             _ => {
                 let name = name.as_bytes();
@@ -202,6 +204,20 @@ impl<T> Forth<T> {
             return Err(Error::formatted(ThrowCode::TYPE_MISMATCH, message));
         }
         Ok(home)
+    }
+
+    /// Where the data of the next word that has any starts.
+    fn end_of_body(&self, word: WordId) -> u32 {
+        let dictionary = &self.machine.dictionary;
+        let next = dictionary
+            .newer_than(word)
+            .find_map(|id| match dictionary.word(id).role {
+                Role::Created { body, .. } | Role::Value { body, .. } | Role::Deferred { body } => {
+                    Some(body)
+                }
+                _ => None,
+            });
+        next.unwrap_or(self.machine.memory.here())
     }
 
     pub(super) fn named(&self, name: &str) -> Result<WordId, Error> {

@@ -33,7 +33,8 @@ fn variables_of_every_shape_are_read_and_set() -> Result<(), Error> {
     let mut forth = strict();
     forth.eval(
         "variable v  2variable dv  fvariable fv  1 value x  1. 2value dx  1e fvalue fx
-         -5 constant k  -6. 2constant dk  2.5e fconstant fk  create made 7 ,  create empty",
+         -5 constant k  -6. 2constant dk  2.5e fconstant fk  create made 7 ,
+         create hollow  : between ;  variable neighbour  create empty",
     )?;
     for name in ["v", "X", "made"] {
         forth.set_variable(name, -9)?;
@@ -55,11 +56,13 @@ fn variables_of_every_shape_are_read_and_set() -> Result<(), Error> {
     );
     assert_eq!(constants, (-5, -6_i64, 2.5));
 
+    assert!(forth.set_variable("made", 0.5).is_err());
     for (name, message) in [
         ("k", "a constant cannot change: k"),
         ("dv", "dv holds a double cell, not a cell"),
         ("dup", "not a variable: dup"),
         ("empty", "not a variable: empty"),
+        ("hollow", "not a variable: hollow"),
         ("absent", "unknown word: absent"),
     ] {
         assert_eq!(
