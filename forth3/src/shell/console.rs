@@ -190,13 +190,14 @@ impl<'a, W: Write> Console<'a, W> {
     }
 
     /// With no clock, a pasted tab cannot be told from a typed one. So it is a blank wherever source
-    /// would have one: after a blank, a number or a whole name.
+    /// would have one: after a blank, a number, a whole name or a new one, and in a string.
     fn tab(&mut self, reader: &Reader<'_>) {
         let (has_input, line) = (self.has_input(), self.editor.field.before_cursor());
         let start = after_last(line, b' ');
         let typed = try_string(&line.get(start..).unwrap_or_default());
+        let is_source = has_input || is_free_text(line.get(..start).unwrap_or_default());
         match (reader, typed) {
-            (Reader::Prompt(machine), Ok(typed)) if !typed.is_empty() && !has_input => {
+            (Reader::Prompt(machine), Ok(typed)) if !typed.is_empty() && !is_source => {
                 let offer = Offer {
                     start,
                     typed: &typed,
@@ -208,6 +209,25 @@ impl<'a, W: Write> Console<'a, W> {
             _ => self.editor.field.insert(" "),
         }
     }
+}
+
+/// Whether what follows `line` is a new name, or part of a string or a comment.
+fn is_free_text(line: &str) -> bool {
+    const DEFINING: &[u8] = b": variable constant value create defer marker buffer: \
+        2variable 2constant 2value fvariable fconstant fvalue";
+    let blank = |&byte: &u8| byte == b' ';
+    let (mut closer, mut is_defining) = (None, false);
+    for word in line.as_bytes().split(blank).filter(|word| !word.is_empty()) {
+        is_defining = (DEFINING.split(blank)).any(|name| name.eq_ignore_ascii_case(word));
+        closer = match (closer, word) {
+            (Some(closer), _) => Some(closer).filter(|closer| !word.contains(closer)),
+            (None, b"\\") => return true,
+            (None, b"(" | b".(") => Some(b')'),
+            (None, [_, .., b'"']) => Some(b'"'),
+            (None, _) => None,
+        };
+    }
+    closer.is_some() || is_defining
 }
 
 pub(super) fn interrupted() -> Error {

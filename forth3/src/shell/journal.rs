@@ -3,20 +3,21 @@
 use alloc::vec::Vec;
 
 use crate::{
-    Absent, AsyncId, Error, Forth, Output, Stop, ThrowCode,
+    Absent, AsyncId, Error, Forth, Output, Stop, ThrowCode, Xt,
     machine::{Machine, SearchOrder},
-    memory::Variable,
+    memory::{Span, Variable},
     quota::Quota,
 };
 
 /// Where a [`Shell`](super::Shell) saves the user's definitions: a list of texts that outlasts a
 /// reset. [`FlashJournal`](super::FlashJournal) is one.
 ///
-/// The shell saves each phrase that changes the dictionary, takes data space, or ends in one of
-/// `! c! +! 2! f! fill erase move to is defer! immediate`. So `variable speed  9 speed !` is saved whole,
+/// The shell saves each phrase that changes the dictionary, takes data space, or ends in a built-in
+/// word that stores, such as `!`, `move` or `to`. So `variable speed  9 speed !` is saved whole,
 /// `: go blink ; go` up to its `;`, and `5 blink` not at all: what a program stores as it runs is
-/// not saved. A definition is saved once it is finished, with the base and the top four cells that
-/// its first line began with.
+/// not saved. A definition is saved once it is finished, with the base and up to eight numbers that
+/// earlier lines left on the stack. A phrase that takes anything else from them, or reads the
+/// keyboard, would not load as it ran: the user is told, and it is not saved.
 ///
 /// Loading runs those texts again. One that fails is reported, and the others still load.
 pub trait Journal {
@@ -67,9 +68,10 @@ impl<J: Journal> Journal for &mut J {
 }
 
 /// Words whose work is saved, though it does not show in the sizes of things.
-const STORING: &[u8] = b"! c! +! 2! f! fill erase move to is defer! immediate";
+const STORING: &[u8] = b"! c! w! +! 2! f! f+! sf! df! on off fill erase blank move cmove cmove> \
+    place +place to is defer! immediate";
 /// A line may use what earlier ones left on the stack, but seldom much of it.
-const SAVED_CELLS: usize = 4;
+const SAVED_CELLS: usize = 8;
 
 /// What the VM stops for, when there is a journal.
 #[derive(Clone, Copy)]
@@ -131,6 +133,11 @@ impl Setting {
     }
 }
 
+/// A token or an address may be another after a reset.
+fn is_number(cell: i32, machine: &Machine) -> bool {
+    machine.dictionary.bearer(Xt(cell)).is_none() && machine.view(Span::of_cells(cell, 1)).is_err()
+}
+
 pub(super) struct Recorder<'a, J> {
     journal: &'a mut J,
     /// The place of the next text to load.
@@ -147,6 +154,12 @@ pub(super) struct Recorder<'a, J> {
     phrase: usize,
     extent: Extent,
     setting: Setting,
+    /// How much of the data and float stacks will be missing when the text is loaded.
+    unsaved_depths: [usize; 2],
+    /// Why the phrase would not load as it has run.
+    flaw: Option<&'static str>,
+    /// Whether the texts so far leave a base other than ten, for one who pastes them.
+    is_rebased: bool,
     failure: Option<Error>,
 }
 
@@ -163,8 +176,16 @@ impl<'a, J: Journal> Recorder<'a, J> {
             phrase: 0,
             extent: Extent::default(),
             setting: Setting::default(),
+            unsaved_depths: [0; 2],
+            flaw: None,
+            is_rebased: false,
             failure: None,
         }
+    }
+
+    /// The phrase that is running has read the keyboard.
+    pub(super) fn note_input(&mut self) {
+        self.flaw = Some("it reads the keyboard");
     }
 
     /// Gives a VM the journal's words, and has it loaded, unless an earlier run has done so.
@@ -186,6 +207,7 @@ impl<'a, J: Journal> Recorder<'a, J> {
         let (place, mut text, mut quota) = (self.loading.take(), Vec::new(), Quota::unlimited());
         let mut output = Output::new(&mut text, &mut quota);
         self.loading = self.journal.read(place.unwrap_or(0), &mut output)?;
+        self.is_rebased = forth.machine.memory.get(Variable::Base) != 10;
         // A text that starts with a blank is the rest of the one before.
         if !text.first().is_some_and(u8::is_ascii_whitespace) {
             forth.machine.data.clear();
@@ -198,20 +220,25 @@ impl<'a, J: Journal> Recorder<'a, J> {
         if J::IS_PRESENT && machine.definitions.is_empty() {
             (self.extent, self.setting) = (Extent::of(machine), Setting::of(machine));
             let Setting {
-                depths: [depth, _],
+                depths: [depth, floats],
                 base,
                 cells,
             } = self.setting;
+            let cells = cells.iter().take(depth);
+            let numbers = cells.take_while(|&&cell| is_number(cell, machine)).count();
+            (self.unsaved_depths, self.flaw) = ([depth - numbers, floats], None);
+
             let mut quota = Quota::unlimited();
             let mut text = Output::new(&mut self.text, &mut quota);
-            let mut cells = cells[..depth.min(SAVED_CELLS)].iter().rev();
-            let mut written = cells.try_for_each(|cell| write!(text, "{cell} "));
-            if base != 10 {
-                written = written.and(write!(text, "{base} base ! "));
+            let mut cells = self.setting.cells[..numbers].iter().rev();
+            let mut written = cells.try_for_each(|cell| write!(text, "#{cell} "));
+            if base != 10 || self.is_rebased {
+                written = written.and(write!(text, "#{base} base ! "));
             }
             (self.failure, self.phrase, self.listing) = (written.err(), self.text.len(), 0);
         }
-        self.add_line(line);
+        // The VM counts from after the mark.
+        self.add_line(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line));
     }
 
     pub(super) fn add_line(&mut self, line: &[u8]) {
@@ -265,10 +292,19 @@ impl<'a, J: Journal> Recorder<'a, J> {
         let mut storing = STORING.split(|&byte| byte == b' ');
         let (extent, setting) = (Extent::of(machine), Setting::of(machine));
         let end = self.line_start.wrapping_add(parsed.trim_ascii_end().len());
+        if (setting.depths.iter().zip(self.unsaved_depths)).any(|(&now, unsaved)| now < unsaved) {
+            self.flaw = Some("it takes what an earlier line left, so type both on one line");
+        }
         if extent != self.extent || storing.any(|name| name.eq_ignore_ascii_case(word)) {
+            if let Some(flaw) = self.flaw {
+                self.save();
+                self.failure = Some(Error::new(ThrowCode::UNSUPPORTED, flaw));
+            }
+            self.is_rebased = setting.base != 10 || (self.is_rebased && self.failure.is_some());
             (self.extent, self.setting, self.worth, self.phrase) = (extent, setting, end, end);
         } else if setting == self.setting && (self.phrase..=self.text.len()).contains(&end) {
             self.text.drain(self.phrase..end);
+            self.flaw = None;
             self.line_start = self.line_start.wrapping_sub(end - self.phrase);
         }
     }

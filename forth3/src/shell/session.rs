@@ -240,8 +240,11 @@ impl<'a, H: ShellHost, W: Write, J: Journal> Session<'a, H, W, J> {
                 Stop::Terminal(request) if is_for_keyboard(request) => {
                     let mut keyboard = Keyboard(&mut self.console, None::<Vec<u8>>);
                     forth.serve_terminal(request, &mut keyboard).await;
-                    if let (TerminalCall::Refill, Some(line)) = (request.0, &keyboard.1) {
-                        self.recorder.add_line(line);
+                    match (request.0, &keyboard.1) {
+                        (TerminalCall::Refill, Some(line)) => self.recorder.add_line(line),
+                        (TerminalCall::Refill | TerminalCall::KeyReady | TerminalCall::Size, _) => {
+                        }
+                        _ => self.recorder.note_input(),
                     }
                 }
                 _ => self.host.serve(stop, Seal).await,

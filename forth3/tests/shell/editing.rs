@@ -63,6 +63,8 @@ fn tab_completes_names_and_is_a_blank_in_source() {
         ("1 NEGA\t.", "> 1 negate ."),
         ("2r\t", "> 2r\n2r> 2r@\n> 2r"),
         ("\t1\tdup\ti\tzzz\tx", ">  1 dup i zzz x"),
+        (": ne\t.\" ne\tb\" tuc\t", "> : ne .\" ne b\" tuck"),
+        ("( ne\t) tuc\t\\ ne\tb", "> ( ne ) tuck \\ ne b"),
         (": long-name ;\rlon\t", "> : long-name ;\nok.\n> long-name"),
     ] {
         assert_eq!(screen(keys), shown, "{keys:?}");

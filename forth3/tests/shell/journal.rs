@@ -40,6 +40,14 @@ fn what_defines_or_stores_comes_back_and_nothing_else_runs_again() {
             "a . b f2* f>s .",
             "6 3",
         ),
+        ("1 2 3 4 5\rcreate t , , , , ,", "t 4 cells + @ .", "1"),
+        ("here 1e\r2\rconstant n", "n .", "2"),
+        (
+            "create b 2 allot\rs\" hi\" b swap cmove",
+            "b 2 type space",
+            "hi",
+        ),
+        ("variable v\rv on", "v @ .", "-1"),
         ("create t\r1 , 2 ,", "t cell+ @ .", "2"),
         ("1 2 3 4 5\r+ constant n", "n . depth .", "9 0"),
         (
@@ -76,6 +84,77 @@ fn what_defines_or_stores_comes_back_and_nothing_else_runs_again() {
             );
         }
     }
+}
+
+#[test]
+fn what_would_not_load_as_it_ran_is_refused() {
+    for (first, second, reason) in [
+        ("' dup", "constant x", "it takes what an earlier line left"),
+        (
+            ":noname ; 1",
+            "drop constant x",
+            "it takes what an earlier line left",
+        ),
+        (
+            "s\" text\"",
+            "2constant x",
+            "it takes what an earlier line left",
+        ),
+        ("1.5e", "fconstant x", "it takes what an earlier line left"),
+        (
+            "1 2 3 4 5 6 7 8 9",
+            "+ + + + + + + + drop create x",
+            "it takes what an earlier line left",
+        ),
+        ("", "key constant x\rk", "it reads the keyboard"),
+        ("", "create x pad 9 accept ,\rk", "it reads the keyboard"),
+    ] {
+        let flash = Flash::<4>::holding(&[], 0);
+        let mut user = boot(&flash).0;
+        user.enter(first);
+        let reply = user.send(format!(": kept 5 ; {second}\r"));
+        assert!(
+            reply.contains(&format!("this was not saved: {reason}")),
+            "{second}: {reply}"
+        );
+
+        let (mut user, greeting) = boot(&flash);
+        assert_eq!(
+            (&*greeting, &*user.enter("kept .")),
+            ("> ", "5 ok."),
+            "{second}"
+        );
+    }
+}
+
+#[test]
+fn the_listing_can_be_pasted_whatever_the_base_was() {
+    let flash = Flash::<4>::holding(&[], 0);
+    boot(&flash)
+        .0
+        .send("hex\r: a 10 ;\r-20\rconstant b\rdecimal\r: c 10 ;\rhex : d 10 ;\r");
+    let mut user = boot(&flash).0;
+    user.enter(": e 10 ;");
+    let listing = user.enter("saved");
+
+    let mut user = boot(&Flash::<4>::holding(&[], 0)).0;
+    user.send(listing.trim_end_matches("ok."));
+    assert_eq!(
+        user.enter("decimal a . b . c . d . e ."),
+        "16 -32 10 16 10 ok."
+    );
+}
+
+#[test]
+fn a_byte_order_mark_is_not_saved() {
+    let flash = Flash::<4>::holding(&[], 0);
+    let journal = FlashJournal::new(flash.clone(), 256..SIZE);
+    let mut user = User::of(async |shell| {
+        let mut forth = Forth::new((), Config::default()).unwrap();
+        shell.plain().with_journal(journal).run(&mut forth).await
+    });
+    user.send("\u{feff}: a 1 ;\r\n");
+    assert_eq!(boot(&flash).0.enter("saved"), ": a 1 ;\nok.");
 }
 
 #[test]
