@@ -20,7 +20,7 @@ lint: lint-metal (need "shellcheck")
     shellcheck $(git grep -lE '^#!/.*sh$')
     cargo fmt --all --check
     @# That misses any file which only a macro names.
-    find . -name target -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
+    find . \( -name target -o -name node_modules \) -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
     cargo clippy --workspace --all-targets --all-features -- -D warnings
     RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --lib
     cargo build --target {{ riscv }} -p forth3 -p holdall-kernel
