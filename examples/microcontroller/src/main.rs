@@ -26,4 +26,6 @@ fn main() -> ! {
 }
 
 #[cfg(not(target_os = "none"))]
-use board::main;
+fn main() -> std::process::ExitCode {
+    board::main()
+}
