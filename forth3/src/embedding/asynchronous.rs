@@ -158,8 +158,7 @@ pub struct AsyncForth<T, A = Absent, Keys = Absent, Disk = Absent> {
 
 impl<T> From<Forth<T>> for AsyncForth<T> {
     fn from(forth: Forth<T>) -> Self {
-        let services = Services::default();
-        Self { forth, services }
+        Self::of(forth, Absent, Absent, Absent)
     }
 }
 
@@ -173,11 +172,12 @@ impl<T, A: AsyncBuiltins<T>> AsyncForth<T, A> {
         if !A::BUILTINS.is_empty() {
             forth.add_async_builtins("host", A::BUILTINS)?;
         }
-        Ok(Self::around(forth, builtins))
+        Ok(Self::of(forth, builtins, Absent, Absent))
     }
+}
 
-    fn around(forth: Forth<T>, builtins: A) -> Self {
-        let (terminal, files) = (Absent, Absent);
+impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> AsyncForth<T, A, Keys, Disk> {
+    fn of(forth: Forth<T>, builtins: A, terminal: Keys, files: Disk) -> Self {
         let services = Services {
             builtins,
             terminal,
@@ -185,39 +185,25 @@ impl<T, A: AsyncBuiltins<T>> AsyncForth<T, A> {
         };
         Self { forth, services }
     }
-}
 
-impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> AsyncForth<T, A, Keys, Disk> {
     /// Serves `key`, `accept`, `ms` and their kin.
     pub fn with_terminal<New: Terminal>(self, terminal: New) -> AsyncForth<T, A, New, Disk> {
-        let (
-            forth,
-            Services {
-                builtins, files, ..
-            },
-        ) = (self.forth, self.services);
-        let services = Services {
-            builtins,
+        AsyncForth::of(
+            self.forth,
+            self.services.builtins,
             terminal,
-            files,
-        };
-        AsyncForth { forth, services }
+            self.services.files,
+        )
     }
 
     /// Serves the File and Block words.
     pub fn with_files<New: Files>(self, files: New) -> AsyncForth<T, A, Keys, New> {
-        let (
-            forth,
-            Services {
-                builtins, terminal, ..
-            },
-        ) = (self.forth, self.services);
-        let services = Services {
-            builtins,
-            terminal,
+        AsyncForth::of(
+            self.forth,
+            self.services.builtins,
+            self.services.terminal,
             files,
-        };
-        AsyncForth { forth, services }
+        )
     }
 
     /// The terminal that it was given.
@@ -235,9 +221,11 @@ impl<T, A: AsyncBuiltins<T>, Keys: Terminal, Disk: Files> AsyncForth<T, A, Keys,
     where
         A: Clone,
     {
-        Ok(AsyncForth::around(
+        Ok(AsyncForth::of(
             self.forth.fork(host)?,
             self.services.builtins.clone(),
+            Absent,
+            Absent,
         ))
     }
 
