@@ -9,6 +9,11 @@ optimised package:
 bench *options: (need "gforth") (optimised "forth3-cli")
     @{{ bench }} host "$@"
 
+# Time a loop on each common built-in word beside Gforth, and fail if one is slower; see `just bench-words --help`
+[group('bench')]
+bench-words *options: (need "gforth") (optimised "forth3-cli")
+    @{{ bench }} words "$@"
+
 # Count the RISC-V instructions that each engine retires in QEMU; see `just bench-riscv --help`
 [group('bench')]
 bench-riscv *options: (need "gforth" "rust-targets" "qemu")

@@ -117,6 +117,7 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
         peers.retain(|peer| peer.runs(group[0].group));
         let mut table = Table {
             unit: "ms",
+            places: 0,
             columns: peers.iter().map(Peer::to_string).collect(),
             rows: Vec::new(),
         };
@@ -162,8 +163,8 @@ impl Bench<'_> {
         for _ in 0..self.runs.get() {
             for (&peer, best) in peers.iter().zip(&mut best) {
                 let Some(so_far) = *best else { continue };
-                *best = match cpu_milliseconds(self.command(peer, program)?) {
-                    Ok(time) => Some(time.min(so_far)),
+                *best = match timed(self.command(peer, program)?) {
+                    Ok((time, _)) => Some(time.min(so_far)),
                     Err(error) if peer.must_pass() => {
                         eprintln!("{} fails on {peer}: {error}", program.name);
                         None
@@ -246,13 +247,14 @@ impl Bench<'_> {
     }
 }
 
-fn cpu_milliseconds(mut command: Command) -> Result<f64> {
+/// The CPU milliseconds of a run that passes, and what it printed.
+pub(crate) fn timed(mut command: Command) -> Result<(f64, String)> {
     let used_by_children = || {
         getrusage(UsageWho::RUSAGE_CHILDREN).map(|usage| usage.user_time() + usage.system_time())
     };
     let before = used_by_children()?;
     let output = command.stdin(Stdio::null()).output();
     let used = used_by_children()? - before;
-    passed(&output.with_context(|| format!("cannot start {:?}", command.get_program()))?)?;
-    Ok(used.num_microseconds() as f64 / 1000.0)
+    let printed = passed(&output.with_context(|| format!("cannot start {:?}", command.get_program()))?)?;
+    Ok((used.num_microseconds() as f64 / 1000.0, printed))
 }

@@ -5,6 +5,7 @@ mod host;
 mod program;
 mod riscv;
 mod table;
+mod words;
 
 use std::{
     fs,
@@ -30,6 +31,9 @@ enum Bench {
     /// Compare CPU time on this computer
     #[command(override_usage = "just bench [OPTIONS] [PROGRAM]...")]
     Host(host::Options),
+    /// Compare CPU time for a loop on each common built-in word
+    #[command(override_usage = "just bench-words [OPTIONS] [WORD]...")]
+    Words(words::Options),
     /// Count the instructions retired in the QEMU image
     #[command(override_usage = "just bench-riscv [OPTIONS] [PROGRAM]...")]
     Riscv(program::Selection),
@@ -44,6 +48,7 @@ fn main() -> Result<()> {
     fs::create_dir_all(&scratch)?;
     match options.bench {
         Bench::Host(host) => host::run(host, &options.target_dir, &scratch),
+        Bench::Words(words) => words::run(words, &options.target_dir, &scratch),
         Bench::Riscv(selection) => riscv::run(selection, &scratch),
         Bench::Growth(growth) => growth::run(growth, &options.target_dir, &scratch),
     }

@@ -22,6 +22,7 @@ pub(crate) fn run(selection: Selection, scratch: &Path) -> Result<()> {
     for group in programs.chunk_by(|a, b| a.group == b.group) {
         let mut table = Table {
             unit: "millions",
+            places: 0,
             columns: ENGINES.map(String::from).into(),
             rows: Vec::new(),
         };

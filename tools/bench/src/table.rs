@@ -11,12 +11,14 @@ pub(crate) struct Row {
 /// The first column is shown as measured, in `unit`, and the others as ratios to it.
 pub(crate) struct Table {
     pub(crate) unit: &'static str,
+    /// How many decimals that column has.
+    pub(crate) places: usize,
     pub(crate) columns: Vec<String>,
     pub(crate) rows: Vec<Row>,
 }
 
 impl Row {
-    fn ratio(&self, column: usize) -> Option<f64> {
+    pub(crate) fn ratio(&self, column: usize) -> Option<f64> {
         Some(self.figures[column]? / self.figures[0]?)
     }
 }
@@ -48,7 +50,7 @@ impl fmt::Display for Table {
             let cell = |figure: Option<f64>, places: usize| {
                 figure.map_or("–".to_owned(), |figure| format!("{figure:.places$}"))
             };
-            let mut line = vec![row.program.clone(), cell(row.figures[0], 0)];
+            let mut line = vec![row.program.clone(), cell(row.figures[0], self.places)];
             line.extend(others.clone().map(|column| cell(row.ratio(column), 2)));
             lines.push(line);
         }
@@ -86,6 +88,7 @@ mod tests {
         };
         let table = Table {
             unit: "ms",
+            places: 0,
             columns: ["base", "whole", "patchy"].map(String::from).into(),
             rows: vec![
                 row("one", [Some(100.0), Some(50.0), None]),
