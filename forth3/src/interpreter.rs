@@ -7,14 +7,14 @@ use core::cell::Cell;
 
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, Table, Xt},
+    dictionary::{Dictionary, Xt},
     instructions::{
         Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Slot,
         Width, crosses,
         packed::{Opcode, Packed, opcode_table},
     },
     memory::{
-        Memory,
+        Reach, TEXT_START,
         stack::{Calls, Cells, Floats, Kept, Layout, Stack},
     },
 };
@@ -24,6 +24,7 @@ use crate::{
 pub(crate) enum Exit {
     Halt,
     OutOfFuel,
+    /// A Rust word is due, or the routine of a leaf that has declined.
     Builtin,
     /// An engine ran a Rust word, which left the machine with something else to do first.
     Diverted,
@@ -55,8 +56,6 @@ struct Cpu<'a> {
     /// Where `window` starts in `cells`.
     start: usize,
     window: &'a [Cell<i32>; CELL_WINDOW.len],
-    memory: &'a mut [u8],
-    memory_start: u32,
     calls: &'a mut [u32],
     calls_top: usize,
     rest: &'a mut Rest<'a>,
@@ -70,14 +69,33 @@ struct Rest<'a> {
     /// Where the float window starts in `floats`, which is empty while the window is closed.
     float_start: usize,
     dictionary: &'a Dictionary,
-    /// The text of the layer that is running.
-    literals: &'a Table<u8>,
+    /// Its literals are those of the layer that is running.
+    reach: Reach<'a>,
+    here: u32,
+}
+
+impl Rest<'_> {
+    /// Gives what the leaf's function does.
+    #[inline(never)]
+    fn run_leaf(&mut self, window: &[Cell<i32>; CELL_WINDOW.len], i: &Packed) -> u32 {
+        let cells = window[i.a.0.into()..].first_chunk();
+        let (Some(leaf), Some(cells)) = (self.dictionary.leaf(i.imm as u32), cells) else {
+            return 0;
+        };
+        // The window is closed only for a leaf that has no floats.
+        let floats = self
+            .floats
+            .get_mut(self.float_start.wrapping_add(i.b.0.into())..);
+        let floats = floats.and_then(<[f64]>::first_chunk_mut);
+        (leaf.run)(&mut self.reach, cells, floats.unwrap_or(&mut [0.0; _]))
+    }
 }
 
 /// All that slot code works on.
 pub(crate) struct Task<'a> {
     pub(crate) dictionary: &'a Dictionary,
-    pub(crate) memory: &'a mut Memory,
+    pub(crate) reach: Reach<'a>,
+    pub(crate) here: u32,
     pub(crate) data: &'a mut Stack<Cells>,
     pub(crate) floats: &'a mut Stack<Floats>,
     pub(crate) calls: &'a mut Stack<Calls>,
@@ -91,7 +109,8 @@ pub(crate) struct Task<'a> {
 pub(crate) fn run(task: Task<'_>) -> Exit {
     let Task {
         dictionary,
-        memory,
+        reach,
+        here,
         data,
         floats,
         calls,
@@ -115,7 +134,8 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
         },
         float_start: floats.top.wrapping_sub(FLOAT_WINDOW.base.into()),
         dictionary,
-        literals: &dictionary.text,
+        reach,
+        here,
     };
     let mut cpu = Cpu {
         code: &[],
@@ -125,8 +145,6 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
         cells,
         start,
         window,
-        memory_start: memory.start,
-        memory: &mut memory.bytes,
         calls: &mut calls.items,
         calls_top: calls.top,
         rest: core::hint::black_box(&mut rest),
@@ -209,7 +227,7 @@ impl<'a> Cpu<'a> {
         let place = self.place();
         let layer = self.rest.dictionary.layer_of_code(place);
         (self.code, self.origin) = (&layer.code.instrs.items, layer.code.instrs.start);
-        self.rest.literals = &layer.text;
+        self.rest.reach.literals = layer.literals();
         self.go_to(place);
         self.pc < self.code.len()
     }
@@ -261,9 +279,13 @@ impl<'a> Cpu<'a> {
     }
 
     #[inline(always)]
+    fn cells_below_base(&self) -> i32 {
+        self.start as i32 - (Cells::BELOW - usize::from(CELL_WINDOW.base)) as i32
+    }
+
+    #[inline(always)]
     fn need(&mut self, i: &Packed) -> Step {
-        let empty = (Cells::BELOW - usize::from(CELL_WINDOW.base)) as i32;
-        if self.start as i32 - empty >= i.imm {
+        if self.cells_below_base() >= i.imm {
             Ok(())
         } else {
             Err(Exit::Throw(Cells::UNDERFLOW))
@@ -286,6 +308,26 @@ impl<'a> Cpu<'a> {
     #[inline(always)]
     fn constant(&mut self, i: &Packed) -> Step {
         self.set(i.d, i.imm)
+    }
+
+    #[inline(always)]
+    fn pick(&mut self, i: &Packed) -> Step {
+        let depth = (self.cells_below_base() + i.imm) as usize;
+        let stack = self
+            .cells
+            .get(Cells::BELOW..Cells::BELOW.wrapping_add(depth));
+        let item = stack.and_then(|stack| stack.iter().nth_back(self.get(i.a) as u32 as usize));
+        self.set(i.d, item.ok_or(Exit::Throw(Cells::UNDERFLOW))?.get())
+    }
+
+    #[inline(always)]
+    fn depth(&mut self, i: &Packed) -> Step {
+        self.set(i.d, self.cells_below_base())
+    }
+
+    #[inline(always)]
+    fn here(&mut self, i: &Packed) -> Step {
+        self.set(i.d, self.rest.here as i32)
     }
 
     #[inline(always)]
@@ -313,8 +355,9 @@ impl<'a> Cpu<'a> {
 impl Cpu<'_> {
     #[inline(always)]
     fn bytes<const N: usize>(&mut self, address: i32) -> Result<&mut [u8; N], Exit> {
-        let at = (address as u32).wrapping_sub(self.memory_start) as usize;
-        let bytes = self.memory.get_mut(at..at.wrapping_add(N));
+        let reach = &mut self.rest.reach;
+        let at = (address as u32).wrapping_sub(reach.start) as usize;
+        let bytes = reach.bytes.get_mut(at..at.wrapping_add(N));
         bytes
             .and_then(|bytes| bytes.try_into().ok())
             .ok_or(Exit::FarAccess)
@@ -477,6 +520,14 @@ impl Cpu<'_> {
     }
 
     #[inline(always)]
+    fn leaf(&mut self, i: &Packed) -> Step {
+        match self.rest.run_leaf(self.window, i) {
+            0 => Err(Exit::Builtin),
+            fuel => self.burn(fuel.into()),
+        }
+    }
+
+    #[inline(always)]
     fn ret(&mut self, i: &Packed) -> Step {
         let top = self.calls_top.wrapping_sub(1);
         let back = *self.calls.get(top).ok_or(BROKEN_CODE)?;
@@ -576,10 +627,10 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn float_constant(&mut self, i: &Packed) -> Step {
-        let (literals, offset) = (self.rest.literals, i.imm as u32);
+        let (literals, offset) = (self.rest.reach.literals, i.imm as u32);
         let near = literals
-            .items
-            .get(offset.wrapping_sub(literals.start) as usize..);
+            .bytes
+            .get(offset.wrapping_add(TEXT_START).wrapping_sub(literals.start) as usize..);
         let float = match near.and_then(<[u8]>::first_chunk) {
             Some(bytes) => f64::from_le_bytes(*bytes),
             None => self.rest.dictionary.float_at(offset).ok_or(BROKEN_CODE)?,

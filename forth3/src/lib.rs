@@ -42,6 +42,9 @@ mod quota;
 
 mod memory;
 
+#[cfg(feature = "optimiser")]
+mod leaf;
+
 mod instructions;
 
 mod dictionary;

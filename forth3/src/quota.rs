@@ -250,6 +250,13 @@ impl<T: Charged> Shared<T> {
         Arc::get_mut(&mut self.value).ok_or(OutOfMemory)
     }
 
+    /// As [`Self::edit`], if that has nothing to copy or to pay for.
+    #[cfg(feature = "optimiser")]
+    #[inline]
+    pub(crate) fn own(&mut self) -> Option<&mut T> {
+        Arc::get_mut(&mut self.value).filter(|_| self.written)
+    }
+
     pub(crate) fn footprint(&self) -> usize {
         if self.written {
             self.value.footprint()

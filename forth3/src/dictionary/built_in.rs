@@ -10,6 +10,16 @@ pub(crate) enum TokenUse {
     Execute,
     Catch,
     Compile,
+    /// It gives the address of the word's data.
+    #[cfg(feature = "optimiser")]
+    Body,
+}
+
+/// What the optimiser compiles in place of a call of a Rust word's routine.
+#[cfg(feature = "optimiser")]
+pub(crate) enum Shortcut {
+    Op(super::Op),
+    Leaf(crate::leaf::Leaf),
 }
 
 /// What sets a word apart. They are one field, as a fifth byte would cost each declaration four.
@@ -31,6 +41,8 @@ pub(crate) struct Manner {
     /// See [`Forth::mark_homonym`](crate::Forth::mark_homonym).
     pub(crate) homonym: bool,
     pub(crate) peculiarity: Peculiarity,
+    #[cfg(feature = "optimiser")]
+    pub(crate) shortcut: Option<&'static Shortcut>,
 }
 
 /// Without the `help-text` feature, not even the places of the stack effect and help take flash.
@@ -90,6 +102,20 @@ impl BuiltIn {
 }
 
 impl Dictionary {
+    /// The leaf with this index, if that word is one.
+    #[cfg(feature = "optimiser")]
+    #[inline(always)]
+    pub(crate) fn leaf(&self, index: u32) -> Option<&'static crate::leaf::Leaf> {
+        let word = self
+            .layer_of_word(WordId(index))
+            .built_in
+            .get(index as usize)?;
+        match word.heading.manner.shortcut? {
+            Shortcut::Leaf(leaf) => Some(leaf),
+            Shortcut::Op(_) => None,
+        }
+    }
+
     /// Adds a word to the bottom layer. It is hidden until it has code.
     pub(crate) fn add_builtin(
         &mut self,

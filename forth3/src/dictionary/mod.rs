@@ -17,6 +17,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use built_in::BuiltIn;
+#[cfg(feature = "optimiser")]
+pub(crate) use built_in::Shortcut;
 pub(crate) use built_in::{Heading, Manner, Peculiarity, TokenUse};
 #[cfg(feature = "optimiser")]
 pub(crate) use code::{Check, Places, Run, Site, Translation};

@@ -20,6 +20,13 @@ pub(crate) enum Op {
     Pick(u8),
     /// Bring the item this far below the top to the top.
     Roll(u8),
+    /// Copy the item that is as far below the top as the top says.
+    #[cfg(feature = "optimiser")]
+    PickAny,
+    #[cfg(feature = "optimiser")]
+    Depth,
+    #[cfg(feature = "optimiser")]
+    Here,
     Drop,
     Binary(Alu),
     /// ( d n -- quotient )
@@ -54,6 +61,9 @@ pub(crate) enum Op {
     Builtin(WordId),
     /// Likewise, for one that always throws.
     Fail(WordId),
+    /// Likewise, for a [leaf](crate::leaf).
+    #[cfg(feature = "optimiser")]
+    Leaf(WordId),
     #[cfg(feature = "optimiser")]
     Throw(crate::ThrowCode),
     /// The operations up to the matching [`Op::EndInlined`] came from this word.

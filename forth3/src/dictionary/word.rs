@@ -122,6 +122,18 @@ pub(crate) enum Role {
     Marker,
 }
 
+impl Role {
+    /// The address of the word's data, if it has any.
+    pub(crate) fn body(self) -> Option<u32> {
+        match self {
+            Self::Created { body, .. } | Self::Value { body, .. } | Self::Deferred { body } => {
+                Some(body)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// What a call to a word tells the translator about the data stack.
 #[cfg(feature = "optimiser")]
 #[derive(Clone, Copy, Default)]

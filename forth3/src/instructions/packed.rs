@@ -20,6 +20,9 @@ macro_rules! opcode_table {
                 shift: Shift = Shift;
                 copy: Move = Move;
                 constant: Const = Const;
+                pick: Pick = Pick;
+                depth: Depth = Depth;
+                here: Here = Here;
                 binary: Add = Binary(Alu::Add), Sub = Binary(Alu::Sub),
                     SubFrom = Binary(Alu::SubFrom), Mul = Binary(Alu::Mul),
                     MulHigh = Binary(Alu::MulHigh), UMulHigh = Binary(Alu::UMulHigh),
@@ -77,6 +80,7 @@ macro_rules! opcode_table {
                 call: Call = Call;
                 execute: Execute = Execute;
                 builtin: Builtin = Builtin;
+                leaf: Leaf = Leaf;
                 ret: Return = Return;
                 float_need: FloatNeed = FloatNeed;
                 float_shift: FloatShift = FloatShift;

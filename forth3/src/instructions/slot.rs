@@ -3,6 +3,8 @@
 //! A *window* of slots lies over the top of the data stack, and another over the float stack. A
 //! stack is *settled* when its base is at its top, as it is across every call.
 
+use core::ops::Range;
+
 use super::{Alu, Cond, Division, FloatAlu, FloatCond, FloatUnary, Width};
 pub use crate::memory::stack::{CELL_WINDOW, FLOAT_WINDOW, Window};
 
@@ -41,6 +43,12 @@ pub enum Kind {
     Move,
     /// `d = imm`
     Const,
+    /// `d` = the cell `a` below the top, which is `imm` above the base. Those cells are at home.
+    Pick,
+    /// `d` = how many cells are below the base.
+    Depth,
+    /// `d` = the next free address of data space.
+    Here,
     /// `d = a op b`
     Binary(Alu),
     /// `d = a op imm`
@@ -85,6 +93,9 @@ pub enum Kind {
     Execute,
     /// Shift, and run the Rust word number `imm`.
     Builtin,
+    /// Run the leaf word number `imm` on the [`Instr::operands`], which are on top of their stacks,
+    /// with all else at home. Its results take their place, and neither base moves.
+    Leaf,
     /// Shift, and return.
     Return,
     /// Open the float window, and throw unless there are `imm` floats below its base.
@@ -135,8 +146,10 @@ impl Kind {
             (of(Bank::Floats, true, false), of(Bank::Floats, false, true));
         let update = of(Bank::Cells, true, true);
         match self {
-            Self::Const | Self::FetchAt(_) | Self::KeptGet => [write, None, None],
-            Self::Move | Self::BinaryImm(_) | Self::Fetch(_) => [write, read, None],
+            Self::Const | Self::Depth | Self::Here | Self::FetchAt(_) | Self::KeptGet => {
+                [write, None, None]
+            }
+            Self::Move | Self::Pick | Self::BinaryImm(_) | Self::Fetch(_) => [write, read, None],
             Self::Binary(_) => [write, read, read],
             Self::Divide(_) => [update, read, read],
             Self::Store(_) | Self::Branch(_) => [None, read, read],
@@ -161,6 +174,7 @@ impl Kind {
             | Self::KeptDrop
             | Self::Call
             | Self::Builtin
+            | Self::Leaf
             | Self::Return
             | Self::FloatNeed
             | Self::FloatShift => [None; 3],
@@ -190,6 +204,8 @@ impl Kind {
                 self,
                 Self::Move
                     | Self::Const
+                    | Self::Depth
+                    | Self::Here
                     | Self::KeptGet
                     | Self::KeptSet
                     | Self::KeptDrop
@@ -258,6 +274,21 @@ impl Instr {
     pub(crate) fn with_small(self, small: i16) -> Self {
         let [d, b] = small.to_le_bytes().map(Slot);
         Self { d, b, ..self }
+    }
+
+    /// The slots of a [`Kind::Leaf`]'s operands. They start at `a` and `b`, and `d` has their numbers.
+    pub fn operands(self, bank: Bank) -> Range<u32> {
+        let (first, count) = match bank {
+            Bank::Cells => (self.a.0, self.d.0 & 0xf),
+            Bank::Floats => (self.b.0, self.d.0 >> 4),
+        };
+        first.into()..u32::from(first) + u32::from(count)
+    }
+
+    pub(crate) fn with_operands(self, cells: Range<u8>, floats: Range<u8>) -> Self {
+        let d = Slot((cells.len() | floats.len() << 4) as u8);
+        let (a, b) = (Slot(cells.start), Slot(floats.start));
+        Self { d, a, b, ..self }
     }
 
     /// The slots that the instruction names, and what it does with each.

@@ -111,7 +111,7 @@ impl Machine {
             Implementation::Ops(ops) => self.set_ops(id, ops),
             Implementation::Forth(source) => self.compile_source(id, source),
             Implementation::VaryingR(_) => self.set_ops(id, &[Op::VaryingR, Op::Builtin(id)]),
-            _ => self.set_ops(id, &[Op::Builtin(id)]),
+            _ => self.set_ops(id, &[self.op_for_routine(id, declaration)]),
         }
     }
 

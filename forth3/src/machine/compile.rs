@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Implementation, Machine};
+use super::{Declaration, Implementation, Machine};
 use crate::{
     Error, ThrowCode, Xt,
     compiler::{self, Definition, OPERATION_LIMIT, Options},
@@ -240,6 +240,14 @@ impl Machine {
             }
             TokenUse::Catch => self.compile_builtin("(catch-known)"),
             TokenUse::Compile => self.compile_builtin("(compile-known)"),
+            #[cfg(feature = "optimiser")]
+            TokenUse::Body => {
+                let Some(body) = dictionary.word(word).role.body() else {
+                    return Ok(false);
+                };
+                definition.body.ops.pop();
+                self.compile(&[Op::Literal(body as i32)])
+            }
         }?;
         Ok(true)
     }
@@ -275,11 +283,24 @@ impl Machine {
             (Implementation::Ops(ops), _) => self.compile(ops),
             (Implementation::Forth(_), _) => self.compile(&[Op::Call(word)]),
             (Implementation::Rust(_) | Implementation::Indexed(..), _) => {
-                self.compile(&[Op::Builtin(word)])
+                self.compile(&[self.op_for_routine(word, declaration)])
             }
             (Implementation::Failing(_), _) => self.compile(&[Op::Fail(word)]),
             (Implementation::VaryingR(_), _) => self.compile(&[Op::VaryingR, Op::Builtin(word)]),
         }
+    }
+
+    /// What runs a built-in word that is written in Rust.
+    #[cfg_attr(not(feature = "optimiser"), expect(unused_variables))]
+    pub(super) fn op_for_routine(&self, word: WordId, declaration: &Declaration) -> Op {
+        #[cfg(feature = "optimiser")]
+        match declaration.heading.manner.shortcut {
+            _ if !self.settings.optimise => {}
+            Some(crate::dictionary::Shortcut::Op(op)) => return *op,
+            Some(crate::dictionary::Shortcut::Leaf(_)) => return Op::Leaf(word),
+            None => {}
+        }
+        Op::Builtin(word)
     }
 
     pub(crate) fn compile_builtin(&mut self, name: &str) -> Result {

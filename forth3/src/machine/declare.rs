@@ -44,6 +44,8 @@ impl Behaviour {
                 compile_only: false,
                 homonym: false,
                 peculiarity: Peculiarity::None,
+                #[cfg(feature = "optimiser")]
+                shortcut: None,
             },
         }
     }
@@ -72,7 +74,36 @@ impl Behaviour {
         self.manner.peculiarity = Peculiarity::Takes(token_use);
         self
     }
+
+    #[cfg(feature = "optimiser")]
+    pub(crate) const fn with(mut self, shortcut: &'static crate::dictionary::Shortcut) -> Self {
+        self.manner.shortcut = Some(shortcut);
+        self
+    }
 }
+
+/// A behaviour with something quicker for the optimiser to use: a leaf's function, an operation, or
+/// the result for a known token. That need not exist in a VM with no optimiser.
+macro_rules! quick {
+    ($behaviour:expr, leaf $typed:expr) => {
+        quick!($behaviour, then with(&$crate::dictionary::Shortcut::Leaf(
+            const { $crate::leaf::leaf!($typed) }
+        )))
+    };
+    ($behaviour:expr, op $op:ident) => {
+        quick!($behaviour, then with(&$crate::dictionary::Shortcut::Op($crate::dictionary::Op::$op)))
+    };
+    ($behaviour:expr, token $token_use:ident) => {
+        quick!($behaviour, then uses_token($crate::dictionary::TokenUse::$token_use))
+    };
+    ($behaviour:expr, then $($call:tt)*) => {{
+        #[cfg(feature = "optimiser")]
+        { $behaviour.$($call)* }
+        #[cfg(not(feature = "optimiser"))]
+        { $behaviour }
+    }};
+}
+pub(crate) use quick;
 
 pub(crate) const fn ops(ops: &'static [Op]) -> Behaviour {
     Behaviour::of(Implementation::Ops(ops))

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// How many bytes a bulk word handles for one unit of fuel.
-const BYTES_PER_FUEL: usize = 32;
+pub(crate) const BYTES_PER_FUEL: usize = 32;
 
 /// Whether what is running can be started afresh, once some memory has been made ready for it.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,12 +10,20 @@ use super::Machine;
 use crate::{
     dictionary::Role,
     instructions::Instr,
-    interpreter::Exit,
+    interpreter::{Exit, Task},
     memory::{
-        Span, TEXT_START, Variable,
+        Span, Variable,
         stack::{Layout, Stack},
     },
 };
+
+pub use crate::{
+    leaf::{LeafCells, LeafFloats, LeafFn},
+    memory::Reach,
+};
+
+/// Where data space starts. The heap is below it, and this is in every task's own memory.
+pub const ORIGIN: u32 = crate::memory::ORIGIN;
 
 /// A faster way to run a VM's code than the interpreter. The `forth3-native` crate makes these.
 pub struct Engine(pub(crate) Box<dyn Backend>);
@@ -63,10 +71,10 @@ pub struct Storage<'a, T> {
 }
 
 impl<'a, T> Storage<'a, T> {
-    #[inline]
+    #[inline(always)]
     fn of<L: Layout<Item = T>>(stack: &'a mut Stack<L>) -> Self {
         Self {
-            items: match stack.has_margins() {
+            items: match L::ABOVE == 0 || stack.has_margins() {
                 true => &mut stack.items,
                 false => &mut [],
             },
@@ -75,7 +83,7 @@ impl<'a, T> Storage<'a, T> {
     }
 }
 
-/// All that slot code works on. A stack with a window has its bottom item at the index
+/// Where slot code has got to. A stack with a window has its bottom item at the index
 /// [`Window::max_top`](crate::code::Window::max_top).
 pub struct State<'a> {
     /// The data stack.
@@ -86,12 +94,37 @@ pub struct State<'a> {
     pub calls: Storage<'a, u32>,
     /// The return-stack items that wait during calls.
     pub kept: Storage<'a, i32>,
-    /// The task's own memory, from [`Vm::memory`]'s start.
-    pub memory: &'a mut [u8],
     /// The next instruction.
     pub pc: &'a mut u32,
     /// Code runs while this is positive.
     pub fuel: &'a mut i64,
+}
+
+impl<'a> State<'a> {
+    #[inline(always)]
+    fn of(task: Task<'a>) -> (Self, Reach<'a>) {
+        let state = Self {
+            cells: Storage::of(task.data),
+            floats: Storage::of(task.floats),
+            calls: Storage::of(task.calls),
+            kept: Storage::of(task.kept),
+            pc: task.pc,
+            fuel: task.fuel,
+        };
+        (state, task.reach)
+    }
+}
+
+/// A built-in word that is written in Rust, and is not a leaf.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Routine(super::Routine);
+
+impl Routine {
+    /// What machine code passes, to stand for it.
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// The code of one word.
@@ -124,6 +157,12 @@ pub struct Vm<'a>(pub(crate) &'a mut Machine);
 
 /// Running.
 impl Vm<'_> {
+    /// The same VM, for a shorter time.
+    #[inline]
+    pub fn reborrow(&mut self) -> Vm<'_> {
+        Vm(self.0)
+    }
+
     /// The next instruction.
     #[inline]
     pub fn pc(&self) -> u32 {
@@ -137,49 +176,56 @@ impl Vm<'_> {
     }
 
     /// Interprets until `fuel` is burnt, unless something stops it first. That is at the start of a
-    /// word or a loop, or after a [`Kind::Burn`](crate::code::Kind::Burn).
+    /// word or a loop, or after a [`Kind::Burn`](crate::code::Kind::Burn) or a Rust word.
     pub fn interpret(&mut self, fuel: u32) -> Option<Pause> {
         let held_back = (self.0.fuel - i64::from(fuel)).max(0);
-        self.0.fuel -= held_back;
-        let exit = self.0.interpret();
-        self.0.fuel += held_back;
-        match exit {
-            Exit::OutOfFuel if self.0.fuel > 0 => None,
-            exit => Some(Pause(exit)),
+        while self.0.fuel > held_back {
+            self.0.fuel -= held_back;
+            let exit = self.0.interpret();
+            self.0.fuel += held_back;
+            match exit {
+                Exit::Builtin if let Some(pause) = self.run_builtin(None) => return Some(pause),
+                Exit::Builtin => {}
+                Exit::OutOfFuel if self.0.fuel > 0 => break,
+                exit => return Some(Pause(exit)),
+            }
         }
+        None
     }
 
-    /// Runs the Rust word of the instruction before the next. Afterwards slot code can carry on,
-    /// perhaps somewhere else, unless this gives a reason to stop.
-    #[inline]
-    pub fn run_builtin(&mut self) -> Option<Pause> {
-        self.0.run_builtin_in_passing().map(Pause)
+    /// Runs the Rust word of the instruction before the next, which may be `known` already.
+    /// Afterwards slot code can carry on, perhaps somewhere else, unless this gives a reason to stop.
+    #[inline(always)]
+    pub fn run_builtin(&mut self, known: Option<Routine>) -> Option<Pause> {
+        self.0
+            .run_builtin_in_passing(known.map(|it| it.0))
+            .map(Pause)
     }
 
-    /// The stacks and memory.
-    #[inline]
+    /// The stacks, and what runs next.
+    #[inline(always)]
     pub fn state(&mut self) -> State<'_> {
-        let machine = &mut *self.0;
-        State {
-            cells: Storage::of(&mut machine.data),
-            floats: Storage::of(&mut machine.floats),
-            calls: Storage::of(&mut machine.calls),
-            kept: Storage::of(&mut machine.kept),
-            memory: &mut machine.memory.bytes,
-            pc: &mut machine.pc,
-            fuel: &mut machine.fuel,
-        }
+        State::of(self.0.task()).0
     }
 
-    /// The literals that the running code is likeliest to read, and the address of the first.
+    /// The same, with the task's memory and all else that a leaf word may use.
+    #[inline(always)]
+    pub fn state_and_reach(&mut self) -> (State<'_>, Reach<'_>) {
+        let mut task = self.0.task();
+        if *task.pc < task.dictionary.code.instrs.start {
+            // The built-in words have hardly any literals, and go back to those that called them.
+            let layer = task.dictionary.layer_of_code(*task.pc);
+            if layer.code.instrs.start > 0 {
+                task.reach.literals = layer.literals();
+            }
+        }
+        State::of(task)
+    }
+
+    /// The next free address of data space.
     #[inline]
-    pub fn text(&self) -> (u32, &[u8]) {
-        let dictionary = &**self.0.dictionary;
-        // The built-in words have hardly any, and go back to those that called them.
-        let layer =
-            Some(dictionary.layer_of_code(self.0.pc)).filter(|layer| layer.code.instrs.start > 0);
-        let text = &layer.unwrap_or(dictionary).text;
-        (TEXT_START + text.start, &text.items)
+    pub fn here(&self) -> u32 {
+        self.0.memory.here()
     }
 
     /// Makes room for a few more calls, if the limits allow.
@@ -199,10 +245,13 @@ impl Vm<'_> {
         memory.start..memory.start + memory.bytes.len() as u32
     }
 
-    /// Bytes at any address that a program can read without changing anything.
-    pub fn peek(&self, address: u32, len: usize) -> Option<&[u8]> {
-        let text = &**self.0.dictionary;
-        self.0.memory.view(Span::new(address, len), text).ok()
+    /// The cell at an address in the task's own memory.
+    pub fn cell_at(&self, address: u32) -> Option<i32> {
+        let memory = &self.0.memory;
+        let bytes = memory
+            .bytes
+            .get(Span::new(address, 4).within(memory.start))?;
+        Some(i32::from_le_bytes(*bytes.first_chunk()?))
     }
 
     /// A value that changes as source is read.
@@ -291,6 +340,16 @@ impl Vm<'_> {
         let dictionary = &self.0.dictionary;
         let xt = dictionary.xt(dictionary.id_at(word as usize)?);
         dictionary.callable(xt).map(|_| xt.0)
+    }
+
+    /// The routine of the word with this index, unless that is the host's.
+    pub fn routine(&self, word: u32) -> Option<Routine> {
+        self.0.dictionary.routine(word as usize).map(Routine)
+    }
+
+    /// The function of the leaf word with this index.
+    pub fn leaf(&self, word: u32) -> Option<LeafFn> {
+        Some(self.0.dictionary.leaf(word)?.run)
     }
 
     /// The float of a [`Kind::FloatConst`](crate::code::Kind::FloatConst).

@@ -43,9 +43,11 @@ pub(crate) use callback::Callback;
 pub use declare::WordSet;
 pub(crate) use declare::{
     Behaviour, Declaration, Implementation, Recogniser, Routine, Topic, compiling, dual, forth,
-    ops, rust,
+    ops, quick, rust,
 };
 pub(crate) use diagnostics::{DIAGNOSTICS, Diagnostics};
+#[cfg(feature = "optimiser")]
+pub(crate) use effort::BYTES_PER_FUEL;
 pub use exceptions::Guard;
 pub(crate) use number::Number;
 pub use output::Output;

@@ -1,6 +1,6 @@
 //! The core loop: runs code and Rust words until something needs the host.
 
-use super::{AsyncId, FileCall, FileRequest, Machine, Routine, Stop};
+use super::{AsyncId, FileCall, FileRequest, Machine, Stop};
 use crate::{
     ThrowCode,
     dictionary::{HALT, Role, WordId},
@@ -65,18 +65,11 @@ impl Machine {
         self.dictionary.builtin_at(pc.wrapping_sub(1))
     }
 
-    /// What the Rust word that is due runs, unless it is the host's.
-    #[inline]
-    pub(super) fn due_routine(&self) -> Option<Routine> {
-        let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1))?;
-        self.dictionary.routine(index)
-    }
-
     pub(super) fn run_builtin(&mut self) -> Result<Option<u32>> {
         self.next = Next::Code;
         self.fuel -= 1;
-        if let Some(routine) = self.due_routine() {
-            return self.run_routine(routine).map(|()| None);
+        if let Some(result) = self.run_due_routine() {
+            return result.map(|()| None);
         }
         let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1));
         let word = index.and_then(|index| self.dictionary.id_at(index));

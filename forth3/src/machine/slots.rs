@@ -1,15 +1,18 @@
 //! Runs slot code, on the interpreter or an engine, and does what they leave undone.
 
 use super::{
-    Machine, Next,
+    Machine, Next, Routine,
     engine::{Pause, Vm},
 };
 use crate::{
     ThrowCode,
     dictionary::{Dictionary, HALT},
     error::Result,
-    instructions::{CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width},
+    instructions::{
+        Bank, CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width, Window, packed::Opcode,
+    },
     interpreter::{self, Exit, Task},
+    memory::Printer,
 };
 
 impl Machine {
@@ -56,33 +59,80 @@ impl Machine {
         Ok(None)
     }
 
-    // A browser optimises a function at a time, and a small one sooner and better.
-    #[cfg_attr(target_family = "wasm", inline(never))]
-    pub(super) fn interpret(&mut self) -> Exit {
-        interpreter::run(Task {
-            dictionary: &self.dictionary,
-            memory: &mut self.memory,
+    #[inline(always)]
+    pub(super) fn task(&mut self) -> Task<'_> {
+        let dictionary = &**self.dictionary;
+        let printer = Printer {
+            output: &mut self.output,
+            full: self.settings.output_buffer,
+            picture_start: &mut self.picture_start,
+        };
+        Task {
+            dictionary,
+            here: self.memory.here(),
+            reach: self
+                .memory
+                .reach(dictionary, dictionary.literals(), printer),
             data: &mut self.data,
             floats: &mut self.floats,
             calls: &mut self.calls,
             kept: &mut self.kept,
             pc: &mut self.pc,
             fuel: &mut self.fuel,
+        }
+    }
+
+    // A browser optimises a function at a time, and a small one sooner and better.
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    pub(super) fn interpret(&mut self) -> Exit {
+        interpreter::run(self.task())
+    }
+
+    /// Runs a leaf's routine on operands that are in the middle of a
+    /// word's slots. If it has more to do, it leaves others in their place, to be run again.
+    #[inline(never)]
+    fn run_in_place(&mut self, instr: Instr, routine: Routine) -> Result {
+        let bases = (self.data.top, self.floats.top);
+        let top = |base: usize, bank, window: Window| {
+            (base + instr.operands(bank).end as usize).wrapping_sub(window.base.into())
+        };
+        self.data.top = top(bases.0, Bank::Cells, CELL_WINDOW);
+        self.floats.top = top(bases.1, Bank::Floats, FLOAT_WINDOW);
+        self.run_routine(routine)?;
+        self.pc -= u32::from(matches!(self.next, Next::Again));
+        (self.data.top, self.floats.top, self.next) = (bases.0, bases.1, Next::Continue);
+        Ok(())
+    }
+
+    /// Runs the built-in word that is due, unless it is the host's.
+    #[inline]
+    pub(super) fn run_due_routine(&mut self) -> Option<Result> {
+        let packed = *self.dictionary.packed(self.pc.wrapping_sub(1))?;
+        let routine = self.dictionary.routine(packed.imm as usize)?;
+        Some(match packed.opcode {
+            Opcode::Leaf => self.run_in_place(packed.unpack(), routine),
+            _ => self.run_routine(routine),
         })
     }
 
     /// Runs a Rust word for an engine that means to carry on afterwards. Says why it cannot.
-    #[inline]
-    pub(super) fn run_builtin_in_passing(&mut self) -> Option<Exit> {
-        let Some(routine) = self.due_routine() else {
-            return Some(Exit::Builtin);
-        };
+    #[inline(always)]
+    pub(super) fn run_builtin_in_passing(&mut self, known: Option<Routine>) -> Option<Exit> {
         self.next = Next::Code;
         self.fuel -= 1;
-        if let Err(error) = self.run_routine(routine) {
-            self.throw(error);
+        let result = match known {
+            Some(routine) => Some(self.run_routine(routine)),
+            None => self.run_due_routine(),
+        };
+        match result {
+            None => {
+                self.fuel += 1;
+                return Some(Exit::Builtin);
+            }
+            Some(Ok(())) => {}
+            Some(Err(error)) => self.throw(error),
         }
-        let carries_on = matches!(self.next, Next::Code)
+        let carries_on = matches!(self.next, Next::Code | Next::Continue)
             && self.fuel > 0
             && self.finished_files.is_empty()
             && !self.output_is_full()

@@ -34,6 +34,13 @@ impl fmt::Debug for Engine {
 pub(crate) type FloatUnit = fn(&mut Machine, FloatStep) -> Result;
 
 impl Machine {
+    /// Runs the built-in word that is due, unless it is the host's.
+    #[inline(always)]
+    pub(super) fn run_due_routine(&mut self) -> Option<Result> {
+        let index = self.dictionary.due_builtin(self.pc.wrapping_sub(1))?;
+        Some(self.run_routine(self.dictionary.routine(index)?))
+    }
+
     /// Runs until a Rust word is due, or for a few steps.
     pub(super) fn run_code(&mut self) -> Result<Option<u32>> {
         self.next = Next::Continue;

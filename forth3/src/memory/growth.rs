@@ -8,12 +8,18 @@ use crate::{
 };
 
 /// The least free space under the heap that is worth giving back.
-const HEAP_SLACK: usize = 256 << 10;
-/// A heap that needs again what it gave back keeps it, up to this much. Moving the heap is slow,
-/// and makes machine code stale.
+pub(super) const HEAP_SLACK: usize = 256 << 10;
+/// A heap that needs again what it gave back keeps it, up to this much. Moving the heap is slow.
 const HEAP_HABIT: usize = 4 << 20;
 /// The scratch space that outlasts [`Memory::trim`]: up to `pad`, and a kilobyte of that.
 const KEPT_SCRATCH: usize = 1024 + 132;
+
+/// Whether so many bytes under the heap are too many to keep, in a memory of `len`.
+#[inline]
+pub(super) fn is_worth_giving_back(unused: u32, len: usize, given_back: usize) -> bool {
+    let slack = (2 * given_back).clamp(HEAP_SLACK, HEAP_HABIT);
+    unused as usize > slack.max(len / 4 * 3)
+}
 
 impl Memory {
     pub(crate) fn allocate(&mut self, bytes: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {
@@ -127,10 +133,9 @@ impl Memory {
         };
         let heap = &mut annex.heap;
         let freed = heap.free(address);
-        let unused = (heap.bottom() - self.start) as usize;
-        let slack = (2 * annex.given_back).clamp(HEAP_SLACK, HEAP_HABIT);
-        if unused > slack && unused > self.bytes.len() / 4 * 3 {
-            annex.given_back = unused;
+        let unused = heap.bottom() - self.start;
+        if is_worth_giving_back(unused, self.bytes.len(), annex.given_back) {
+            annex.given_back = unused as usize;
             self.give_back(quota);
         }
         freed
@@ -138,7 +143,11 @@ impl Memory {
 
     /// Gives back the room at either end, if there is more than growing would have left.
     pub(crate) fn trim(&mut self, quota: &mut Quota) {
-        let bottom = self.annex().map_or(self.start, |annex| annex.heap.bottom());
+        let heap = self.annex.as_deref_mut().map(|annex| &mut annex.heap);
+        let bottom = heap.map_or(self.start, |heap| {
+            heap.release_idle_pages();
+            heap.bottom()
+        });
         let needed = (self.here - bottom) as usize + KEPT_SCRATCH;
         if is_oversized(self.bytes.capacity(), needed) {
             let end = (self.here - self.start) as usize + KEPT_SCRATCH;

@@ -7,7 +7,7 @@
 
 use alloc::vec::Vec;
 
-use super::{HEAP_FLOOR, ORIGIN};
+use super::{HEAP_FLOOR, ORIGIN, growth::HEAP_SLACK};
 use crate::{
     error::OutOfMemory,
     quota::{Charged, Quota, footprint},
@@ -23,6 +23,9 @@ const LISTS: usize = SMALL_LISTS + PAGE_LIMIT.ilog2() as usize + 1;
 /// How many free runs of about the right length are tried before a longer one is split.
 const TRIES: usize = 8;
 const NONE: u32 = u32::MAX;
+/// An emptied page that is this near the origin waits for the next region of its size, if no other
+/// page has room for one. It pins only memory that would not be given back anyway.
+const IDLE_PAGES: u32 = HEAP_SLACK as u32 / PAGE;
 
 /// A run is known by its last page, which has its lowest address.
 #[derive(Clone, Copy)]
@@ -33,10 +36,21 @@ enum Use {
     Free(u32),
     /// The last page of a region of this many.
     Large(u32),
-    Small {
-        size: u32,
-        taken: u64,
-    },
+    Small(Small),
+}
+
+/// A page of regions of one size.
+#[derive(Clone, Copy)]
+struct Small {
+    size: u16,
+    /// How many there are.
+    places: u8,
+    /// How many are in use.
+    used: u8,
+    /// Multiplying an offset by this, and dropping 16 bits, divides it by the size.
+    reciprocal: u16,
+    /// A bit for each that is in use.
+    taken: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -52,10 +66,17 @@ pub(crate) struct Heap {
     /// The first page of each list: pages with room for each small size, then free runs by the
     /// logarithm of their length.
     lists: [u32; LISTS],
+    /// A bit for each of those that is not empty.
+    listed: u64,
 }
 
 fn address_of(page: u32) -> u32 {
     ORIGIN - (page + 1) * PAGE
+}
+
+/// It is past the last page for an address that is not in the heap.
+fn page_of(address: u32) -> u32 {
+    (ORIGIN - 1).wrapping_sub(address) / PAGE
 }
 
 fn small_list(size: u32) -> usize {
@@ -66,8 +87,24 @@ fn run_list(len: u32) -> usize {
     SMALL_LISTS + len.ilog2() as usize
 }
 
-fn is_full(size: u32, taken: u64) -> bool {
-    (taken.trailing_ones() + 1) * size > PAGE
+impl Small {
+    fn empty(size: u32) -> Self {
+        Self {
+            size: size as u16,
+            places: (PAGE / size) as u8,
+            used: 0,
+            reciprocal: (1_u32 << 16).div_ceil(size) as u16,
+            taken: 0,
+        }
+    }
+
+    /// The bit of the region in use that starts at `offset`, if one does.
+    #[inline(always)]
+    fn bit_at(self, offset: u32) -> Option<u64> {
+        let place = (offset * u32::from(self.reciprocal)) >> 16;
+        let bit = 1_u64.wrapping_shl(place);
+        (place * u32::from(self.size) == offset && self.taken & bit != 0).then_some(bit)
+    }
 }
 
 impl Heap {
@@ -77,72 +114,129 @@ impl Heap {
     }
 
     pub(super) fn allocate(&mut self, bytes: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {
-        if bytes > LARGEST_SMALL {
-            let len = bytes.div_ceil(PAGE);
-            let page = self.take_run(len, quota)?;
-            self.page(page).used_as = Use::Large(len);
-            return Ok(address_of(page));
-        }
-        let size = bytes.max(1).next_multiple_of(GRAIN);
-        let list = small_list(size);
-        if self.lists[list] == NONE {
-            let page = self.take_run(1, quota)?;
-            self.link(page, list);
-        }
-        let page = self.lists[list];
-        let before = match self.page(page).used_as {
-            Use::Small { taken, .. } => taken,
-            _ => 0,
-        };
-        let place = before.trailing_ones();
-        let taken = before | 1 << place;
-        self.page(page).used_as = Use::Small { size, taken };
-        if is_full(size, taken) {
-            self.unlink(page, list);
-        }
-        Ok(address_of(page) + place * size)
+        let near = self.take_small(bytes);
+        near.or_else(|| self.allocate_in_new_run(bytes, PAGE_LIMIT, quota))
+            .ok_or(OutOfMemory)
     }
 
-    /// The page and size of the region that starts at `address`, if one does.
-    fn region(&self, address: u32) -> Option<(u32, u32)> {
-        let (page, offset) = ((ORIGIN - 1).checked_sub(address)? / PAGE, address % PAGE);
-        match self.pages.get(page as usize)?.used_as {
-            Use::Large(len) if offset == 0 => Some((page, len * PAGE)),
-            Use::Small { size, taken }
-                if offset % size == 0 && taken >> (offset / size) & 1 == 1 =>
-            {
-                Some((page, size))
-            }
+    /// As [`Self::allocate`], if that takes no more memory than the `room` under the origin.
+    #[cfg(feature = "optimiser")]
+    #[inline(always)]
+    pub(super) fn allocate_within(&mut self, bytes: u32, room: u32) -> Option<u32> {
+        let near = self.take_small(bytes);
+        near.or_else(|| self.allocate_in_new_run(bytes, room / PAGE, &mut Quota::new(0)))
+    }
+
+    /// Takes a small region from a page that has room for it.
+    #[inline(always)]
+    fn take_small(&mut self, bytes: u32) -> Option<u32> {
+        let list = (bytes.saturating_sub(1) / GRAIN) as usize;
+        let page = *self.lists[..SMALL_LISTS].get(list)?;
+        let Use::Small(small) = &mut self.pages.get_mut(page as usize)?.used_as else {
+            return None;
+        };
+        let address = address_of(page) + small.taken.trailing_ones() * u32::from(small.size);
+        small.taken |= small.taken.wrapping_add(1);
+        small.used += 1;
+        if small.used == small.places {
+            self.unlink(page, list);
+        }
+        Some(address)
+    }
+
+    #[inline(never)]
+    fn allocate_in_new_run(&mut self, bytes: u32, limit: u32, quota: &mut Quota) -> Option<u32> {
+        let len = bytes.div_ceil(PAGE).max(1);
+        let page = self.take_run(len, limit, quota)?;
+        if bytes > LARGEST_SMALL {
+            self.page(page).used_as = Use::Large(len);
+            return Some(address_of(page));
+        }
+        let size = bytes.max(1).next_multiple_of(GRAIN);
+        self.page(page).used_as = Use::Small(Small::empty(size));
+        self.link(page, small_list(size));
+        self.take_small(bytes)
+    }
+
+    /// How many bytes the region at `address` can hold.
+    #[inline]
+    pub(super) fn capacity(&self, address: u32) -> Option<u32> {
+        match self.pages.get(page_of(address) as usize)?.used_as {
+            Use::Large(len) if address.is_multiple_of(PAGE) => Some(len * PAGE),
+            Use::Small(small) => small.bit_at(address % PAGE).map(|_| small.size.into()),
             _ => None,
         }
     }
 
-    /// How many bytes the region at `address` can hold.
-    pub(super) fn capacity(&self, address: u32) -> Option<u32> {
-        self.region(address).map(|(_, size)| size)
-    }
-
     /// Frees a region, and tells whether there was one.
     pub(super) fn free(&mut self, address: u32) -> bool {
-        let Some((page, size)) = self.region(address) else {
+        self.free_if(address, |_| true)
+    }
+
+    /// Likewise, unless that would raise the heap's bottom, and `may_rise_to` refuses.
+    #[inline(always)]
+    pub(super) fn free_if(&mut self, address: u32, may_rise_to: impl Fn(u32) -> bool) -> bool {
+        let page = page_of(address);
+        let Some(Page {
+            used_as,
+            previous,
+            next,
+        }) = self.pages.get_mut(page as usize)
+        else {
             return false;
         };
-        let Use::Small { taken: before, .. } = self.page(page).used_as else {
-            self.release_run(page, size / PAGE);
-            return true;
+        let Use::Small(small) = used_as else {
+            return self.free_run_if(address, may_rise_to);
         };
-        let taken = before & !(1 << (address % PAGE / size));
-        self.page(page).used_as = Use::Small { size, taken };
-        if is_full(size, before) {
-            self.link(page, small_list(size));
-        } else if taken == 0 {
-            self.unlink(page, small_list(size));
-            self.release_run(page, 1);
+        let Some(bit) = small.bit_at(address % PAGE) else {
+            return false;
+        };
+        if small.used == 1 && !(page < IDLE_PAGES && *previous & *next == NONE) {
+            return self.free_run_if(address, may_rise_to);
+        }
+        small.taken &= !bit;
+        small.used -= 1;
+        if small.used + 1 == small.places {
+            let list = small_list(small.size.into());
+            self.link(page, list);
         }
         true
     }
 
+    /// Frees a large region, or the last small one of a page.
+    #[inline(never)]
+    fn free_run_if(&mut self, address: u32, may_rise_to: impl Fn(u32) -> bool) -> bool {
+        let Some(size) = self.capacity(address) else {
+            return false;
+        };
+        let (page, len) = (page_of(address), size.div_ceil(PAGE));
+        if page as usize + 1 == self.pages.len() {
+            let freed = len + self.free_len(page.wrapping_sub(len)).unwrap_or(0);
+            if !may_rise_to(self.bottom() + freed * PAGE) {
+                return false;
+            }
+        }
+        if size <= LARGEST_SMALL {
+            self.unlink(page, small_list(size));
+        }
+        self.release_run(page, len);
+        true
+    }
+
+    /// Gives up the pages that wait, empty, for regions of their size.
+    pub(super) fn release_idle_pages(&mut self) {
+        for page in (0..IDLE_PAGES.min(self.pages.len() as u32)).rev() {
+            if let Some(Use::Small(small)) = self.pages.get(page as usize).map(|it| it.used_as)
+                && small.used == 0
+            {
+                self.unlink(page, small_list(small.size.into()));
+                self.release_run(page, 1);
+            }
+        }
+    }
+
     pub(super) fn shrink(&mut self, quota: &mut Quota) {
+        self.release_idle_pages();
         quota.shrink(&mut self.pages, 0);
     }
 
@@ -158,28 +252,29 @@ impl Heap {
         u64::from(pages) * u64::from(PAGE)
     }
 
-    fn take_run(&mut self, len: u32, quota: &mut Quota) -> Result<u32, OutOfMemory> {
-        if len > PAGE_LIMIT {
-            return Err(OutOfMemory);
+    /// Takes a run from among the first `limit` pages.
+    fn take_run(&mut self, len: u32, limit: u32, quota: &mut Quota) -> Option<u32> {
+        if len > limit {
+            return None;
         }
         if let Some((last, found)) = self.find_run(len) {
             self.forget_run(last, found);
             if found > len {
                 self.record_run(last, found - len);
             }
-            return Ok(last - (found - len));
+            return Some(last - (found - len));
         }
         let total = self.pages.len() as u32 + len;
-        if total > PAGE_LIMIT {
-            return Err(OutOfMemory);
+        if total > limit {
+            return None;
         }
         let inside = Page {
             used_as: Use::Inside,
             previous: NONE,
             next: NONE,
         };
-        quota.pad(&mut self.pages, total as usize, inside)?;
-        Ok(total - 1)
+        quota.pad(&mut self.pages, total as usize, inside).ok()?;
+        Some(total - 1)
     }
 
     fn find_run(&self, len: u32) -> Option<(u32, u32)> {
@@ -187,11 +282,11 @@ impl Heap {
         let similar = core::iter::successors(entry(self.lists[run_list(len)]), |&(page, _)| {
             entry(self.pages[page as usize].next)
         });
-        let longer = &self.lists[run_list(len) + 1..];
+        let longer = self.listed & u64::MAX << (run_list(len) + 1);
         similar
             .take(TRIES)
             .find(|&(_, found)| found >= len)
-            .or_else(|| entry(*longer.iter().find(|&&page| page != NONE)?))
+            .or_else(|| entry(*self.lists.get(longer.trailing_zeros() as usize)?))
     }
 
     fn free_len(&self, page: u32) -> Option<u32> {
@@ -235,7 +330,9 @@ impl Heap {
         &mut self.pages[page as usize]
     }
 
+    #[inline(never)]
     fn link(&mut self, page: u32, list: usize) {
+        self.listed |= 1 << list;
         let next = core::mem::replace(&mut self.lists[list], page);
         (self.page(page).previous, self.page(page).next) = (NONE, next);
         if next != NONE {
@@ -243,6 +340,7 @@ impl Heap {
         }
     }
 
+    #[inline(never)]
     fn unlink(&mut self, page: u32, list: usize) {
         let Page { previous, next, .. } = *self.page(page);
         match previous {
@@ -251,6 +349,8 @@ impl Heap {
         }
         if next != NONE {
             self.page(next).previous = previous;
+        } else if previous == NONE {
+            self.listed &= !(1 << list);
         }
     }
 }
@@ -260,6 +360,7 @@ impl Default for Heap {
         Self {
             pages: Vec::new(),
             lists: [NONE; LISTS],
+            listed: 0,
         }
     }
 }

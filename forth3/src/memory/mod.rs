@@ -12,6 +12,8 @@
 mod annex;
 mod growth;
 mod heap;
+#[cfg(feature = "optimiser")]
+mod reach;
 pub(crate) mod stack;
 
 use alloc::{boxed::Box, vec::Vec};
@@ -24,6 +26,10 @@ use crate::{
 };
 
 pub(crate) use annex::{Annex, BlockBuffer, PausedWork};
+#[cfg(feature = "optimiser")]
+pub use reach::Reach;
+#[cfg(feature = "optimiser")]
+pub(crate) use reach::{Literals, Printer};
 
 pub(crate) const TEXT_START: u32 = 0x0100_0000;
 const BUFFERS_START: u32 = 0x1000_0000;

@@ -4,7 +4,7 @@ use super::environment::PRESENT;
 use crate::{
     Error, ThrowCode, WordSet,
     error::Result,
-    machine::{Machine, forth, rust},
+    machine::{Machine, forth, quick, rust},
 };
 
 /// The standard's Memory-Allocation words.
@@ -14,12 +14,12 @@ pub static MEMORY: WordSet = WordSet {
 };
 
 /// About what taking or freeing a region costs, in calls.
-const FUEL: usize = 4;
+pub(super) const FUEL: usize = 4;
 
 crate::words! { static WORDS: "heap" {
-    "allocate" "( bytes -- addr ior )" "Take a region from the heap." => rust(allocate),
-    "free" "( addr -- ior )" "Give a region back." => rust(free),
-    "(relocate)" "( addr bytes -- addr addr' bytes-to-copy ior )" "" => rust(relocate).internal(),
+    "allocate" "( bytes -- addr ior )" "Take a region from the heap." => quick!(rust(allocate), leaf super::leaves::allocate),
+    "free" "( addr -- ior )" "Give a region back." => quick!(rust(free), leaf super::leaves::free),
+    "(relocate)" "( addr bytes -- addr addr' bytes-to-copy ior )" "" => quick!(rust(relocate), leaf super::leaves::relocate).internal(),
     "resize" "( addr bytes -- addr' ior )" "Change a region's size, which may move it. If that fails, it stays as it was."
         => forth("(relocate) >r >r 2dup <> if 2dup r> move swap free drop else r> 2drop then r>"),
 }}
@@ -89,6 +89,17 @@ fn free(machine: &mut Machine) -> Result {
     )
 }
 
+/// The size of the region that one of `capacity` moves to, if it must or should, to hold `bytes`.
+#[inline]
+pub(super) fn new_size(capacity: u32, bytes: u32) -> Option<u32> {
+    if bytes > capacity {
+        // With room to spare, a region that grows bit by bit is copied only now and then.
+        Some(bytes.max(capacity + capacity / 2))
+    } else {
+        (bytes < capacity / 2).then_some(bytes)
+    }
+}
+
 fn relocate(machine: &mut Machine) -> Result {
     let [old, bytes] = machine.pop_cells()?.map(|cell| cell as u32);
     let capacity = if old == 0 {
@@ -96,17 +107,16 @@ fn relocate(machine: &mut Machine) -> Result {
     } else {
         machine.memory.capacity(old)
     };
-    let new = match capacity {
+    let new = match capacity.map(|capacity| (capacity, new_size(capacity, bytes))) {
         None => Err(not_allocated(ThrowCode::RESIZE_FAILED)),
-        Some(capacity) if bytes > capacity || old == 0 => {
-            // With room to spare, a region that grows bit by bit is copied only now and then.
-            match take(machine, bytes.max(capacity + capacity / 2))? {
+        Some((capacity, size)) if bytes > capacity || old == 0 => {
+            match take(machine, size.unwrap_or(0))? {
                 None => take(machine, bytes)?,
                 roomy => roomy,
             }
             .ok_or_else(|| out_of_memory(ThrowCode::RESIZE_FAILED))
         }
-        Some(capacity) if bytes < capacity / 2 => Ok(take(machine, bytes)?.unwrap_or(old)),
+        Some((_, Some(size))) => Ok(take(machine, size)?.unwrap_or(old)),
         Some(_) => Ok(old),
     };
     let copied = bytes.min(capacity.unwrap_or(0));

@@ -7,7 +7,7 @@ use crate::{
     dictionary::{Op, Role, Shape, WordId, WordList},
     error::Result,
     instructions::Width,
-    machine::{Machine, Number, compiling, dual, forth, rust},
+    machine::{Machine, Number, compiling, dual, forth, quick, rust},
     memory::Span,
 };
 
@@ -22,7 +22,7 @@ crate::words! { static WORDS: "defining" {
     "buffer:" "( bytes \"name\" -- )" "Define a word that gives the address of a new region." => rust(|machine| machine.pop().and_then(|bytes| create(machine, bytes as u32, None))),
     "(does>)" "( xt -- )" "" => rust(give_behaviour).internal(),
     "does>" "( -- addr )" "Make the newest created word run what follows, with its address." => compiling(does),
-    ">body" "( xt -- addr )" "The address of a created word's data." => rust(body),
+    ">body" "( xt -- addr )" "The address of a created word's data." => quick!(rust(body), token Body),
     "value" "( x \"name\" -- )" "Define a word that gives x, until to changes it." => rust(value),
     "to" "( x \"name\" -- )" "Change a value or a local." => dual(to),
 
@@ -156,12 +156,8 @@ fn give_behaviour(machine: &mut Machine) -> Result {
 
 fn body(machine: &mut Machine) -> Result {
     let word = machine.pop_word()?;
-    match machine.dictionary.word(word).role {
-        Role::Created { body, .. } | Role::Value { body, .. } | Role::Deferred { body } => {
-            machine.push(body as i32)
-        }
-        _ => Err(ThrowCode::NOT_CREATED.into()),
-    }
+    let body = machine.dictionary.word(word).role.body();
+    machine.push(body.ok_or(ThrowCode::NOT_CREATED)? as i32)
 }
 
 fn value(machine: &mut Machine) -> Result {

@@ -4,7 +4,7 @@ use crate::{
     dictionary::Op::{Binary, Fetch, Literal, Store},
     error::Result,
     instructions::{Alu, Width},
-    machine::{Machine, forth, ops, rust},
+    machine::{Machine, forth, ops, quick, rust},
     memory::{HEAP_FLOOR, Span},
 };
 
@@ -24,11 +24,11 @@ crate::words! { static WORDS: "memory" {
     "+!" "( n addr -- )" "Add to a cell." => forth("tuck @ + swap !"),
     "2@" "( addr -- x1 x2 )" "Fetch a pair: x2 from addr, and x1 from the next cell." => forth("dup cell+ @ swap @"),
     "2!" "( x1 x2 addr -- )" "Store a pair, as 2@ fetches it." => forth("tuck ! cell+ !"),
-    "fill" "( addr len char -- )" "Set every byte of a region." => rust(fill),
+    "fill" "( addr len char -- )" "Set every byte of a region." => quick!(rust(fill), leaf super::leaves::fill),
     "erase" "( addr len -- )" "Set every byte of a region to zero." => forth("0 fill"),
-    "move" "( from to len -- )" "Copy bytes. The regions may overlap." => rust(move_),
+    "move" "( from to len -- )" "Copy bytes. The regions may overlap." => quick!(rust(move_), leaf super::leaves::move_),
 
-    "here" "( -- addr )" "The next free address of data space." => rust(|machine| machine.push(machine.memory.here() as i32)),
+    "here" "( -- addr )" "The next free address of data space." => quick!(rust(|machine| machine.push(machine.memory.here() as i32)), op Here),
     "allot" "( n -- )" "Take n bytes of data space, or give some back." => rust(|machine| machine.pop().and_then(|n| machine.allot(n))),
     "align" "( -- )" "Take data space up to a cell boundary." => rust(|machine| machine.align(4)),
     "," "( x -- )" "Append a cell to data space." => rust(|machine| machine.pop().and_then(|x| machine.append(&x.to_le_bytes()))),

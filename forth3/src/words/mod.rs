@@ -16,6 +16,8 @@ mod float;
 pub mod formula;
 mod input;
 mod interpreting;
+#[cfg(feature = "optimiser")]
+mod leaves;
 mod locals;
 mod memory;
 mod mnemos;

@@ -5,17 +5,17 @@ use crate::{
     dictionary::Op::Literal,
     error::Result,
     instructions::divide_double,
-    machine::{Machine, forth, ops, rust},
+    machine::{Machine, forth, ops, quick, rust},
     memory::{Buffer, Span, Variable},
 };
 
 pub(super) const PICTURE_LEN: usize = 256;
 /// The most bytes that one word prints or converts before it lets the task be paused.
-const CHUNK: u32 = 1024;
+pub(super) const CHUNK: u32 = 1024;
 
 crate::words! { static WORDS: "printing" {
-    "emit" "( char -- )" "Print one byte." => rust(|machine| machine.pop().and_then(|byte| machine.print(&[byte as u8]))),
-    "type" "( addr len -- )" "Print a string." => rust(type_),
+    "emit" "( char -- )" "Print one byte." => quick!(rust(|machine| machine.pop().and_then(|byte| machine.print(&[byte as u8]))), leaf super::leaves::emit),
+    "type" "( addr len -- )" "Print a string." => quick!(rust(type_), leaf super::leaves::type_),
     "bl" "( -- 32 )" "The space character." => ops(&[Literal(32)]),
     "cr" "( -- )" "Start a new line." => forth("10 emit"),
     "space" "( -- )" "Print a space." => forth("bl emit"),
@@ -30,13 +30,13 @@ crate::words! { static WORDS: "printing" {
     "." "( n -- )" "Print a number and a space." => forth("0 .r space"),
     "u." "( u -- )" "Print an unsigned number and a space." => forth("0 u.r space"),
 
-    "<#" "( -- )" "Start building a number's text, from its last digit." => rust(begin_picture),
-    "hold" "( char -- )" "Put a character at the front of the text." => rust(|machine| machine.pop().and_then(|byte| hold(machine, byte as u8))),
+    "<#" "( -- )" "Start building a number's text, from its last digit." => quick!(rust(begin_picture), leaf super::leaves::begin_picture),
+    "hold" "( char -- )" "Put a character at the front of the text." => quick!(rust(|machine| machine.pop().and_then(|byte| hold(machine, byte as u8))), leaf super::leaves::hold),
     "holds" "( addr len -- )" "Put a string at the front of the text." => forth("begin dup while 1- 2dup + c@ hold repeat 2drop"),
-    "#" "( ud -- ud' )" "Put the next digit at the front of the text." => rust(next_digit),
+    "#" "( ud -- ud' )" "Put the next digit at the front of the text." => quick!(rust(next_digit), leaf super::leaves::next_digit),
     "#s" "( ud -- 0 0 )" "Put all the remaining digits there, and at least one." => forth("begin # 2dup or 0= until"),
     "sign" "( n -- )" "Put a minus sign there if n is negative." => forth("0< if '-' hold then"),
-    "#>" "( ud -- addr len )" "Finish the text." => rust(end_picture),
+    "#>" "( ud -- addr len )" "Finish the text." => quick!(rust(end_picture), leaf super::leaves::end_picture),
     ">number" "( ud addr len -- ud' addr' len' )" "Add digits to ud, up to the first character that is not one." => rust(to_number),
 }}
 
@@ -50,7 +50,7 @@ fn type_(machine: &mut Machine) -> Result {
     Ok(())
 }
 
-fn digit(value: u32) -> u8 {
+pub(super) fn digit(value: u32) -> u8 {
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[value as usize]
 }
 

@@ -6,7 +6,7 @@ use super::{environment::PRESENT, memory::CHUNK, search};
 use crate::{
     Error, ThrowCode, WordSet,
     error::Result,
-    machine::{Machine, compiling, forth, rust},
+    machine::{Machine, compiling, forth, quick, rust},
     memory::{BUFFER_LIMIT, Span},
     quota::Quota,
 };
@@ -27,7 +27,7 @@ crate::words! { static WORDS: "strings" {
         => forth(">r 2dup swap - r@ u< if r> 0 do over i + c@ over i + c! loop 2drop else r> move then"),
     "cmove>" "( from to len -- )" "Copy bytes one by one, from the highest address down."
         => forth(">r 2dup - r@ u< if 0 r> 1- do over i + c@ over i + c! -1 +loop 2drop else r> move then"),
-    "compare" "( addr1 len1 addr2 len2 -- -1 | 0 | 1 )" "Does the first string sort before, with or after the second?" => rust(compare),
+    "compare" "( addr1 len1 addr2 len2 -- -1 | 0 | 1 )" "Does the first string sort before, with or after the second?" => quick!(rust(compare), leaf super::leaves::compare),
     "(search)" "( addr1 len1 addr2 len2 -- addr3 len3 flag )" "" => rust(search::search).internal(),
     "(search-long)" "( state -- addr3 len3 flag )" "" => rust(search::search_long).internal(),
     "search" "( addr1 len1 addr2 len2 -- addr3 len3 flag )" "Find the second string in the first, and give the first from there on."

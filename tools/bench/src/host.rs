@@ -255,6 +255,7 @@ pub(crate) fn timed(mut command: Command) -> Result<(f64, String)> {
     let before = used_by_children()?;
     let output = command.stdin(Stdio::null()).output();
     let used = used_by_children()? - before;
-    let printed = passed(&output.with_context(|| format!("cannot start {:?}", command.get_program()))?)?;
+    let printed =
+        passed(&output.with_context(|| format!("cannot start {:?}", command.get_program()))?)?;
     Ok((used.num_microseconds() as f64 / 1000.0, printed))
 }

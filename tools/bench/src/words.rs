@@ -70,7 +70,11 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
         runs: options.runs,
     };
     let is_chosen = |name: &str| {
-        let mut words = name.split(' ').map(|word| word.strip_suffix(',').filter(|rest| rest.len() > 1).unwrap_or(word));
+        let mut words = name.split(' ').map(|word| {
+            word.strip_suffix(',')
+                .filter(|rest| rest.len() > 1)
+                .unwrap_or(word)
+        });
         options.words.is_empty() || words.any(|word| options.words.iter().any(|it| it == word))
     };
     let mut table = Table {
@@ -90,12 +94,19 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
         }
     }
     ensure!(!table.rows.is_empty(), "no loop has such a name");
-    println!("CPU time for one turn of each loop, as a ratio to gforth-fast, best of {}.", bench.runs);
+    println!(
+        "CPU time for one turn of each loop, as a ratio to gforth-fast, best of {}.",
+        bench.runs
+    );
     print!("\n{table}");
 
     let is_slow = |row: &&Row| row.ratio(SYSTEMS.len() - 1).is_some_and(|it| it > LIMIT);
     let slow = Vec::from_iter(table.rows.iter().filter(is_slow).map(|row| &*row.program));
-    ensure!(slow.is_empty(), "machine code is over {LIMIT} for {}", slow.join(", "));
+    ensure!(
+        slow.is_empty(),
+        "machine code is over {LIMIT} for {}",
+        slow.join(", ")
+    );
     Ok(())
 }
 
@@ -124,7 +135,11 @@ impl Bench {
             for (system, best) in SYSTEMS.into_iter().zip(&mut best) {
                 let (time, result) = self.time(system, body, turns)?;
                 let expected = expected.get_or_insert_with(|| result.clone());
-                ensure!(result == *expected, "{} gives {result}, not {expected}", system.name());
+                ensure!(
+                    result == *expected,
+                    "{} gives {result}, not {expected}",
+                    system.name()
+                );
                 *best = best.min(time);
             }
         }
@@ -143,10 +158,15 @@ impl Bench {
         };
         let main = format!(": main  1 2 3 4 5 0e  {turns} 0 ?do {body} loop ;");
         let report = "main cr .( result: ) $FFFF and . f>d drop $FFFF and . cr .( passed) cr bye";
-        fs::write(&self.script, format!("{prelude}{}{main}\n{report}\n", self.setup))?;
+        fs::write(
+            &self.script,
+            format!("{prelude}{}{main}\n{report}\n", self.setup),
+        )?;
         command.arg(&self.script);
         let (time, printed) = timed(command).context(system.name())?;
-        let (_, result) = printed.rsplit_once("result: ").context("it printed no result")?;
+        let (_, result) = printed
+            .rsplit_once("result: ")
+            .context("it printed no result")?;
         Ok((time, result.lines().next().unwrap_or_default().to_owned()))
     }
 }

@@ -2,7 +2,10 @@
 
 use core::ops::Range;
 
-use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, Width};
+use forth3::code::{
+    Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary, Width,
+    engine::{LeafFn, ORIGIN, Routine},
+};
 
 use super::{Buffer, Label};
 
@@ -52,6 +55,10 @@ impl Size {
         }
     }
 
+    pub(crate) fn of(bytes: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|size| size.bytes() == bytes)
+    }
+
     pub(crate) fn bytes(self) -> u32 {
         match self {
             Self::Byte => 1,
@@ -73,20 +80,24 @@ impl From<Width> for Size {
 /// A place in the task's own memory that is known to exist.
 #[derive(Clone, Copy)]
 pub(crate) enum Address {
-    /// The one that [`Cpu::check_address`] has just passed.
-    Checked,
-    /// This many bytes from the start.
+    /// One that is far from its base, and that [`Cpu::check_address`] has just passed. A scratch
+    /// register holds what is left of it without this number.
+    Checked(i32),
+    /// One that is no further than [`Address::NEAR`] from what a place holds.
+    Near(Place, i32),
+    /// This many bytes into data space.
     Fixed(i32),
 }
 
 impl Address {
-    /// A constant address that is in `memory`, unless it is too far in to reach by a signed offset.
-    pub(crate) fn fixed(address: u32, size: Size, memory: Range<u32>) -> Option<Self> {
-        // RISC-V rounds an offset to a multiple of 4,096 first, and that must not overflow either.
-        const FARTHEST: i32 = i32::MAX - 4096;
-        let offset = i32::try_from(address.checked_sub(memory.start)?).ok()?;
-        (offset <= FARTHEST && address.checked_add(size.bytes())? <= memory.end)
-            .then_some(Self::Fixed(offset))
+    /// Memory keeps this far from the ends of the range of a signed cell, so such a sum cannot wrap.
+    pub(crate) const NEAR: Range<i32> = -2048..2048;
+
+    /// A constant address in data space, if that is filled in as far as `end`.
+    pub(crate) fn fixed(address: u32, size: Size, end: u32) -> Option<Self> {
+        let offset = address.checked_sub(ORIGIN)?;
+        (address.checked_add(size.bytes())? <= end.min(i32::MAX as u32))
+            .then_some(Self::Fixed(offset as i32))
     }
 }
 
@@ -150,12 +161,18 @@ pub(crate) trait Cpu: Default {
     /// Divides the low and high cells of `dividend` by `d`, into `d`.
     fn divide_double(&mut self, division: Division, d: Place, dividend: [Place; 2], fault: Label);
 
-    /// Goes to `far` unless `a + offset` is in the task's own memory, which begins at `start`.
-    fn check_address(&mut self, a: Operand, offset: i32, start: u32, size: Size, far: Label);
+    /// Gives the address `a + offset`, and goes to `far` unless `len` bytes from there are in the
+    /// task's own memory. If `offset` is itself in data space, it may go there for the heap too.
+    fn check_address(&mut self, a: Operand, offset: i32, len: u32, far: Label) -> Address;
     fn load(&mut self, d: Place, address: Address, size: Size);
     fn store(&mut self, b: Place, address: Address, size: Size);
-    /// Loads a byte or a cell from the address that [`Self::check_address`] has just refused.
-    fn load_far(&mut self, d: Place, size: Size, fault: Label);
+    /// Loads a byte or a cell from the text or a buffer.
+    fn load_far(&mut self, d: Place, a: Operand, offset: i32, size: Size, fault: Label);
+    /// Loads the cell that is `a` below a top, `top` above the base, or faults if there is none.
+    fn pick(&mut self, d: Place, a: Place, top: i32, fault: Label);
+    /// Gives the number of cells below the base.
+    fn depth(&mut self, d: Place);
+    fn here(&mut self, d: Place);
 
     fn jump(&mut self, target: Label);
     fn branch(&mut self, cond: Cond, a: Place, b: Operand, target: Label);
@@ -184,8 +201,11 @@ pub(crate) trait Cpu: Default {
     /// Looks up the machine code of an execution token, into a scratch register.
     fn find_word(&mut self, xt: Operand, fault: Label);
     fn call_found_word(&mut self, next: u32);
-    /// Runs the Rust word of the instruction before `next`.
-    fn call_builtin(&mut self, next: u32);
+    /// Runs the Rust word of the instruction before `next`, which may be known already.
+    fn call_builtin(&mut self, known: Option<Routine>, next: u32);
+    /// Calls a leaf on the slots that start so far above each base, which changes every slot's
+    /// register. It goes to `declined`, or else burns the fuel and goes to `empty` if none is left.
+    fn call_leaf(&mut self, leaf: LeafFn, slots: [i32; 2], declined: Label, empty: Label);
     /// Sets a scratch register to the instruction where [`Self::leave`] has the VM go on.
     fn set_pc(&mut self, pc: u32);
     /// Leaves machine code, with every slot in memory.

@@ -12,7 +12,6 @@ mod shape;
 mod tests;
 
 use alloc::{collections::TryReserveError, vec::Vec};
-use core::ops::Range;
 
 use forth3::code::{
     Kind,
@@ -84,8 +83,8 @@ pub(crate) struct Batch<C> {
     pub(crate) cpu: C,
     pub(crate) members: Vec<Member>,
     pub(crate) entrances: Vec<Entrance<Label>>,
-    /// The addresses that the code takes to be in the task's own memory.
-    pub(crate) memory: Range<u32>,
+    /// The code takes data space to be filled in up to this address.
+    pub(crate) memory_end: u32,
     /// The highest index of a word that the code defines, or calls by its token.
     pub(crate) newest_word: Option<u32>,
 }
@@ -93,12 +92,11 @@ pub(crate) struct Batch<C> {
 impl<C: Cpu> Batch<C> {
     /// Compiles the words that hold the instructions at `busy`, and some of the words they call.
     pub(crate) fn compile(vm: &Vm, busy: &[u32], earlier: &dyn Earlier) -> Result<Self> {
-        let start = vm.memory().start;
         let mut batch = Self {
             cpu: C::default(),
             members: Vec::new(),
             entrances: Vec::new(),
-            memory: start..start,
+            memory_end: 0,
             newest_word: None,
         };
         let mut wanted = Vec::new();

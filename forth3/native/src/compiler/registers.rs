@@ -122,11 +122,13 @@ pub(super) struct Demand {
 }
 
 /// How an instruction moves a window, if it does.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Movement {
     /// It settles both stacks, and goes elsewhere.
     HandOver,
     Shift(Bank),
+    /// No base moves, but a function uses the slots in memory, and the registers.
+    Leaf,
 }
 
 impl Movement {
@@ -135,6 +137,7 @@ impl Movement {
             Kind::Call | Kind::Execute | Kind::Builtin | Kind::Return | Kind::Throw => {
                 Some(Self::HandOver)
             }
+            Kind::Leaf => Some(Self::Leaf),
             Kind::Shift => Some(Self::Shift(Bank::Cells)),
             Kind::FloatShift => Some(Self::Shift(Bank::Floats)),
             _ => None,
@@ -221,6 +224,12 @@ impl Assignment {
             | self.those(Bank::Floats, |slot| slot.0 < FLOAT_WINDOW.base)
     }
 
+    /// The registers whose slots a [`Kind::Pick`] may read.
+    pub(super) fn picked(&self, instr: Instr) -> Set {
+        let top = i32::from(CELL_WINDOW.base) + instr.imm;
+        self.those(Bank::Cells, |slot| i32::from(slot.0) < top)
+    }
+
     /// The registers that `instr` reads, and those that it writes.
     fn used_by(&self, instr: Instr) -> (Set, Set) {
         let (mut reads, mut writes) = (Set::EMPTY, Set::EMPTY);
@@ -235,7 +244,18 @@ impl Assignment {
     fn demand_before(&self, instr: Instr, after: Demand) -> Demand {
         let (reads, writes) = self.used_by(instr);
         let (live, wanted) = match Movement::of(instr.kind) {
+            None if instr.kind == Kind::Pick => (
+                (after.live - writes) | self.picked(instr),
+                after.wanted - writes,
+            ),
             None => (after.live - writes, after.wanted - writes),
+            Some(Movement::Leaf) => {
+                let on_stack =
+                    |bank| self.those(bank, |slot| u32::from(slot.0) < instr.operands(bank).end);
+                let returns = self.those(Bank::Cells, |slot| slot.0 >= FIRST_RETURN_SLOT);
+                let live = on_stack(Bank::Cells) | on_stack(Bank::Floats) | after.live & returns;
+                (live, Set::EMPTY)
+            }
             Some(Movement::HandOver) => (
                 self.settled(instr),
                 self.set_of(Bank::Cells, top_after(instr)),
@@ -262,6 +282,7 @@ impl Assignment {
     fn cache_after(&self, instr: Instr, mut cache: Cache) -> Cache {
         match Movement::of(instr.kind) {
             Some(Movement::HandOver) => Cache::CALLED,
+            Some(Movement::Leaf) => Cache::default(),
             Some(Movement::Shift(bank)) => cache.only(Set::ALL - Set::whole(bank)),
             None => {
                 let (reads, writes) = self.used_by(instr);

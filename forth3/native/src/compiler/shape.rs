@@ -6,7 +6,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use forth3::code::{Bank, FLOAT_WINDOW, Instr, Kind, Slot, Use};
+use forth3::code::{
+    Bank, CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Use, Window,
+    engine::{LeafCells, LeafFloats},
+};
 
 use super::{Result, filled, push};
 
@@ -57,6 +60,17 @@ impl Step {
             Kind::KeptDrop => kept.checked_sub(imm),
             Kind::KeptGet | Kind::KeptSet => (imm < kept).then_some(kept),
             Kind::KeptLoop | Kind::KeptPlusLoop => (kept >= 2).then_some(kept),
+            Kind::Pick => {
+                (self.instr.imm.unsigned_abs() <= CELL_WINDOW.max_top.into()).then_some(kept)
+            }
+            Kind::Leaf => {
+                let fits = |first: Slot, bytes, size, window: Window| {
+                    usize::from(first.0) + bytes / size <= window.len
+                };
+                let cells = fits(self.instr.a, size_of::<LeafCells>(), 4, CELL_WINDOW);
+                let floats = fits(self.instr.b, size_of::<LeafFloats>(), 8, FLOAT_WINDOW);
+                (cells && floats).then_some(kept)
+            }
             Kind::Burn => (imm < DEPTH_LIMIT).then_some(kept),
             Kind::Return => (kept == 0).then_some(0),
             Kind::Need | Kind::FloatNeed => {

@@ -1,6 +1,6 @@
 //! What the compiler must refuse, although no source makes the VM ask for it.
 
-use forth3::code::{Bank, Cond, FloatAlu, Instr, Kind, Kind::*, Slot};
+use forth3::code::{Bank, Cond, FloatAlu, Instr, Kind, Kind::*, Slot, engine::ORIGIN};
 
 use super::{Address, Shape, Size};
 
@@ -91,9 +91,32 @@ fn every_count_fits_in_an_instruction() {
 }
 
 #[test]
-fn a_fixed_address_is_in_memory_and_within_reach() {
-    let is_fixed = |address| Address::fixed(address, Size::Cell, 8..0xa000_0000).is_some();
-    assert_eq!([7, 8, 0x7000_0000].map(is_fixed), [false, true, true]);
-    assert_eq!([0x7fff_ff00, 0x9000_0000].map(is_fixed), [false; 2]);
-    assert!(Address::fixed(13, Size::Cell, 8..16).is_none());
+fn a_leaf_and_a_pick_stay_inside_their_windows() {
+    let leaf = |a: i32, b: i32| {
+        let (a, b) = (Slot(a as u8), Slot(b as u8));
+        [
+            Instr {
+                a,
+                b,
+                ..op(Leaf, 0)
+            },
+            op(Return, 0),
+        ]
+    };
+    check(252, &[253], |a| leaf(a, 0));
+    check(30, &[31, 255], |b| leaf(0, b));
+    check(72, &[73, -73, i32::MIN], |top| {
+        [op(Pick, top), op(Return, 0)]
+    });
+}
+
+#[test]
+fn a_fixed_address_is_in_data_space_and_within_reach() {
+    let is_fixed = |address| Address::fixed(address, Size::Cell, 0xa000_0000).is_some();
+    assert_eq!(
+        [ORIGIN - 1, ORIGIN, 0x7000_0000].map(is_fixed),
+        [false, true, true]
+    );
+    assert_eq!([0x7fff_fffd, 0x9000_0000].map(is_fixed), [false; 2]);
+    assert!(Address::fixed(ORIGIN + 13, Size::Cell, ORIGIN + 16).is_none());
 }

@@ -17,9 +17,11 @@ macro_rules! field_offset {
 /// machine frame and returns from `enter`. [`Routines`](crate::runtime::Routines) has the rest.
 macro_rules! glue {
     ($assembler:ty, abi: $abi:literal, macros: $macros:literal, $($routine:ident: $body:literal,)*) => {
+        use forth3::code::engine::Routine;
+
         use crate::{
             compiler::{Cpu, Size},
-            runtime::{self, Context, Ending, Isa, Routines, verdict},
+            runtime::{self, Area, Context, Ending, Isa, Routines, verdict},
         };
 
         impl Isa for $assembler {
@@ -36,12 +38,13 @@ macro_rules! glue {
             }
         }
 
-        unsafe extern $abi fn rust_builtin(context: &mut Context) -> usize {
+        #[expect(improper_ctypes_definitions, reason = "machine code only passes the routine on")]
+        unsafe extern $abi fn rust_builtin(context: &mut Context, known: Option<Routine>) -> usize {
             // SAFETY: only `builtin` calls this, with its context, once it has saved the state.
-            unsafe { runtime::run_builtin(context) }
+            unsafe { runtime::run_builtin(context, known) }
         }
 
-        unsafe extern $abi fn rust_peek(context: &Context, address: u32, len: u32) -> i64 {
+        unsafe extern $abi fn rust_peek(context: &mut Context, address: u32, len: u32) -> i64 {
             // SAFETY: only `peek` calls this, with its context.
             unsafe { runtime::peek(context, address, len) }
         }
@@ -56,7 +59,8 @@ macro_rules! glue {
                 ".purgem SAVE",
                 // Rust refuses an operand that is never named.
                 "/* {cells} {floor} {ceiling} {floats} {kept} {calls} {calls_end} {fuel} {pc}",
-                "{memory} {memory_start} {cell_limit} {byte_limit} {text} {text_len} {text_start}",
+                "{memory} {memory_start} {cell_end} {byte_end} {origin}",
+                "{areas} {area} {area_bytes} {area_len} {area_start}",
                 "{host_stack} {frame} {left} {returned} {abandoned} {abandon} {back}",
                 "{unwind} {rust_builtin} {rust_peek} */",
                 cells = const field_offset!(cells.at),
@@ -70,11 +74,14 @@ macro_rules! glue {
                 pc = const field_offset!(pc),
                 memory = const field_offset!(memory),
                 memory_start = const field_offset!(memory_start),
-                cell_limit = const Context::limit_offset(Size::Cell),
-                byte_limit = const Context::limit_offset(Size::Byte),
-                text = const field_offset!(text),
-                text_len = const field_offset!(text_len),
-                text_start = const field_offset!(text_start),
+                cell_end = const Context::end_offset(Size::Cell),
+                byte_end = const Context::end_offset(Size::Byte),
+                origin = const forth3::code::engine::ORIGIN,
+                areas = const field_offset!(areas),
+                area = const size_of::<Area>(),
+                area_bytes = const core::mem::offset_of!(Area, bytes),
+                area_len = const core::mem::offset_of!(Area, len),
+                area_start = const core::mem::offset_of!(Area, start),
                 host_stack = const field_offset!(host_stack),
                 frame = const <$assembler>::FRAME,
                 left = const Ending::Left as u32,

@@ -6,7 +6,8 @@
 //! - The next entry of the call stack exists, and each machine frame has an entry under it.
 //! - The kept stack has the items that the running word has put there. The word's shape proves
 //!   that it touches no others, and that it returns with none.
-//! - The library is valid, so each address that was compiled without a check is in the task's memory.
+//! - The library is valid, so each constant address that has no check is in the task's memory.
+//! - A leaf word can move and resize nothing, as it has only slices.
 //!
 //! [`Context::load`] and [`run`] check these on the way in, and again after each Rust word.
 //!
@@ -14,15 +15,15 @@
 
 #![expect(unsafe_code, reason = "this is where machine code is entered")]
 
-use core::{ffi::c_void, ptr};
+use core::{ffi::c_void, mem::MaybeUninit, ptr};
 
 use forth3::code::{
     CELL_WINDOW, FLOAT_WINDOW, Window,
-    engine::{Pause, Storage, Vm},
+    engine::{ORIGIN, Pause, Reach, Routine, Storage, Vm},
 };
 
 use super::library::{Callable, Library};
-use crate::compiler::{Cpu, Size};
+use crate::compiler::{Address, Cpu, Size};
 
 #[cfg(panic = "unwind")]
 extern crate std;
@@ -45,14 +46,13 @@ pub(crate) trait Isa: Cpu + 'static {
 
 /// The routines that compiled words call. They take their arguments in scratch registers.
 #[repr(C)]
-#[derive(Default)]
 pub(crate) struct Routines {
     /// Leaves an instruction to the interpreter.
     pub(crate) leave: *const (),
     /// Runs the Rust word before an instruction, through [`run_builtin`].
     pub(crate) builtin: *const (),
-    /// Reads at least so many bytes at an offset from the task's memory, through [`peek`] unless
-    /// they are a literal's. Every slot's register is kept.
+    /// Reads a byte or a cell from outside the task's own memory, through [`peek`] unless it is in
+    /// one of the areas. Every slot's register is kept.
     pub(crate) peek: *const (),
 }
 
@@ -73,27 +73,49 @@ pub(crate) struct Base<T> {
 pub(crate) struct Top<T> {
     pub(crate) at: *mut T,
     pub(crate) end: *mut T,
+    start: *mut T,
+}
+
+/// Bytes that can be read outside the task's own memory.
+#[repr(C)]
+#[derive(Default)]
+pub(crate) struct Area {
+    pub(crate) bytes: *const u8,
+    pub(crate) len: usize,
+    /// The address of the first.
+    pub(crate) start: u32,
+}
+
+impl Area {
+    #[inline]
+    fn new((start, bytes): (u32, &[u8])) -> Self {
+        let (bytes, len) = (bytes.as_ptr(), bytes.len());
+        Self { bytes, len, start }
+    }
 }
 
 /// The VM's state as machine code sees it. The back ends keep the busiest fields in registers.
 #[repr(C)]
-#[derive(Default)]
 pub(crate) struct Context {
     pub(crate) cells: Base<i32>,
     pub(crate) calls: Top<u32>,
     pub(crate) kept: Top<i32>,
-    /// For each [`Size`], the first offset in `memory` where it does not fit.
-    pub(crate) limits: [usize; Size::ALL.len()],
+    /// The first address of the task's own memory.
+    pub(crate) memory_start: u32,
+    /// For each [`Size`], the first address after that where it does not fit.
+    ends: [u32; Size::ALL.len()],
+    /// The same, counted from the start of data space.
+    data_ends: [u32; Size::ALL.len()],
+    pub(crate) here: u32,
     pub(crate) floats: Base<f64>,
     pub(crate) words: *const Callable,
     pub(crate) word_count: usize,
     pub(crate) routines: Routines,
+    /// Where address zero would be, if the task's own memory reached down to it.
     pub(crate) memory: *mut u8,
-    pub(crate) memory_start: u32,
     pub(crate) pc: u32,
-    pub(crate) text_start: u32,
-    pub(crate) text: *const u8,
-    pub(crate) text_len: usize,
+    /// The likeliest literals, and then what [`peek`] last found.
+    pub(crate) areas: [Area; 2],
     pub(crate) fuel: i64,
     /// The stack pointer under the first machine frame.
     pub(crate) host_stack: usize,
@@ -101,6 +123,8 @@ pub(crate) struct Context {
     pub(crate) spare: usize,
     /// The [`Visit`] that this is part of.
     visit: *mut c_void,
+    /// For leaf words. It is borrowed from the visit's VM, so each [`Context::load`] takes it anew.
+    pub(crate) reach: MaybeUninit<Reach<'static>>,
 }
 
 /// Why machine code gave up control.
@@ -133,8 +157,8 @@ pub(crate) mod verdict {
 }
 
 /// One stay in machine code.
-struct Visit<'a, 'vm> {
-    vm: &'a mut Vm<'vm>,
+struct Visit<'a> {
+    vm: Vm<'a>,
     library: &'a Library,
     /// How deep the call stack may get.
     call_limit: usize,
@@ -145,7 +169,7 @@ struct Visit<'a, 'vm> {
     no_floats: [f64; FLOAT_WINDOW.len],
 }
 
-impl Visit<'_, '_> {
+impl Visit<'_> {
     /// Does some work for machine code, unless that panics.
     #[inline]
     fn shielded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -170,6 +194,12 @@ impl<T> Base<T> {
             ceiling: start.wrapping_add(highest),
         })
     }
+
+    #[inline]
+    fn index(&self, window: Window) -> usize {
+        let start = self.floor.wrapping_sub(window.max_top.into());
+        (self.at.addr() - start.addr()) / size_of::<T>()
+    }
 }
 
 impl<T> Top<T> {
@@ -179,32 +209,84 @@ impl<T> Top<T> {
         Self {
             at: start.wrapping_add(*stack.top),
             end: start.wrapping_add(end),
+            start,
         }
     }
-}
 
-/// Sets the top of a stack that has not moved since `at` was taken from it.
-#[inline]
-fn set_top<T>(stack: Storage<T>, at: *mut T) {
-    *stack.top = (at.addr() - stack.items.as_ptr().addr()) / size_of::<T>();
+    #[inline]
+    fn index(&self) -> usize {
+        (self.at.addr() - self.start.addr()) / size_of::<T>()
+    }
 }
 
 impl Context {
-    /// The offset of one of the `limits`.
-    pub(crate) const fn limit_offset(size: Size) -> i32 {
-        (core::mem::offset_of!(Self, limits) + size as usize * size_of::<usize>()) as i32
+    /// The offset of one of the `ends`.
+    pub(crate) const fn end_offset(size: Size) -> i32 {
+        (core::mem::offset_of!(Self, ends) + size as usize * size_of::<u32>()) as i32
     }
 
-    fn load_text(&mut self, vm: &Vm) {
-        let (text_start, text) = vm.text();
-        (self.text_start, self.text, self.text_len) = (text_start, text.as_ptr(), text.len());
+    /// The offset of one of the `data_ends`.
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) const fn data_end_offset(size: Size) -> i32 {
+        (core::mem::offset_of!(Self, data_ends) + size as usize * size_of::<u32>()) as i32
     }
 
-    /// Takes the rest of the VM's state, unless machine code cannot run in it.
+    /// One that has yet to be loaded.
     #[inline]
+    fn new(library: &Library, routines: Routines) -> Self {
+        Self {
+            cells: Base::default(),
+            calls: Top::default(),
+            kept: Top::default(),
+            memory_start: 0,
+            ends: [0; _],
+            data_ends: [0; _],
+            here: 0,
+            floats: Base::default(),
+            words: library.words.as_ptr(),
+            word_count: library.words.len(),
+            routines,
+            memory: ptr::null_mut(),
+            pc: 0,
+            areas: Default::default(),
+            fuel: 0,
+            host_stack: 0,
+            spare: 0,
+            visit: ptr::null_mut(),
+            reach: MaybeUninit::uninit(),
+        }
+    }
+
+    #[inline(always)]
+    fn load_memory(&mut self, mut reach: Reach) -> Option<()> {
+        let (start, bytes) = reach.memory();
+        let end = (start as usize).checked_add(bytes.len())?;
+        let margin = Address::NEAR.end as usize;
+        let largest = Size::Float.bytes() as usize;
+        if !(margin..=ORIGIN as usize).contains(&(start as usize))
+            || !(ORIGIN as usize + largest..i32::MAX as usize - margin).contains(&end)
+        {
+            return None;
+        }
+        (self.memory_start, self.memory) = (start, bytes.as_mut_ptr().wrapping_sub(start as usize));
+        for size in Size::ALL {
+            let end = end as u32 + 1 - size.bytes();
+            (self.ends[size as usize], self.data_ends[size as usize]) = (end, end - ORIGIN);
+        }
+        self.areas = [Area::new(reach.literals()), Area::default()];
+        // SAFETY: only its lifetime changes. It is used only while machine code has control, and
+        // nothing else uses the VM between this and then.
+        self.reach
+            .write(unsafe { core::mem::transmute::<Reach<'_>, Reach<'static>>(reach) });
+        Some(())
+    }
+
+    /// Takes the VM's state, unless machine code cannot run in it. Nothing may use the VM between
+    /// this and machine code.
+    #[inline(always)]
     fn load(&mut self, visit: &mut Visit) -> Option<()> {
-        self.memory_start = visit.vm.memory().start;
-        let mut state = visit.vm.state();
+        self.here = visit.vm.here();
+        let (mut state, reach) = visit.vm.state_and_reach();
         self.cells = Base::new(&mut state.cells, CELL_WINDOW)?;
         self.floats = Base::new(&mut state.floats, FLOAT_WINDOW).unwrap_or(Base {
             at: (visit.no_floats.as_mut_ptr()).wrapping_add(FLOAT_WINDOW.base.into()),
@@ -215,10 +297,8 @@ impl Context {
         let calls = calls.min(visit.call_limit);
         self.calls = Top::new(&mut state.calls, calls);
         self.kept = Top::new(&mut state.kept, kept);
-        self.limits =
-            Size::ALL.map(|size| (state.memory.len() + 1).saturating_sub(size.bytes() as usize));
-        self.memory = state.memory.as_mut_ptr();
         self.fuel = *state.fuel;
+        self.load_memory(reach)?;
         ((1..calls).contains(state.calls.top) && *state.kept.top <= kept).then_some(())
     }
 
@@ -226,12 +306,11 @@ impl Context {
     #[inline]
     fn store(&self, vm: &mut Vm) {
         let state = vm.state();
-        set_top(state.cells, self.cells.at);
+        *state.cells.top = self.cells.index(CELL_WINDOW);
         if !self.floats.ceiling.is_null() {
-            set_top(state.floats, self.floats.at);
+            *state.floats.top = self.floats.index(FLOAT_WINDOW);
         }
-        set_top(state.calls, self.calls.at);
-        set_top(state.kept, self.kept.at);
+        (*state.calls.top, *state.kept.top) = (self.calls.index(), self.kept.index());
         (*state.pc, *state.fuel) = (self.pc, self.fuel);
     }
 }
@@ -249,20 +328,14 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
     }
     let mut visit = Visit {
         call_limit: *state.calls.top + FRAME_LIMIT,
-        vm,
+        vm: vm.reborrow(),
         library,
         pause: None,
         #[cfg(panic = "unwind")]
         panic: None,
         no_floats: [0.0; _],
     };
-    let mut context = Context {
-        words: library.words.as_ptr(),
-        word_count: library.words.len(),
-        routines: I::ROUTINES,
-        ..Context::default()
-    };
-    context.load_text(visit.vm);
+    let mut context = Context::new(library, I::ROUTINES);
     context.load(&mut visit)?;
     context.visit = (&raw mut visit).cast();
     // SAFETY: the address is an entrance of `library`, which keeps its code mapped, and what the
@@ -270,7 +343,7 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
     // through the context.
     let ending = unsafe { I::enter(&raw mut context, entrance.resume) };
     if ending != Ending::Abandoned {
-        context.store(visit.vm);
+        context.store(&mut visit.vm);
     }
     #[cfg(panic = "unwind")]
     if let Some(panic) = visit.panic {
@@ -290,54 +363,61 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
 ///
 /// `context` must be the one that [`run`] entered with, with its registers saved in it.
 #[inline]
-pub(crate) unsafe fn run_builtin(context: &mut Context) -> usize {
+pub(crate) unsafe fn run_builtin(context: &mut Context, known: Option<Routine>) -> usize {
     // SAFETY: `run` is waiting further up the stack, and does not use the visit meanwhile.
     let visit = unsafe { &mut *context.visit.cast::<Visit>() };
-    let verdict = visit.shielded(|visit| run_builtin_in(context, visit));
+    let verdict = visit.shielded(|visit| run_builtin_in(context, visit, known));
     verdict.unwrap_or(verdict::ABANDON)
 }
 
 #[inline]
-fn run_builtin_in(context: &mut Context, visit: &mut Visit) -> usize {
-    context.store(visit.vm);
-    let state = visit.vm.state();
-    let (calls, kept) = (*state.calls.top, *state.kept.top);
+fn run_builtin_in(context: &mut Context, visit: &mut Visit, known: Option<Routine>) -> usize {
+    context.store(&mut visit.vm);
+    let (calls, kept) = (context.calls.index(), context.kept.index());
     let edits = visit.vm.edits();
-    visit.pause = visit.vm.run_builtin();
-    let is_valid = if visit.vm.edits() == edits {
-        visit.library.suits_memory(visit.vm)
-    } else {
-        context.load_text(visit.vm);
-        visit.library.is_valid(visit.vm)
+    visit.pause = visit.vm.run_builtin(known);
+    let is_valid = match visit.vm.edits() == edits {
+        true => visit.library.suits_memory(&visit.vm),
+        false => visit.library.is_valid(&visit.vm),
     };
-    if visit.pause.is_some() || !is_valid || context.load(visit).is_none() {
+    if visit.pause.is_some() || !is_valid {
         return verdict::ABANDON;
     }
     let state = visit.vm.state();
-    match state.calls.top.wrapping_sub(calls) {
-        _ if *state.kept.top != kept => verdict::ABANDON,
-        0 if *state.pc == context.pc => verdict::RETURN,
+    let verdict = match state.calls.top.wrapping_sub(calls) {
+        _ if *state.kept.top != kept => None,
+        0 if *state.pc == context.pc => Some(verdict::RETURN),
         // It has called a word, as `catch` does. That can return straight to machine code.
-        1 if state.calls.items[calls] == context.pc => match visit.library.entrance(*state.pc) {
-            Some(entrance) if entrance.call.is_some() => entrance.resume,
-            _ => verdict::ABANDON,
-        },
-        _ => verdict::ABANDON,
-    }
+        1 if state.calls.items[calls] == context.pc => {
+            let entrance = visit.library.entrance(*state.pc);
+            entrance.filter(|it| it.call.is_some()).map(|it| it.resume)
+        }
+        _ => None,
+    };
+    let verdict = verdict.filter(|_| context.load(visit).is_some());
+    verdict.unwrap_or(verdict::ABANDON)
 }
 
-/// Reads up to four bytes from outside the task's own memory. Gives a negative number if it cannot.
+/// Reads up to four bytes from outside the task's own memory, and keeps their area for next time.
+/// Gives a negative number if it cannot.
 ///
 /// # Safety
 ///
 /// `context` must be the one that [`run`] entered with.
 #[inline]
-pub(crate) unsafe fn peek(context: &Context, address: u32, len: u32) -> i64 {
-    // SAFETY: as in `run_builtin`.
-    let visit = unsafe { &mut *context.visit.cast::<Visit>() };
-    let value = visit.shielded(|visit| {
-        let bytes = visit.vm.peek(address, len as usize)?.iter().rev();
-        Some(bytes.fold(0, |value, &byte| value << 8 | i64::from(byte)))
-    });
-    value.flatten().unwrap_or(-1)
+pub(crate) unsafe fn peek(context: &mut Context, address: u32, len: u32) -> i64 {
+    // SAFETY: machine code runs only in a context that has been loaded.
+    let reach = unsafe { context.reach.assume_init_ref() };
+    let Some((start, area)) = reach.area_at(address) else {
+        return -1;
+    };
+    context.areas[1] = Area::new((start, area));
+    let bytes = area.get(address.wrapping_sub(start) as usize..);
+    let bytes = bytes.and_then(|bytes| bytes.get(..len as usize));
+    let value = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .rfold(0, |value, &byte| value << 8 | i64::from(byte))
+    };
+    bytes.map_or(-1, value)
 }

@@ -1,10 +1,7 @@
 //! The machine code that one VM has, and what it took for granted.
 
 use alloc::{sync::Arc, vec::Vec};
-use core::{
-    hash::{BuildHasherDefault, Hasher},
-    ops::Range,
-};
+use core::hash::{BuildHasherDefault, Hasher};
 
 use forth3::code::engine::{Seal, Vm};
 use hashbrown::{HashMap, HashSet};
@@ -50,7 +47,8 @@ struct Assumptions {
     seal: Seal,
     /// The newest word that is known by its index, and where that starts.
     word: Option<(u32, u32)>,
-    memory: Range<u32>,
+    /// How far data space is filled in.
+    memory_end: u32,
 }
 
 /// What machine code calls for an execution token.
@@ -118,10 +116,8 @@ impl Library {
     /// The half of [`Self::is_valid`] that does not depend on the dictionary.
     #[inline]
     pub(super) fn suits_memory(&self, vm: &Vm) -> bool {
-        self.assumptions.as_ref().is_none_or(|assumed| {
-            let memory = vm.memory();
-            memory.start == assumed.memory.start && memory.end >= assumed.memory.end
-        })
+        let suits = |assumed: &Assumptions| vm.memory().end >= assumed.memory_end;
+        self.assumptions.as_ref().is_none_or(suits)
     }
 
     /// Compiles the words that hold the instructions at `busy`, into a library that is valid.
@@ -204,14 +200,14 @@ impl Library {
             .newest_word
             .and_then(|word| Some((word, vm.entry(word)?)));
         let before = before.as_ref();
-        let end = before.map_or(0, |before| before.memory.end);
+        let end = before.map_or(0, |before| before.memory_end);
         self.assumptions = seals
             .chain(before.map(|before| before.seal))
             .max()
             .map(|seal| Assumptions {
                 seal,
                 word: word.max(before.and_then(|before| before.word)),
-                memory: batch.memory.start..batch.memory.end.max(end),
+                memory_end: batch.memory_end.max(end),
             });
     }
 

@@ -15,7 +15,7 @@ use forth3::{
 
 use crate::compiler::Result;
 use context::Departure;
-pub(crate) use context::{Context, Ending, Isa, Routines, peek, run_builtin, verdict};
+pub(crate) use context::{Area, Context, Ending, Isa, Routines, peek, run_builtin, verdict};
 use family::Family;
 use library::Library;
 pub(crate) use library::{Block, Callable, System};

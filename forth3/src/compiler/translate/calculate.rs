@@ -30,6 +30,29 @@ impl Translator<'_> {
         self.produce(to, Instr::new(kind).with_a(a).with_b(b))
     }
 
+    /// An instruction that takes nothing, and gives a cell.
+    pub(super) fn inquire(&mut self, kind: Kind) -> Result {
+        self.reach(Bank::Cells, 0)?;
+        self.produce(Bank::Cells, Instr::new(kind))
+    }
+
+    pub(super) fn depth(&mut self) -> Result {
+        self.inquire(Kind::Depth)?;
+        self.add(self.cells.offset() - 1);
+        Ok(())
+    }
+
+    pub(super) fn pick_any(&mut self) -> Result {
+        self.reach(Bank::Cells, 1)?;
+        self.flush(Bank::Cells, 1)?;
+        let a = self.operand(Bank::Cells, self.cells.home(0))?;
+        self.cells.pop();
+        // Nothing that it may read can be sent elsewhere afterwards.
+        self.block_start = self.out.len();
+        let instr = Instr::with_imm(Kind::Pick, self.cells.offset());
+        self.produce(Bank::Cells, instr.with_a(a))
+    }
+
     pub(super) fn binary(&mut self, op: Alu) -> Result {
         self.reach(Bank::Cells, 2)?;
         match (self.cells.peek(1), self.cells.peek(0)) {

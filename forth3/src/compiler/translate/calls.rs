@@ -1,10 +1,13 @@
 //! Calls and returns, and what they teach about the depth of the stack.
 
+use core::ops::Range;
+
 use super::Translator;
 use crate::{
     dictionary::{Effect, WordId},
     error::Result,
     instructions::{Bank, Instr, Kind},
+    leaf::Counts,
 };
 
 /// What is assumed of the word's calls to itself.
@@ -107,6 +110,35 @@ impl Translator<'_> {
             0,
             Effect::default(),
         )
+    }
+
+    pub(super) fn leaf(&mut self, word: WordId) -> Result {
+        let Some(leaf) = self.dictionary.leaf(word.index() as u32) else {
+            return self.builtin(word);
+        };
+        self.reach(Bank::Cells, leaf.cells.inputs)?;
+        if leaf.floats.inputs + leaf.floats.outputs > 0 {
+            self.reach(Bank::Floats, leaf.floats.inputs)?;
+        }
+        let cells = self.exchange(Bank::Cells, leaf.cells)?;
+        let floats = self.exchange(Bank::Floats, leaf.floats)?;
+        let instr = Instr::with_imm(Kind::Leaf, word.index() as i32);
+        self.end_block(instr.with_operands(cells, floats))?;
+        self.called(false);
+        Ok(())
+    }
+
+    /// Brings one stack home, and has a leaf's results replace its operands. Gives their slots.
+    fn exchange(&mut self, bank: Bank, counts: Counts) -> Result<Range<u8>> {
+        self.flush(bank, 0)?;
+        let shadow = self.shadow(bank);
+        let operands = shadow.top - counts.inputs..shadow.top;
+        shadow.restart(
+            operands.start + counts.outputs,
+            shadow.returns,
+            shadow.floor,
+        );
+        Ok(operands)
     }
 
     /// Ends a path that always throws, so its return-stack items need not be kept.

@@ -11,7 +11,7 @@ use crate::{
         Instr, Kind,
         packed::{Packed, fuse_pairs},
     },
-    memory::Text,
+    memory::{Literals, TEXT_START, Text},
     quota::Quota,
 };
 
@@ -214,15 +214,31 @@ impl Dictionary {
         Some(moved(instrs.get(pc)?.unpack(), instrs.start))
     }
 
+    #[inline(always)]
+    pub(crate) fn packed(&self, pc: u32) -> Option<&Packed> {
+        self.item(pc, |layer| &layer.code.instrs)
+    }
+
     /// The index of the Rust word that an instruction runs, if it is sure to run one.
     #[inline]
     pub(crate) fn due_builtin(&self, pc: u32) -> Option<usize> {
-        Some(self.item(pc, |layer| &layer.code.instrs)?.imm as usize)
+        Some(self.packed(pc)?.imm as usize)
+    }
+
+    /// This layer's text, with its addresses.
+    #[inline(always)]
+    pub(crate) fn literals(&self) -> Literals<'_> {
+        Literals {
+            start: TEXT_START + self.text.start,
+            bytes: &self.text.items,
+        }
     }
 
     /// The Rust word that an instruction runs, if it runs one.
     pub(crate) fn builtin_at(&self, pc: u32) -> Option<WordId> {
-        let instr = self.instr(pc).filter(|instr| instr.kind == Kind::Builtin)?;
+        let instr = self
+            .instr(pc)
+            .filter(|instr| matches!(instr.kind, Kind::Builtin | Kind::Leaf))?;
         self.id_at(instr.imm as usize)
     }
 

@@ -3,42 +3,64 @@
 use crate::{
     ThrowCode,
     error::Result,
-    machine::{Machine, forth, rust},
+    machine::{Machine, forth, quick, rust},
 };
 
 /// About what one of these functions costs, in calls.
 const FUEL: usize = 10;
 
+macro_rules! unary {
+    ($function:path) => {
+        quick!(
+            rust(|machine| unary(machine, $function)),
+            leaf | _,
+            [],
+            [x] | crate::leaf::Done::floats([$function(x)], FUEL)
+        )
+    };
+}
+
+macro_rules! binary {
+    ($function:path) => {
+        quick!(
+            rust(|machine| binary(machine, $function)),
+            leaf | _,
+            [],
+            [x, y] | crate::leaf::Done::floats([$function(x, y)], FUEL)
+        )
+    };
+}
+
 crate::words! { static WORDS: "float-functions" {
     "pi" "( F: -- r )" "The ratio of a circle's circumference to its diameter." => forth("3.141592653589793e"),
-    "(fmin)" "( F: r1 r2 -- r )" "" => rust(|machine| binary(machine, libm::fminimum)).internal(),
-    "(fmax)" "( F: r1 r2 -- r )" "" => rust(|machine| binary(machine, libm::fmaximum)).internal(),
+    "(fmin)" "( F: r1 r2 -- r )" "" => binary!(libm::fminimum).internal(),
+    "(fmax)" "( F: r1 r2 -- r )" "" => binary!(libm::fmaximum).internal(),
     "fmin" "( F: r1 r2 -- r )" "The lesser, or a NaN if either is one." => forth("f2dup f< if fdrop else f2dup f> if fnip else (fmin) then then"),
     "fmax" "( F: r1 r2 -- r )" "The greater, or a NaN if either is one." => forth("f2dup f> if fdrop else f2dup f< if fnip else (fmax) then then"),
-    "fmod" "( F: r1 r2 -- remainder )" "The remainder of dividing, which has the sign of r1." => rust(|machine| binary(machine, libm::fmod)),
-    "f**" "( F: r1 r2 -- r )" "r1 to the power r2." => rust(|machine| binary(machine, libm::pow)),
-    "floor" "( F: r -- r' )" "Round down." => rust(|machine| unary(machine, libm::floor)),
-    "fround" "( F: r -- r' )" "Round to the nearest whole number, or the even one of two." => rust(|machine| unary(machine, libm::rint)),
-    "ftrunc" "( F: r -- r' )" "Round towards zero." => rust(|machine| unary(machine, libm::trunc)),
-    "fexp" "( F: r -- r' )" "e to the power r." => rust(|machine| unary(machine, libm::exp)),
-    "fexpm1" "( F: r -- r' )" "e to the power r, less one." => rust(|machine| unary(machine, libm::expm1)),
-    "falog" "( F: r -- r' )" "Ten to the power r." => rust(|machine| unary(machine, libm::exp10)),
-    "fln" "( F: r -- r' )" "The natural logarithm." => rust(|machine| unary(machine, libm::log)),
-    "flnp1" "( F: r -- r' )" "The natural logarithm of r plus one." => rust(|machine| unary(machine, libm::log1p)),
-    "flog" "( F: r -- r' )" "The logarithm to base ten." => rust(|machine| unary(machine, libm::log10)),
-    "fsin" "( F: r -- r' )" "The sine of an angle in radians." => rust(|machine| unary(machine, libm::sin)),
-    "fcos" "( F: r -- r' )" "The cosine." => rust(|machine| unary(machine, libm::cos)),
-    "ftan" "( F: r -- r' )" "The tangent." => rust(|machine| unary(machine, libm::tan)),
-    "fasin" "( F: r -- r' )" "The angle whose sine is r." => rust(|machine| unary(machine, libm::asin)),
-    "facos" "( F: r -- r' )" "The angle whose cosine is r." => rust(|machine| unary(machine, libm::acos)),
-    "fatan" "( F: r -- r' )" "The angle whose tangent is r." => rust(|machine| unary(machine, libm::atan)),
-    "fsinh" "( F: r -- r' )" "The hyperbolic sine." => rust(|machine| unary(machine, libm::sinh)),
-    "fcosh" "( F: r -- r' )" "The hyperbolic cosine." => rust(|machine| unary(machine, libm::cosh)),
-    "ftanh" "( F: r -- r' )" "The hyperbolic tangent." => rust(|machine| unary(machine, libm::tanh)),
-    "fasinh" "( F: r -- r' )" "The inverse of fsinh." => rust(|machine| unary(machine, libm::asinh)),
-    "facosh" "( F: r -- r' )" "The inverse of fcosh." => rust(|machine| unary(machine, libm::acosh)),
-    "fatanh" "( F: r -- r' )" "The inverse of ftanh." => rust(|machine| unary(machine, libm::atanh)),
-    "fatan2" "( F: y x -- r )" "The angle of the point (x, y), from -pi to pi." => rust(|machine| binary(machine, libm::atan2)),
+    "fmod" "( F: r1 r2 -- remainder )" "The remainder of dividing, which has the sign of r1." => binary!(libm::fmod),
+    "f**" "( F: r1 r2 -- r )" "r1 to the power r2." => binary!(libm::pow),
+    "floor" "( F: r -- r' )" "Round down." => unary!(libm::floor),
+    "fround" "( F: r -- r' )" "Round to the nearest whole number, or the even one of two." => unary!(libm::rint),
+    "ftrunc" "( F: r -- r' )" "Round towards zero." => unary!(libm::trunc),
+    "fexp" "( F: r -- r' )" "e to the power r." => unary!(libm::exp),
+    "fexpm1" "( F: r -- r' )" "e to the power r, less one." => unary!(libm::expm1),
+    "falog" "( F: r -- r' )" "Ten to the power r." => unary!(libm::exp10),
+    "fln" "( F: r -- r' )" "The natural logarithm." => unary!(libm::log),
+    "flnp1" "( F: r -- r' )" "The natural logarithm of r plus one." => unary!(libm::log1p),
+    "flog" "( F: r -- r' )" "The logarithm to base ten." => unary!(libm::log10),
+    "fsin" "( F: r -- r' )" "The sine of an angle in radians." => unary!(libm::sin),
+    "fcos" "( F: r -- r' )" "The cosine." => unary!(libm::cos),
+    "ftan" "( F: r -- r' )" "The tangent." => unary!(libm::tan),
+    "fasin" "( F: r -- r' )" "The angle whose sine is r." => unary!(libm::asin),
+    "facos" "( F: r -- r' )" "The angle whose cosine is r." => unary!(libm::acos),
+    "fatan" "( F: r -- r' )" "The angle whose tangent is r." => unary!(libm::atan),
+    "fsinh" "( F: r -- r' )" "The hyperbolic sine." => unary!(libm::sinh),
+    "fcosh" "( F: r -- r' )" "The hyperbolic cosine." => unary!(libm::cosh),
+    "ftanh" "( F: r -- r' )" "The hyperbolic tangent." => unary!(libm::tanh),
+    "fasinh" "( F: r -- r' )" "The inverse of fsinh." => unary!(libm::asinh),
+    "facosh" "( F: r -- r' )" "The inverse of fcosh." => unary!(libm::acosh),
+    "fatanh" "( F: r -- r' )" "The inverse of ftanh." => unary!(libm::atanh),
+    "fatan2" "( F: y x -- r )" "The angle of the point (x, y), from -pi to pi." => binary!(libm::atan2),
     "fsincos" "( F: r -- sine cosine )" "Both the sine and the cosine." => forth("fdup fsin fswap fcos"),
 }}
 

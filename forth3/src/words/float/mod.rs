@@ -16,7 +16,7 @@ use crate::{
     },
     error::Result,
     instructions::{FloatAlu, FloatCond, FloatUnary as Unary},
-    machine::{Machine, compiling, forth, ops, rust},
+    machine::{Machine, compiling, forth, ops, quick, rust},
     memory::{TEXT_START, Variable},
 };
 pub(super) use text::Shortest;
@@ -79,8 +79,8 @@ crate::words! { static WORDS: "floats" {
 
     "s>f" "( n -- ) ( F: -- r )" "Convert a cell." => ops(&[FloatFromCell]),
     "d>f" "( d -- ) ( F: -- r )" "Convert a double cell." => forth("s>f 4294967296e f*  $80000000 xor s>f 2147483648e f+  f+"),
-    "f>s" "( -- n ) ( F: r -- )" "Convert to a cell, dropping the fraction." => rust(to_cell),
-    "f>d" "( -- d ) ( F: r -- )" "Convert to a double cell, dropping the fraction." => rust(|machine| pop_whole(machine).and_then(|d| machine.push_double(d))),
+    "f>s" "( -- n ) ( F: r -- )" "Convert to a cell, dropping the fraction." => quick!(rust(to_cell), leaf super::leaves::float_to_cell),
+    "f>d" "( -- d ) ( F: r -- )" "Convert to a double cell, dropping the fraction." => quick!(rust(|machine| pop_whole(machine).and_then(|d| machine.push_double(d))), leaf super::leaves::float_to_double),
 
     "f@" "( addr -- ) ( F: -- r )" "Fetch a float." => ops(&[FloatFetch]),
     "f!" "( addr -- ) ( F: r -- )" "Store a float." => ops(&[FloatStore]),
@@ -103,8 +103,8 @@ crate::words! { static WORDS: "floats" {
     "dfloat+" "( addr -- addr' )" "Step to the next 64-bit float." => forth("float+"),
     "dfaligned" "( addr -- addr' )" "Round up to a boundary for 64-bit floats." => forth("faligned"),
     "dfalign" "( -- )" "Take data space up to a boundary for 64-bit floats." => rust(|machine| machine.align(8)),
-    "sf@" "( addr -- ) ( F: -- r )" "Fetch a 32-bit float." => rust(fetch_single),
-    "sf!" "( addr -- ) ( F: r -- )" "Round to a 32-bit float, and store that." => rust(store_single),
+    "sf@" "( addr -- ) ( F: -- r )" "Fetch a 32-bit float." => quick!(rust(fetch_single), leaf super::leaves::fetch_single),
+    "sf!" "( addr -- ) ( F: r -- )" "Round to a 32-bit float, and store that." => quick!(rust(store_single), leaf super::leaves::store_single),
     "sfloats" "( n -- bytes )" "The size of n 32-bit floats." => forth("cells"),
     "sfloat+" "( addr -- addr' )" "Step to the next 32-bit float." => forth("cell+"),
     "sfaligned" "( addr -- addr' )" "Round up to a boundary for 32-bit floats." => forth("aligned"),
@@ -190,13 +190,14 @@ fn near(machine: &mut Machine) -> Result {
     })
 }
 
+/// A float without its fraction, if that fits a double cell.
+pub(super) fn whole(float: f64) -> Option<i64> {
+    let limit = -(i64::MIN as f64);
+    (-limit..limit).contains(&float).then_some(float as i64)
+}
+
 fn pop_whole(machine: &mut Machine) -> Result<i64> {
-    let (float, limit) = (machine.pop_float()?, -(i64::MIN as f64));
-    if (-limit..limit).contains(&float) {
-        Ok(float as i64)
-    } else {
-        Err(ThrowCode::OUT_OF_RANGE.into())
-    }
+    Ok(whole(machine.pop_float()?).ok_or(ThrowCode::OUT_OF_RANGE)?)
 }
 
 fn to_cell(machine: &mut Machine) -> Result {

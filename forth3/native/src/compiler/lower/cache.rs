@@ -59,6 +59,9 @@ impl<C: Cpu> Lowering<'_, C> {
 
     /// Where to put a slot's new value. Call this after [`Self::fault`].
     pub(super) fn write(&mut self, bank: Bank, slot: Slot) -> Place {
+        if bank == Bank::Cells {
+            self.trust.forget(slot);
+        }
         self.cache.write(self.plan.assignment.set_of(bank, slot));
         self.place(bank, slot)
     }

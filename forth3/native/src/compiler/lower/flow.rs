@@ -2,7 +2,7 @@
 
 use forth3::code::{Bank, Instr, Kind, Slot};
 
-use super::{Landing, Lowering, Rare};
+use super::{Landing, Lowering, Rare, Trust};
 use crate::compiler::{
     Callee, Cpu, Label, Operand, Place,
     registers::{Cache, Movement, Set, top_after, window},
@@ -31,6 +31,7 @@ impl<C: Cpu> Lowering<'_, C> {
             false => self.landing(self.at),
         };
         (self.cache, self.kept_room) = (self.plan.arrivals[self.at], 0);
+        self.trust = Trust::default();
         if self.shape.steps[self.at].is_head {
             if flows_in {
                 self.cpu().refund();
@@ -81,10 +82,21 @@ impl<C: Cpu> Lowering<'_, C> {
         // The counter changes after the registers are made ready, so the head must expect that.
         let head = self.shape.target(instr).unwrap_or(self.at);
         let counter = self.plan.assignment.set_of(Bank::Cells, instr.a);
-        if !(counter - self.plan.arrivals[head].dirty).is_empty() {
+        let arrival = self.plan.arrivals[head];
+        let index = if (counter & arrival.held).is_empty() {
+            self.write_back(self.cache.dirty & counter);
+            self.cache = self.cache.only(Set::ALL - counter);
+            self.trust.forget(instr.a);
+            self.place(Bank::Cells, instr.a)
+        } else if (counter - arrival.dirty).is_empty() {
+            self.update(instr.a)
+        } else {
             return self.leave();
-        }
-        let (index, limit) = (self.update(instr.a), self.cell(instr.b));
+        };
+        let limit = match instr.b == instr.a {
+            true => index,
+            false => self.cell(instr.b),
+        };
         let target = self.destination(instr);
         self.cpu().count(index, limit, step, target);
     }
@@ -104,6 +116,9 @@ impl<C: Cpu> Lowering<'_, C> {
         self.check_shift(bank, instr);
         self.write_back(self.cache.dirty & self.plan.demands[self.at].live & Set::whole(bank));
         self.cpu().shift(bank, instr.shift().into());
+        if bank == Bank::Cells {
+            self.trust = Trust::default();
+        }
         self.cache = self.cache.only(Set::ALL - Set::whole(bank));
     }
 
@@ -133,7 +148,8 @@ impl<C: Cpu> Lowering<'_, C> {
         self.check_shift(Bank::Cells, instr);
         if instr.kind == Kind::Builtin {
             self.hand_over(instr);
-            self.cpu().call_builtin(next);
+            let known = self.vm.routine(instr.imm as u32);
+            self.cpu().call_builtin(known, next);
         } else if instr.kind == Kind::Execute {
             let xt = self.place(Bank::Cells, instr.a);
             self.call_by_token(instr, xt.into(), next);
@@ -160,6 +176,26 @@ impl<C: Cpu> Lowering<'_, C> {
         self.cpu().find_word(xt, fault);
         self.hand_over(instr);
         self.cpu().call_found_word(next);
+    }
+
+    pub(super) fn leaf(&mut self, instr: Instr) {
+        let (at, back) = (self.at + 1, self.label());
+        self.write_back(self.cache.dirty & self.plan.demands[self.at].live);
+        (self.cache, self.kept_room) = (Cache::default(), 0);
+        let next = self.shape.start + at as u32;
+        let declined = self.rarely(Rare::Routine { next, back });
+        let empty = self.rarely(Rare::Leave {
+            at,
+            dirty: Set::EMPTY,
+        });
+        let slots = [(Bank::Cells, instr.a), (Bank::Floats, instr.b)];
+        let slots = slots.map(|(bank, first)| i32::from(first.0) - i32::from(window(bank).base));
+        match self.vm.leaf(instr.imm as u32) {
+            Some(leaf) => self.cpu().call_leaf(leaf, slots, declined, empty),
+            None => self.leave(),
+        }
+        self.bind(back);
+        self.add_entrance(at, back, None);
     }
 
     pub(super) fn keep(&mut self, a: Slot) {

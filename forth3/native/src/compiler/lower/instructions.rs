@@ -2,8 +2,8 @@
 
 use forth3::code::{Alu, Bank, CELL_WINDOW, Instr, Kind, Slot};
 
-use super::{Lowering, Rare};
-use crate::compiler::{Address, Cpu, Operand, Place, Reciprocal, Size, registers::Cache};
+use super::Lowering;
+use crate::compiler::{Cpu, Operand, Place, Reciprocal, registers::Cache};
 
 impl<C: Cpu> Lowering<'_, C> {
     pub(super) fn instr(&mut self, instr: Instr) {
@@ -15,7 +15,7 @@ impl<C: Cpu> Lowering<'_, C> {
                 if i32::from(instr.shift()) <= -i32::from(CELL_WINDOW.base) =>
             {
                 self.leave();
-                self.cache = Cache::CALLED;
+                (self.cache, self.trust) = (Cache::CALLED, Default::default());
             }
             Kind::Need => self.need(Bank::Cells, imm),
             Kind::Burn => self.burn(imm),
@@ -28,6 +28,20 @@ impl<C: Cpu> Lowering<'_, C> {
                 self.assign(d, a.into());
             }
             Kind::Const => self.assign(d, Operand::Number(imm)),
+            Kind::Pick => {
+                let a = self.cell(a);
+                self.write_back(self.cache.dirty & self.plan.assignment.picked(instr));
+                let (fault, d) = (self.fault(), self.write(Bank::Cells, d));
+                self.cpu().pick(d, a, imm, fault);
+            }
+            Kind::Depth => {
+                let d = self.write(Bank::Cells, d);
+                self.cpu().depth(d);
+            }
+            Kind::Here => {
+                let d = self.write(Bank::Cells, d);
+                self.cpu().here(d);
+            }
             Kind::Binary(op) => {
                 let (a, b) = (self.cell(a), self.cell(b));
                 self.binary(op, d, a, b.into());
@@ -43,12 +57,8 @@ impl<C: Cpu> Lowering<'_, C> {
                 self.cpu().divide_double(division, d, dividend, fault);
             }
 
-            Kind::Fetch(width) => self.fetch(d, Some(a), imm, width.into()),
-            Kind::FetchAt(width) => self.fetch(d, None, imm, width.into()),
-            Kind::FloatFetch => self.fetch(d, Some(a), imm, Size::Float),
-            Kind::Store(width) => self.store(b, Some(a), imm, width.into()),
-            Kind::StoreAt(width) => self.store(b, None, imm, width.into()),
-            Kind::FloatStore => self.store(b, Some(a), imm, Size::Float),
+            Kind::Fetch(_) | Kind::FetchAt(_) | Kind::FloatFetch => self.fetch(instr),
+            Kind::Store(_) | Kind::StoreAt(_) | Kind::FloatStore => self.store(instr),
 
             Kind::Jump => {
                 let target = self.destination(instr);
@@ -76,6 +86,7 @@ impl<C: Cpu> Lowering<'_, C> {
             Kind::KeptDrop => self.cpu().shift_kept(-imm),
 
             Kind::Call | Kind::Execute | Kind::Builtin => self.call(instr),
+            Kind::Leaf => self.leaf(instr),
             Kind::Return => {
                 self.check_shift(Bank::Cells, instr);
                 self.hand_over(instr);
@@ -143,50 +154,5 @@ impl<C: Cpu> Lowering<'_, C> {
                 self.cpu().binary(op, d, a, b);
             }
         }
-    }
-
-    /// A constant address needs no check, as long as the task's memory does not shrink past it.
-    fn fixed_address(&mut self, address: i32, size: Size) -> Option<Address> {
-        let fixed = Address::fixed(address as u32, size, self.vm.memory())?;
-        self.batch.memory.end = self.batch.memory.end.max(address as u32 + size.bytes());
-        Some(fixed)
-    }
-
-    fn fetch(&mut self, d: Slot, a: Option<Slot>, offset: i32, size: Size) {
-        let bank = size.bank();
-        if a.is_none()
-            && let Some(address) = self.fixed_address(offset, size)
-        {
-            let d = self.write(bank, d);
-            return self.cpu().load(d, address, size);
-        }
-        let a = a.map_or(Operand::Number(0), |a| self.cell(a).into());
-        let (fault, d, back) = (self.fault(), self.write(bank, d), self.label());
-        let far = match size {
-            Size::Float => fault,
-            _ => self.rarely(Rare::FarLoad {
-                d,
-                size,
-                fault,
-                back,
-            }),
-        };
-        let start = self.batch.memory.start;
-        self.cpu().check_address(a, offset, start, size, far);
-        self.cpu().load(d, Address::Checked, size);
-        self.bind(back);
-    }
-
-    fn store(&mut self, b: Slot, a: Option<Slot>, offset: i32, size: Size) {
-        let b = self.read(size.bank(), b);
-        if a.is_none()
-            && let Some(address) = self.fixed_address(offset, size)
-        {
-            return self.cpu().store(b, address, size);
-        }
-        let a = a.map_or(Operand::Number(0), |a| self.cell(a).into());
-        let (fault, start) = (self.fault(), self.batch.memory.start);
-        self.cpu().check_address(a, offset, start, size, fault);
-        self.cpu().store(b, Address::Checked, size);
     }
 }

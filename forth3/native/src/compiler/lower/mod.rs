@@ -3,16 +3,18 @@
 mod cache;
 mod flow;
 mod instructions;
+mod memory;
 
 use alloc::vec::Vec;
 
 use forth3::code::{Bank, Kind, engine::Vm};
 
 use super::{
-    Batch, Cpu, Earlier, Entrance, Label, Place, Result, Size, filled, push,
+    Batch, Cpu, Earlier, Entrance, Label, Operand, Place, Result, Size, filled, push,
     registers::{Cache, Demand, Plan, Set},
     shape::Shape,
 };
+use memory::Trust;
 
 /// A path that is kept out of the way, after the word.
 #[derive(Clone, Copy)]
@@ -22,10 +24,14 @@ enum Rare {
     /// A fetch from outside the task's own memory.
     FarLoad {
         d: Place,
+        a: Operand,
+        offset: i32,
         size: Size,
         fault: Label,
         back: Label,
     },
+    /// Has the machine run the routine of a leaf that has declined.
+    Routine { next: u32, back: Label },
     /// Comes in from the interpreter, to a step that is a target.
     Enter { at: usize },
 }
@@ -52,6 +58,7 @@ struct Lowering<'a, C> {
     after: Demand,
     /// How many more items the kept stack is known to have room for.
     kept_room: usize,
+    trust: Trust,
 }
 
 /// Adds a word to `batch`, with `starts` bound to where its first two instructions are called.
@@ -82,6 +89,7 @@ pub(super) fn word<C: Cpu>(
             cache: Cache::CALLED,
             after: Demand::default(),
             kept_room: 0,
+            trust: Trust::default(),
         };
         lowering.word(starts)?;
         if batch.cpu.code().len() - mark < C::NEAR {
@@ -158,11 +166,18 @@ impl<C: Cpu> Lowering<'_, C> {
                 }
                 Rare::FarLoad {
                     d,
+                    a,
+                    offset,
                     size,
                     fault,
                     back,
                 } => {
-                    self.cpu().load_far(d, size, fault);
+                    self.cpu().load_far(d, a, offset, size, fault);
+                    self.cpu().jump(back);
+                }
+                Rare::Routine { next, back } => {
+                    self.cpu().copy(Place::TOP, Place::Slot(-1).into());
+                    self.cpu().call_builtin(None, next);
                     self.cpu().jump(back);
                 }
                 Rare::Enter { at } => {
@@ -213,6 +228,7 @@ impl<C: Cpu> Lowering<'_, C> {
     }
 
     fn add_entrance(&mut self, at: usize, resume: Label, call: Option<Label>) {
+        self.trust = Trust::default();
         self.batch.entrances.push(Entrance {
             pc: self.shape.start + at as u32,
             kept: self.shape.steps[at].kept.unwrap_or(0),

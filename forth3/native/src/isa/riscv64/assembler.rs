@@ -2,12 +2,15 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
+use forth3::code::{
+    Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary,
+    engine::{LeafFn, ORIGIN, Routine},
+};
 
 use super::encode::*;
 use crate::{
     compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
-    runtime::{Callable, Context},
+    runtime::Callable,
 };
 
 // The routines in glue.rs name the same registers.
@@ -22,12 +25,13 @@ const CALLS: Reg = Reg(20);
 const KEPT: Reg = Reg(21);
 const FLOATS: Reg = Reg(22);
 const MEMORY_START: Reg = Reg(23);
-const CELL_LIMIT: Reg = Reg(24);
-const BYTE_LIMIT: Reg = Reg(25);
+const CELL_END: Reg = Reg(24);
+const BYTE_END: Reg = Reg(25);
 const FLOOR: Reg = Reg(26);
 const CEILING: Reg = Reg(27);
+const DATA_SPACE: Reg = Reg(30);
 const CALLS_END: Reg = Reg(31);
-const SLOTS: [u8; 11] = [10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30];
+const SLOTS: [u8; 10] = [10, 11, 12, 13, 14, 15, 16, 17, 28, 29];
 const FLOAT_SLOTS: [u8; 18] = [
     0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29,
 ];
@@ -188,17 +192,31 @@ impl Assembler {
 
     /// A register and an offset for a place in the task's memory. It leaves `t1` alone.
     fn address(&mut self, address: Address) -> (Reg, i32) {
-        let low = match address {
-            Address::Checked => 0,
-            Address::Fixed(offset) if is_small(offset) => return (MEMORY, offset),
+        let (from, base, offset) = match address {
+            Address::Checked(offset) => (MEMORY, T0, offset),
+            Address::Near(base, offset) => (MEMORY, self.get(base, T0), offset),
+            Address::Fixed(offset) if is_small(offset) => return (DATA_SPACE, offset),
             Address::Fixed(offset) => {
                 let (high, low) = split(offset);
                 self.0.set(T0, high);
-                low
+                (DATA_SPACE, T0, low)
             }
         };
-        self.0.op(ADD, T0, T0, MEMORY);
-        (T0, low)
+        self.0.op(ADD, T0, base, from);
+        (T0, offset)
+    }
+
+    /// A register that holds `a + offset`, which is `t0` unless it is `a`'s own.
+    fn sum(&mut self, a: Operand, offset: i32) -> Reg {
+        let a = match a {
+            Operand::Number(n) => return self.get(Operand::Number(n.wrapping_add(offset)), T0),
+            a => self.get(a, T0),
+        };
+        if offset == 0 {
+            return a;
+        }
+        self.either((ADDW, ADDIW), T0, a, Operand::Number(offset));
+        T0
     }
 
     fn field(&mut self, offset: i32) -> Reg {
@@ -338,23 +356,26 @@ impl Cpu for Assembler {
         self.put(d, T0);
     }
 
-    fn check_address(&mut self, a: Operand, offset: i32, start: u32, size: Size, far: Label) {
-        let a = self.get(a, T0);
-        let from_start = offset.wrapping_sub(start as i32);
-        if is_small(offset) {
-            self.0.op(SUBW, T0, a, MEMORY_START);
-            if offset != 0 {
-                self.0.imm(ADDIW, T0, T0, offset);
+    fn check_address(&mut self, a: Operand, offset: i32, len: u32, far: Label) -> Address {
+        let first = self.sum(a, offset);
+        // Signed, so that the sum below cannot wrap.
+        self.0.branch(Cond::Lt, first, MEMORY_START, far);
+        let (last, end) = match Size::of(len) {
+            Some(Size::Byte) => (first, BYTE_END),
+            Some(Size::Cell) => (first, CELL_END),
+            _ => {
+                self.0.imm(ADDI, T1, first, len as i32 - 1);
+                (T1, BYTE_END)
             }
-        } else {
-            self.either((ADDW, ADDIW), T0, a, Operand::Number(from_start));
-        }
-        let limit = match size {
-            Size::Byte => BYTE_LIMIT,
-            Size::Cell => CELL_LIMIT,
-            Size::Float => self.field(Context::limit_offset(size)),
         };
-        self.0.branch(Cond::UGe, T0, limit, far);
+        self.0.branch(Cond::UGe, last, end, far);
+        match a {
+            Operand::At(a) if first != T0 => Address::Near(a, offset),
+            _ => {
+                self.0.copy(T0, first);
+                Address::Checked(0)
+            }
+        }
     }
 
     fn load(&mut self, d: Place, address: Address, size: Size) {
@@ -378,14 +399,37 @@ impl Cpu for Assembler {
         self.0.store(op, value, base, offset);
     }
 
-    fn load_far(&mut self, d: Place, size: Size, fault: Label) {
+    fn load_far(&mut self, d: Place, a: Operand, offset: i32, size: Size, fault: Label) {
+        let address = self.sum(a, offset);
+        self.0.copy(T0, address);
         self.0.set(T1, size.bytes() as i32);
         self.go_to_routine(RA, field_offset!(routines.peek));
         self.0.branch(Cond::Lt, T0, ZERO, fault);
-        match size {
-            Size::Byte => self.0.imm(ANDI, output(d), T0, 0xff),
-            _ => self.0.imm(ADDIW, output(d), T0, 0),
-        }
+        self.0.imm(ADDIW, output(d), T0, 0);
+        self.put(d, output(d));
+    }
+
+    fn pick(&mut self, d: Place, a: Place, top: i32, fault: Label) {
+        let a = self.get(a, T0);
+        self.0.imm(SLLI, T0, a, 32);
+        self.0.imm(SRLI, T0, T0, 30);
+        self.0.op(SUB, T0, CELLS, T0);
+        self.0.imm(ADDI, T0, T0, 4 * (top - 1));
+        // By the difference, as a huge index may take it below zero.
+        self.0.op(SUB, T1, T0, FLOOR);
+        self.0.branch(Cond::Lt, T1, ZERO, fault);
+        self.0.imm(LW, output(d), T0, 0);
+        self.put(d, output(d));
+    }
+
+    fn depth(&mut self, d: Place) {
+        self.0.op(SUBW, T0, CELLS, FLOOR);
+        self.0.imm(SRAIW, output(d), T0, 2);
+        self.put(d, output(d));
+    }
+
+    fn here(&mut self, d: Place) {
+        self.0.imm(LW, output(d), CONTEXT, field_offset!(here));
         self.put(d, output(d));
     }
 
@@ -514,9 +558,33 @@ impl Cpu for Assembler {
         self.0.imm(JALR, RA, T2, 0);
     }
 
-    fn call_builtin(&mut self, next: u32) {
+    fn call_builtin(&mut self, known: Option<Routine>, next: u32) {
+        match known {
+            Some(routine) => self.0.set_address(T1, routine.address()),
+            None => self.0.set(T1, 0),
+        }
         self.set_pc(next);
         self.go_to_routine(RA, field_offset!(routines.builtin));
+    }
+
+    fn call_leaf(
+        &mut self,
+        leaf: LeafFn,
+        [cells, floats]: [i32; 2],
+        declined: Label,
+        empty: Label,
+    ) {
+        let [first, second, third] = [10, 11, 12].map(Reg);
+        self.0.imm(ADDI, first, CONTEXT, field_offset!(reach));
+        self.0.imm(ADDI, second, CELLS, 4 * cells);
+        self.0.imm(ADDI, third, FLOATS, 8 * floats);
+        self.0.call(Callee::Address(leaf as usize));
+        self.0.imm(LD, CALLS_END, CONTEXT, field_offset!(calls.end));
+        self.0.set(DATA_SPACE, ORIGIN as i32);
+        self.0.op(ADD, DATA_SPACE, DATA_SPACE, MEMORY);
+        self.0.branch(Cond::Eq, first, ZERO, declined);
+        self.0.op(SUB, FUEL, FUEL, first);
+        self.0.branch(Cond::Le, FUEL, ZERO, empty);
     }
 
     fn set_pc(&mut self, pc: u32) {

@@ -28,6 +28,7 @@ const fn bits(opcode: u32, funct3: u32, funct7: u32) -> u32 {
 }
 
 pub(super) const ADD: Op = Op(bits(0x33, 0, 0));
+pub(super) const SUB: Op = Op(bits(0x33, 0, 0x20));
 pub(super) const SLT: Op = Op(bits(0x33, 2, 0));
 pub(super) const SLTU: Op = Op(bits(0x33, 3, 0));
 pub(super) const XOR: Op = Op(bits(0x33, 4, 0));
@@ -147,6 +148,12 @@ impl Encoder {
                 }
             }
         }
+    }
+
+    pub(super) fn set_address(&mut self, d: Reg, address: usize) {
+        self.code.refer(Callee::Address(address));
+        self.word(AUIPC | fields(d, ZERO, ZERO));
+        self.imm(ADDI, d, d, 0);
     }
 
     pub(super) fn jump(&mut self, target: Label) {

@@ -14,10 +14,12 @@ glue! {
         ld s5, {kept}(s0)
         ld s6, {floats}(s0)
         lw s7, {memory_start}(s0)
-        ld s8, {cell_limit}(s0)
-        ld s9, {byte_limit}(s0)
+        lw s8, {cell_end}(s0)
+        lw s9, {byte_end}(s0)
         ld s10, {floor}(s0)
         ld s11, {ceiling}(s0)
+        li t5, {origin}
+        add t5, t5, s2
         ld t6, {calls_end}(s0)
         lw a0, -4(s1)
         .endm
@@ -64,12 +66,14 @@ glue! {
         li a0, {left}
         tail {unwind}
     ",
+    // The routine is in `t1`.
     builtin: r"
         sw a0, -4(s1)
         SAVE
         addi sp, sp, -{frame}
         sd ra, 0(sp)
         mv a0, s0
+        mv a1, t1
         call {rust_builtin}
         mv a1, a0
         li t0, {abandon}
@@ -84,7 +88,7 @@ glue! {
         3: li a0, {abandoned}
         tail {unwind}
     ",
-    // The offset is in `t0` and the length in `t1`. The result is in `t0`. `EACH` moves the
+    // The address is in `t0` and the length in `t1`. The result is in `t0`. `EACH` moves the
     // registers that a Rust function may change to or from the stack.
     peek: r"
         .option push
@@ -97,23 +101,31 @@ glue! {
         \float f\n, 8 * (32 + \n)(sp)
         .endr
         .endm
-        addw t0, t0, s7
-        lwu t2, {text_start}(s0)
+        slli t0, t0, 32
+        srli t0, t0, 32
+        .irp area, {areas}, {areas}+{area}
+        lwu t2, \area + {area_start}(s0)
+        bltu t0, t2, 2f
         sub t0, t0, t2
-        ld t2, {text_len}(s0)
-        bgeu t0, t2, 2f
-        sub t2, t2, t0
-        sltiu t2, t2, 4
-        bnez t2, 2f
-        ld t2, {text}(s0)
+        add t0, t0, t1
+        ld t2, \area + {area_len}(s0)
+        bgtu t0, t2, 4f
+        ld t2, \area + {area_bytes}(s0)
+        add t2, t0, t2
+        lbu t0, -1(t2)
+        addi t1, t1, -1
+        beqz t1, 3f
+        lwu t0, -4(t2)
+        3: ret
+        4: lwu t2, \area + {area_start}(s0)
         add t0, t0, t2
-        lwu t0, 0(t0)
-        ret
-        2: addi sp, sp, -8 * 64
+        sub t0, t0, t1
+        2:
+        .endr
+        addi sp, sp, -8 * 64
         EACH sd, fsd
-        lwu t2, {text_start}(s0)
         mv a0, s0
-        addw a1, t0, t2
+        sext.w a1, t0
         mv a2, t1
         call {rust_peek}
         mv t0, a0

@@ -11,6 +11,9 @@ pub(super) struct Reg(pub(super) u8);
 pub(super) const RAX: Reg = Reg(0);
 pub(super) const RCX: Reg = Reg(1);
 pub(super) const RDX: Reg = Reg(2);
+pub(super) const RSP: Reg = Reg(4);
+pub(super) const RSI: Reg = Reg(6);
+pub(super) const RDI: Reg = Reg(7);
 
 /// The operand of an instruction that may be in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

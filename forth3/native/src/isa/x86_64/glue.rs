@@ -50,12 +50,14 @@ glue! {
         mov eax, {left}
         jmp {unwind}
     ",
+    // The routine is in `rcx`.
     builtin: r"
         mov [rbx - 4], esi
         SAVE
         mov rbx, rsp
         and rsp, -16
         mov rdi, rbp
+        mov rsi, rcx
         call {rust_builtin}
         mov rsp, rbx
         cmp rax, {abandon}
@@ -68,20 +70,24 @@ glue! {
         3: mov eax, {abandoned}
         jmp {unwind}
     ",
-    // The offset is in `eax` and the length in `ecx`. The result is in `rax`.
+    // The address is in `eax` and the length in `ecx`. The result is in `rax`.
     peek: r"
-        add eax, [rbp + {memory_start}]
         push rdx
+        .irp area, {areas}, {areas}+{area}
         mov edx, eax
-        sub edx, [rbp + {text_start}]
-        add rdx, 4
-        cmp rdx, [rbp + {text_len}]
+        sub edx, [rbp + \area + {area_start}]
+        add rdx, rcx
+        cmp rdx, [rbp + \area + {area_len}]
         ja 2f
-        add rdx, [rbp + {text}]
+        add rdx, [rbp + \area + {area_bytes}]
+        movzx eax, byte ptr [rdx - 1]
+        cmp ecx, 1
+        je 3f
         mov eax, [rdx - 4]
-        pop rdx
+        3: pop rdx
         ret
         2:
+        .endr
         .irp reg, rbx, rsi, rdi, r8, r9, r10, r11
         push \reg
         .endr

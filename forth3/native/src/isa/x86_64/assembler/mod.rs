@@ -2,12 +2,15 @@
 
 use core::mem::offset_of;
 
-use forth3::code::{Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary};
+use forth3::code::{
+    Alu, Bank, Cond, Division, FloatAlu, FloatCond, FloatUnary,
+    engine::{LeafFn, Routine},
+};
 
 use super::encode::*;
 use crate::{
     compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
-    runtime::{Callable, Context},
+    runtime::Callable,
 };
 
 // The routines in glue.rs name the same registers.
@@ -17,7 +20,7 @@ const KEPT: Reg = Reg(12);
 const CALLS: Reg = Reg(13);
 const FUEL: Reg = Reg(14);
 const MEMORY: Reg = Reg(15);
-const SLOTS: [Reg; 7] = [Reg(6), Reg(7), Reg(8), Reg(9), Reg(10), Reg(11), RDX];
+const SLOTS: [Reg; 7] = [RSI, RDI, Reg(8), Reg(9), Reg(10), Reg(11), RDX];
 const FLOAT_SCRATCH: [Reg; 2] = [Reg(14), Reg(15)];
 
 macro_rules! field {
@@ -28,6 +31,7 @@ macro_rules! field {
 
 mod arithmetic;
 mod floats;
+mod memory;
 
 #[derive(Default)]
 pub(crate) struct Assembler(Encoder);
@@ -53,13 +57,6 @@ fn sum(base: Reg, index: Reg) -> Rm {
         index,
         scale: 0,
         offset: 0,
-    }
-}
-
-fn in_memory(address: Address) -> Rm {
-    match address {
-        Address::Checked => sum(MEMORY, RAX),
-        Address::Fixed(offset) => Rm::At(MEMORY, offset),
     }
 }
 
@@ -234,28 +231,20 @@ impl Cpu for Assembler {
         self.put(d, RAX);
     }
 
-    fn check_address(&mut self, a: Operand, offset: i32, start: u32, size: Size, far: Label) {
-        let offset = offset.wrapping_sub(start as i32);
-        match a {
-            Operand::Number(n) => self.0.set(RAX, n.wrapping_add(offset)),
-            Operand::At(a) => {
-                let a = self.in_register(a, RAX);
-                self.0.op(LEA, RAX, Rm::At(a, offset));
-            }
-        }
-        let limit = Context::limit_offset(size);
-        self.check_pointer(RAX, 0, Cond::UGe, Rm::At(CONTEXT, limit), far);
+    fn check_address(&mut self, a: Operand, offset: i32, len: u32, far: Label) -> Address {
+        self.check_bytes(a, offset, len, far)
     }
 
     fn load(&mut self, d: Place, address: Address, size: Size) {
+        let from = self.in_memory(address);
         if size == Size::Float {
             let out = Self::float_output(d);
-            self.0.op(FLOAT_LOAD, out, in_memory(address));
+            self.0.op(FLOAT_LOAD, out, from);
             return self.put_float(d, out);
         }
         let op = if size == Size::Byte { LOAD_BYTE } else { LOAD };
         let out = register(d).unwrap_or(RAX);
-        self.0.op(op, out, in_memory(address));
+        self.0.op(op, out, from);
         self.put(d, out);
     }
 
@@ -265,18 +254,47 @@ impl Cpu for Assembler {
             Size::Cell => (STORE, self.in_register(b, RCX)),
             Size::Float => (FLOAT_STORE, self.float_in_register(b)),
         };
-        self.0.op(op, b, in_memory(address));
+        let to = self.in_memory(address);
+        self.0.op(op, b, to);
     }
 
-    fn load_far(&mut self, d: Place, size: Size, fault: Label) {
+    fn load_far(&mut self, d: Place, a: Operand, offset: i32, size: Size, fault: Label) {
+        self.sum_in_rax(a, offset);
         self.0.set(RCX, size.bytes() as i32);
         self.0.unary(CALL, field!(routines.peek));
         self.0.op(TEST.wide(), RAX, RAX);
         self.0.jump_if(Cc::NEGATIVE, fault);
-        if size == Size::Byte {
-            self.0.op(LOAD_BYTE, RAX, RAX);
-        }
         self.put(d, RAX);
+    }
+
+    fn pick(&mut self, d: Place, a: Place, top: i32, fault: Label) {
+        self.load_into(RAX, a);
+        self.0.unary(NEG.wide(), RAX);
+        let item = Rm::Indexed {
+            base: Some(CELLS),
+            index: RAX,
+            scale: 2,
+            offset: 4 * (top - 1),
+        };
+        self.0.op(LEA.wide(), RAX, item);
+        // Signed, as a huge index may take it below zero.
+        self.check_pointer(RAX, 0, Cond::Lt, field!(cells.floor), fault);
+        let out = register(d).unwrap_or(RAX);
+        self.0.op(LOAD, out, Rm::At(RAX, 0));
+        self.put(d, out);
+    }
+
+    fn depth(&mut self, d: Place) {
+        self.0.op(LOAD, RAX, CELLS);
+        self.0.op(Arith::Sub.op(), RAX, field!(cells.floor));
+        self.0.shift_by(Shift::Signed, Bits::Cell, RAX, 2);
+        self.put(d, RAX);
+    }
+
+    fn here(&mut self, d: Place) {
+        let out = register(d).unwrap_or(RAX);
+        self.0.op(LOAD, out, field!(here));
+        self.put(d, out);
     }
 
     fn jump(&mut self, target: Label) {
@@ -397,9 +415,34 @@ impl Cpu for Assembler {
         self.0.unary(CALL, RAX);
     }
 
-    fn call_builtin(&mut self, next: u32) {
+    fn call_builtin(&mut self, known: Option<Routine>, next: u32) {
+        self.0.set_rax(known.map_or(0, Routine::address) as u64);
+        self.0.op(LOAD.wide(), RCX, RAX);
         self.set_pc(next);
         self.0.unary(CALL, field!(routines.builtin));
+    }
+
+    fn call_leaf(
+        &mut self,
+        leaf: LeafFn,
+        [cells, floats]: [i32; 2],
+        declined: Label,
+        empty: Label,
+    ) {
+        self.0.op(LEA.wide(), RDI, field!(reach));
+        self.0.op(LEA.wide(), RSI, rm(Place::Slot(cells)));
+        self.0.op(LOAD.wide(), RDX, field!(floats.at));
+        self.move_pointer(RDX, 8 * floats);
+        self.0.op(STORE.wide(), RSP, field!(spare));
+        self.0.arith_by(Arith::And, Bits::Pointer, RSP, -16);
+        self.0.set_rax(leaf as usize as u64);
+        self.0.unary(CALL, RAX);
+        self.0.op(LOAD.wide(), RSP, field!(spare));
+        // This also clears the upper half.
+        self.0.op(Arith::And.op(), RAX, RAX);
+        self.0.jump_if(Cond::Eq, declined);
+        self.0.op(Arith::Sub.op().wide(), FUEL, RAX);
+        self.0.jump_if(Cond::Le, empty);
     }
 
     fn set_pc(&mut self, pc: u32) {
