@@ -662,6 +662,30 @@ impl Cpu<'_> {
     }
 
     #[inline(always)]
+    fn float_from_bits(&mut self, i: &Packed) -> Step {
+        let [high, low] = [i.a, i.b].map(|slot| u64::from(self.get(slot) as u32));
+        self.set_float(i.d, f64::from_bits(high << 32 | low))
+    }
+
+    #[inline(always)]
+    fn float_bits(&mut self, i: &Packed) -> Step {
+        let bits = self.float(i.a)?.to_bits();
+        self.set(i.d, bits.wrapping_shr(i.imm as u32) as i32)
+    }
+
+    #[inline(always)]
+    fn float_fetch_at(&mut self, i: &Packed) -> Step {
+        let value = f64::from_le_bytes(*self.bytes(i.imm)?);
+        self.set_float(i.d, value)
+    }
+
+    #[inline(always)]
+    fn float_store_at(&mut self, i: &Packed) -> Step {
+        *self.bytes(i.imm)? = self.float(i.b)?.to_le_bytes();
+        Ok(())
+    }
+
+    #[inline(always)]
     fn float_fetch(&mut self, i: &Packed) -> Step {
         let value = f64::from_le_bytes(*self.bytes(self.address(i))?);
         self.set_float(i.d, value)

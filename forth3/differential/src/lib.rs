@@ -49,12 +49,21 @@ impl Comparison {
             .map_err(|how| format!("seed {seed}: {how}"))
     }
 
-    /// Likewise for programs that reach limits, or pull compiled code from under themselves. The
-    /// optimiser stays on, as how deep they get depends on what is inlined.
+    /// Likewise for the edges of fast paths, and for programs that reach limits or pull compiled code
+    /// from under themselves. For those the optimiser stays on, as how deep they get depends on what
+    /// is inlined.
     pub fn check_cases(&self) -> Result<(), String> {
-        (0..).zip(cases::ALL).try_for_each(|(seed, case)| {
-            let lines: Vec<String> = case.lines().map(String::from).collect();
-            self.check_engines(&lines, seed).map(drop)
+        let lines = |case: &str| Vec::from_iter(case.lines().map(String::from));
+        for (seed, case) in (0..).zip(cases::LIMITS) {
+            self.check_engines(&lines(case), seed)?;
+        }
+        (0..).zip(cases::EDGES).try_for_each(|(seed, case)| {
+            let optimised = self.check_engines(&lines(case), seed)?;
+            self.check_optimiser(&lines(case), &optimised)?;
+            match optimised.iter().position(Observation::is_unknown_word) {
+                Some(at) => Err(format!("an unknown word is in {}", lines(case)[at])),
+                None => Ok(()),
+            }
         })
     }
 

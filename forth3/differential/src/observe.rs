@@ -7,7 +7,7 @@ use alloc::{
 };
 
 use fastrand::Rng;
-use forth3::{Config, Engine, Error, Forth, Fuel, Report, Stop, WordDoc};
+use forth3::{Config, Engine, Error, Forth, Fuel, Report, Stop, ThrowCode, WordDoc};
 
 /// This line has the rest of the program run in a fork.
 pub(crate) const FORK: &str = "\\ fork";
@@ -26,6 +26,13 @@ pub(crate) struct Observation {
     floats: String,
     error: Option<Report>,
     fuel: u64,
+}
+
+impl Observation {
+    /// Such a line would agree everywhere, and test nothing.
+    pub(crate) fn is_unknown_word(&self) -> bool {
+        (self.error.as_ref()).is_some_and(|report| report.code() == ThrowCode::UNKNOWN_WORD)
+    }
 }
 
 pub(crate) fn effects(seen: &Observation) -> String {

@@ -14,22 +14,59 @@ const MAX_INSTRS: usize = 24;
 /// ...from no more operations than this.
 const MAX_OPS: usize = 160;
 
-/// The operations to keep for inlining word `id`, which translated to `instrs` instructions.
-pub(super) fn candidate(body: &Body, id: WordId, instrs: usize) -> Option<&[Op]> {
+/// A word that calls itself is inlined in itself, for as long as it stays within `MAX_OPS`, but no
+/// more often than this.
+const MAX_UNROLLINGS: usize = 2;
+
+fn work(ops: &[Op]) -> usize {
     let is_work = |op: &&Op| !matches!(op, Op::File(_) | Op::Line(_));
-    let small = instrs <= MAX_INSTRS
-        && body.ops.len() <= u8::MAX.into()
-        && body.ops.iter().filter(is_work).count() <= MAX_OPS
-        && body.labels as usize <= MAX_OPS;
-    // A word that misuses the return stack must keep its own frame, or it would reach its caller's.
-    let sound = |op: &Op| !matches!(op, Op::Throw(_)) && *op != Op::Call(id);
-    (small && body.ops.iter().all(sound)).then_some(&body.ops)
+    ops.iter().filter(is_work).count()
 }
 
-pub(super) fn expand(body: Body, dictionary: &Dictionary, quota: &mut Quota) -> Result<Body> {
+/// A word that misuses the return stack must keep its own frame, or it would reach its caller's.
+fn needs_frame(body: &Body) -> bool {
+    body.ops.iter().any(|op| matches!(op, Op::Throw(_)))
+}
+
+/// The operations to keep for inlining word `id`, which translated to `instrs` instructions.
+pub(super) fn candidate(body: &Body, id: WordId, instrs: usize) -> Option<&[Op]> {
+    let small = instrs <= MAX_INSTRS
+        && body.ops.len() <= u8::MAX.into()
+        && work(&body.ops) <= MAX_OPS
+        && body.labels as usize <= MAX_OPS;
+    (small && !needs_frame(body) && !body.ops.contains(&Op::Call(id))).then_some(&body.ops)
+}
+
+/// Inlines the short words that word `id` calls, itself included.
+pub(super) fn expand(
+    id: WordId,
+    mut body: Body,
+    dictionary: &Dictionary,
+    quota: &mut Quota,
+) -> Result<Body> {
     if !body.ops.iter().any(|op| matches!(op, Op::Call(_))) {
         return Ok(body);
     }
+    body = replace_calls(&body, |id| dictionary.inline_ops(id), dictionary, quota)?;
+    let mut unrolled = None;
+    for _ in 0..MAX_UNROLLINGS {
+        let last = unrolled.as_ref().unwrap_or(&body);
+        let calls = last.ops.iter().filter(|&&op| op == Op::Call(id)).count();
+        if calls == 0 || needs_frame(&body) || work(&last.ops) + calls * work(&body.ops) > MAX_OPS {
+            break;
+        }
+        let itself = |callee| (callee == id).then_some(&body.ops[..]);
+        unrolled = Some(replace_calls(last, itself, dictionary, quota)?);
+    }
+    Ok(unrolled.unwrap_or(body))
+}
+
+fn replace_calls<'a>(
+    body: &Body,
+    ops_of: impl Fn(WordId) -> Option<&'a [Op]>,
+    dictionary: &Dictionary,
+    quota: &mut Quota,
+) -> Result<Body> {
     let mut expanded = Body {
         ops: Vec::new(),
         labels: body.labels,
@@ -38,7 +75,7 @@ pub(super) fn expand(body: Body, dictionary: &Dictionary, quota: &mut Quota) -> 
     for (done, &op) in body.ops.iter().enumerate() {
         let has_room = expanded.ops.len() + body.ops.len() - done < OPERATION_LIMIT;
         match op {
-            Op::Call(id) if has_room && let Some(ops) = dictionary.inline_ops(id) => {
+            Op::Call(id) if has_room && let Some(ops) = ops_of(id) => {
                 let named = dictionary.shows_in_backtraces(id);
                 append(&mut expanded, named.then_some(id), ops, quota)?;
             }

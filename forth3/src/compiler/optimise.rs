@@ -25,7 +25,7 @@ pub(crate) fn compile(
         &mut scratch,
     )?;
     if options.optimise {
-        body = inline::expand(body, dictionary, &mut scratch)?;
+        body = inline::expand(id, body, dictionary, &mut scratch)?;
     }
     let translation = translate::translate(id, &body, options.optimise, dictionary, scratch)?;
     let inline_ops = inline::candidate(&body, id, translation.instrs.len());

@@ -15,10 +15,10 @@ pub(crate) enum TokenUse {
     Body,
 }
 
-/// What the optimiser compiles in place of a call of a Rust word's routine.
+/// What the optimiser compiles in place of a call of a built-in word.
 #[cfg(feature = "optimiser")]
 pub(crate) enum Shortcut {
-    Op(super::Op),
+    Ops(&'static [super::Op]),
     Leaf(crate::leaf::Leaf),
 }
 
@@ -112,7 +112,7 @@ impl Dictionary {
             .get(index as usize)?;
         match word.heading.manner.shortcut? {
             Shortcut::Leaf(leaf) => Some(leaf),
-            Shortcut::Op(_) => None,
+            Shortcut::Ops(_) => None,
         }
     }
 

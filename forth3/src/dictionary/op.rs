@@ -87,6 +87,12 @@ pub(crate) enum Op {
     FloatUnary(FloatUnary),
     FloatCompare(FloatCond),
     FloatFromCell,
+    /// ( high low -- ) ( F: -- r )
+    #[cfg(feature = "optimiser")]
+    FloatFromBits,
+    /// ( -- x ) ( F: r -- ) Takes 32 of its bits, from this one up.
+    #[cfg(feature = "optimiser")]
+    FloatBits(u8),
     FloatFetch,
     FloatStore,
 }

@@ -94,6 +94,10 @@ macro_rules! opcode_table {
                 float_compare: FloatEq = FloatCompare(FloatCond::Eq), FloatLt = FloatCompare(FloatCond::Lt),
                     FloatLe = FloatCompare(FloatCond::Le);
                 float_from_cell: FloatFromCell = FloatFromCell;
+                float_from_bits: FloatFromBits = FloatFromBits;
+                float_bits: FloatBits = FloatBits;
+                float_fetch_at: FloatFetchAt = FloatFetchAt;
+                float_store_at: FloatStoreAt = FloatStoreAt;
                 float_fetch: FloatFetch = FloatFetch;
                 float_store: FloatStore = FloatStore;
             }
@@ -149,8 +153,6 @@ macro_rules! opcode_table {
                 ByteFetchIfEqImm = ByteFetch + IfEqImm;
                 NeedIfEqImm = Need + IfEqImm;
                 // Floats.
-                ConstFloatFetch = Const + FloatFetch;
-                ConstFloatStore = Const + FloatStore;
                 FloatFetchFloatMul = FloatFetch + FloatMul;
                 FloatFetchFloatAdd = FloatFetch + FloatAdd;
                 FloatMulFloatAdd = FloatMul + FloatAdd;

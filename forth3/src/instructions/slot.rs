@@ -114,10 +114,18 @@ pub enum Kind {
     FloatCompare(FloatCond),
     /// `d` = cell `a`
     FloatFromCell,
+    /// `d` = the float whose bits are the cells `a:b`.
+    FloatFromBits,
+    /// Cell `d` = 32 of the bits of `a`, from bit `imm` up.
+    FloatBits,
     /// `d = [cell a + imm]`
     FloatFetch,
+    /// `d = [imm]`
+    FloatFetchAt,
     /// `[cell a + imm] = b`
     FloatStore,
+    /// `[imm] = b`
+    FloatStoreAt,
 }
 
 /// How an instruction uses the slot that one of its fields names.
@@ -158,12 +166,15 @@ impl Kind {
             Self::Loop | Self::LoopBy => [None, update, read],
             Self::PlusLoop => [read, update, read],
             Self::KeptPlusLoop => [read, None, None],
-            Self::FloatConst => [float_write, None, None],
+            Self::FloatConst | Self::FloatFetchAt => [float_write, None, None],
             Self::FloatMove | Self::FloatUnary(_) => [float_write, float_read, None],
             Self::FloatBinary(_) => [float_write, float_read, float_read],
             Self::FloatCompare(_) => [write, float_read, float_read],
             Self::FloatFromCell | Self::FloatFetch => [float_write, read, None],
+            Self::FloatFromBits => [float_write, read, read],
+            Self::FloatBits => [write, float_read, None],
             Self::FloatStore => [None, read, float_read],
+            Self::FloatStoreAt => [None, None, float_read],
             Self::Halt
             | Self::Throw
             | Self::Need
@@ -215,6 +226,8 @@ impl Kind {
                     | Self::FloatUnary(_)
                     | Self::FloatCompare(_)
                     | Self::FloatFromCell
+                    | Self::FloatFromBits
+                    | Self::FloatBits
             ),
         }
     }

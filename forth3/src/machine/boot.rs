@@ -107,11 +107,15 @@ impl Machine {
 
     fn install(&mut self, declaration: &'static Declaration) -> Result {
         let id = self.dictionary.add_builtin(declaration, &mut self.quota)?;
+        #[cfg(feature = "optimiser")]
+        if let Some(set) = self.take_shortcut(id, declaration, |this, ops| this.set_ops(id, ops)) {
+            return set;
+        }
         match declaration.implementation {
             Implementation::Ops(ops) => self.set_ops(id, ops),
             Implementation::Forth(source) => self.compile_source(id, source),
             Implementation::VaryingR(_) => self.set_ops(id, &[Op::VaryingR, Op::Builtin(id)]),
-            _ => self.set_ops(id, &[self.op_for_routine(id, declaration)]),
+            _ => self.set_ops(id, &[Op::Builtin(id)]),
         }
     }
 

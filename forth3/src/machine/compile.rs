@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Declaration, Implementation, Machine};
+use super::{Implementation, Machine};
 use crate::{
     Error, ThrowCode, Xt,
     compiler::{self, Definition, OPERATION_LIMIT, Options},
@@ -271,36 +271,45 @@ impl Machine {
         }
         let optimise = self.settings.optimise;
         let ops = &mut self.definition()?.body.ops;
-        match (declaration.implementation, ops.last_mut()) {
-            (Implementation::Indexed(_, fold), Some(last))
-                if let Op::Literal(index) = *last
-                    && optimise
-                    && (0..=Op::MAX_REACH.into()).contains(&index) =>
-            {
-                *last = fold(index as u8);
-                Ok(())
+        if let Implementation::Indexed(_, fold) = declaration.implementation
+            && let Some(last) = ops.last_mut()
+            && let Op::Literal(index) = *last
+            && optimise
+            && (0..=Op::MAX_REACH.into()).contains(&index)
+        {
+            *last = fold(index as u8);
+            return Ok(());
+        }
+        #[cfg(feature = "optimiser")]
+        if let Some(compiled) = self.take_shortcut(word, declaration, Self::compile) {
+            return compiled;
+        }
+        match declaration.implementation {
+            Implementation::Ops(ops) => self.compile(ops),
+            Implementation::Forth(_) => self.compile(&[Op::Call(word)]),
+            Implementation::Rust(_) | Implementation::Indexed(..) => {
+                self.compile(&[Op::Builtin(word)])
             }
-            (Implementation::Ops(ops), _) => self.compile(ops),
-            (Implementation::Forth(_), _) => self.compile(&[Op::Call(word)]),
-            (Implementation::Rust(_) | Implementation::Indexed(..), _) => {
-                self.compile(&[self.op_for_routine(word, declaration)])
-            }
-            (Implementation::Failing(_), _) => self.compile(&[Op::Fail(word)]),
-            (Implementation::VaryingR(_), _) => self.compile(&[Op::VaryingR, Op::Builtin(word)]),
+            Implementation::Failing(_) => self.compile(&[Op::Fail(word)]),
+            Implementation::VaryingR(_) => self.compile(&[Op::VaryingR, Op::Builtin(word)]),
         }
     }
 
-    /// What runs a built-in word that is written in Rust.
-    #[cfg_attr(not(feature = "optimiser"), expect(unused_variables))]
-    pub(super) fn op_for_routine(&self, word: WordId, declaration: &Declaration) -> Op {
-        #[cfg(feature = "optimiser")]
-        match declaration.heading.manner.shortcut {
-            _ if !self.settings.optimise => {}
-            Some(crate::dictionary::Shortcut::Op(op)) => return *op,
-            Some(crate::dictionary::Shortcut::Leaf(_)) => return Op::Leaf(word),
-            None => {}
-        }
-        Op::Builtin(word)
+    /// Gives `then` the operations that stand for a call of a built-in word, if it has a shortcut.
+    #[cfg(feature = "optimiser")]
+    pub(super) fn take_shortcut(
+        &mut self,
+        word: WordId,
+        declaration: &super::Declaration,
+        then: impl FnOnce(&mut Self, &[Op]) -> Result,
+    ) -> Option<Result> {
+        use crate::dictionary::Shortcut;
+
+        let shortcut = declaration.heading.manner.shortcut;
+        Some(match shortcut.filter(|_| self.settings.optimise)? {
+            Shortcut::Ops(ops) => then(self, ops),
+            Shortcut::Leaf(_) => then(self, &[Op::Leaf(word)]),
+        })
     }
 
     pub(crate) fn compile_builtin(&mut self, name: &str) -> Result {

@@ -82,7 +82,7 @@ impl Behaviour {
     }
 }
 
-/// A behaviour with something quicker for the optimiser to use: a leaf's function, an operation, or
+/// A behaviour with something quicker for the optimiser to use: a leaf's function, operations, or
 /// the result for a known token. That need not exist in a VM with no optimiser.
 macro_rules! quick {
     ($behaviour:expr, leaf $typed:expr) => {
@@ -90,8 +90,10 @@ macro_rules! quick {
             const { $crate::leaf::leaf!($typed) }
         )))
     };
-    ($behaviour:expr, op $op:ident) => {
-        quick!($behaviour, then with(&$crate::dictionary::Shortcut::Op($crate::dictionary::Op::$op)))
+    ($behaviour:expr, ops $($op:ident $(($($operand:tt)*))?)+) => {
+        quick!($behaviour, then with(&$crate::dictionary::Shortcut::Ops(
+            &[$($crate::dictionary::Op::$op $(($($operand)*))?),+]
+        )))
     };
     ($behaviour:expr, token $token_use:ident) => {
         quick!($behaviour, then uses_token($crate::dictionary::TokenUse::$token_use))

@@ -184,7 +184,7 @@ impl Vm<'_> {
             let exit = self.0.interpret();
             self.0.fuel += held_back;
             match exit {
-                Exit::Builtin if let Some(pause) = self.run_builtin(None) => return Some(pause),
+                Exit::Builtin if let Err(pause) = self.run_builtin(None) => return Some(pause),
                 Exit::Builtin => {}
                 Exit::OutOfFuel if self.0.fuel > 0 => break,
                 exit => return Some(Pause(exit)),
@@ -195,11 +195,13 @@ impl Vm<'_> {
 
     /// Runs the Rust word of the instruction before the next, which may be `known` already.
     /// Afterwards slot code can carry on, perhaps somewhere else, unless this gives a reason to stop.
+    ///
+    /// Says whether it threw. The stacks are then as deep as when the `catch` that is next began.
     #[inline(always)]
-    pub fn run_builtin(&mut self, known: Option<Routine>) -> Option<Pause> {
+    pub fn run_builtin(&mut self, known: Option<Routine>) -> Result<bool, Pause> {
         self.0
             .run_builtin_in_passing(known.map(|it| it.0))
-            .map(Pause)
+            .map_err(Pause)
     }
 
     /// The stacks, and what runs next.

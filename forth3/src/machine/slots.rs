@@ -115,33 +115,31 @@ impl Machine {
         })
     }
 
-    /// Runs a Rust word for an engine that means to carry on afterwards. Says why it cannot.
+    /// Runs a Rust word for an engine that means to carry on afterwards. Says whether it threw
+    /// to a `catch`, or else why the engine cannot.
     #[inline(always)]
-    pub(super) fn run_builtin_in_passing(&mut self, known: Option<Routine>) -> Option<Exit> {
+    pub(super) fn run_builtin_in_passing(&mut self, known: Option<Routine>) -> Result<bool, Exit> {
         self.next = Next::Code;
         self.fuel -= 1;
         let result = match known {
             Some(routine) => Some(self.run_routine(routine)),
             None => self.run_due_routine(),
         };
-        match result {
-            None => {
-                self.fuel += 1;
-                return Some(Exit::Builtin);
-            }
-            Some(Ok(())) => {}
-            Some(Err(error)) => self.throw(error),
-        }
+        let Some(result) = result else {
+            self.fuel += 1;
+            return Err(Exit::Builtin);
+        };
+        let has_thrown = result.map_err(|error| self.throw(error)).is_err();
         let carries_on = matches!(self.next, Next::Code | Next::Continue)
             && self.fuel > 0
             && self.finished_files.is_empty()
             && !self.output_is_full()
             && self.data.has_margins();
         if !carries_on {
-            return Some(Exit::Diverted);
+            return Err(Exit::Diverted);
         }
         self.next = Next::Continue;
-        None
+        Ok(has_thrown)
     }
 
     /// How many items a depth check found below its base, if one has just raised `code`.
@@ -163,7 +161,9 @@ impl Machine {
         let (d, b, float_d, float_b) =
             (cell(instr.d), cell(instr.b), float(instr.d), float(instr.b));
         let address = match instr.kind {
-            Kind::FetchAt(_) | Kind::StoreAt(_) => instr.imm,
+            Kind::FetchAt(_) | Kind::StoreAt(_) | Kind::FloatFetchAt | Kind::FloatStoreAt => {
+                instr.imm
+            }
             _ => instr.imm.wrapping_add(self.data.items[cell(instr.a)]),
         } as u32;
         match instr.kind {
@@ -179,10 +179,12 @@ impl Machine {
             Kind::Store(Width::Cell) | Kind::StoreAt(Width::Cell) => {
                 self.store(address, &self.data.items[b].to_le_bytes())?
             }
-            Kind::FloatFetch => {
+            Kind::FloatFetch | Kind::FloatFetchAt => {
                 self.floats.items[float_d] = f64::from_le_bytes(self.load(address)?)
             }
-            Kind::FloatStore => self.store(address, &self.floats.items[float_b].to_le_bytes())?,
+            Kind::FloatStore | Kind::FloatStoreAt => {
+                self.store(address, &self.floats.items[float_b].to_le_bytes())?
+            }
             _ => return Err(ThrowCode::INVALID_ADDRESS.into()),
         }
         Ok(())

@@ -108,7 +108,8 @@ impl Machine {
                 let places = builtin.map(Place::somewhere_in).into_iter().chain(around);
                 places.filter(|place| self.is_worth_naming(place.word))
             };
-            let (rounds, times) = if named().nth(1).is_some() {
+            let first = named().next().map(|place| place.word);
+            let (rounds, times) = if named().any(|place| Some(place.word) != first) {
                 (calls, 1)
             } else {
                 (1, calls)

@@ -28,7 +28,7 @@ crate::words! { static WORDS: "memory" {
     "erase" "( addr len -- )" "Set every byte of a region to zero." => forth("0 fill"),
     "move" "( from to len -- )" "Copy bytes. The regions may overlap." => quick!(rust(move_), leaf super::leaves::move_),
 
-    "here" "( -- addr )" "The next free address of data space." => quick!(rust(|machine| machine.push(machine.memory.here() as i32)), op Here),
+    "here" "( -- addr )" "The next free address of data space." => quick!(rust(|machine| machine.push(machine.memory.here() as i32)), ops Here),
     "allot" "( n -- )" "Take n bytes of data space, or give some back." => rust(|machine| machine.pop().and_then(|n| machine.allot(n))),
     "align" "( -- )" "Take data space up to a cell boundary." => rust(|machine| machine.align(4)),
     "," "( x -- )" "Append a cell to data space." => rust(|machine| machine.pop().and_then(|x| machine.append(&x.to_le_bytes()))),

@@ -20,9 +20,9 @@ crate::words! { static WORDS: "stack" {
     "2swap" "( x1 x2 x3 x4 -- x3 x4 x1 x2 )" "Exchange the top two pairs." => ops(&[Roll(3), Roll(3)]),
     "2over" "( x1 x2 x3 x4 -- x1 x2 x3 x4 x1 x2 )" "Copy the second pair to the top." => ops(&[Pick(3), Pick(3)]),
     "?dup" "( x -- x x | 0 )" "Copy the top item unless it is zero." => forth("dup if dup then"),
-    "pick" "( xu .. x0 u -- xu .. x0 xu )" "Copy the item u below the top." => quick!(Behaviour::of(Indexed(pick, Op::Pick)), op PickAny),
+    "pick" "( xu .. x0 u -- xu .. x0 xu )" "Copy the item u below the top." => quick!(Behaviour::of(Indexed(pick, Op::Pick)), ops PickAny),
     "roll" "( xu .. x0 u -- xu-1 .. x0 xu )" "Bring the item u below the top to the top." => Behaviour::of(Indexed(roll, Op::Roll)),
-    "depth" "( -- n )" "How many items are on the stack." => quick!(rust(|machine| machine.push(machine.data.depth() as i32)), op Depth),
+    "depth" "( -- n )" "How many items are on the stack." => quick!(rust(|machine| machine.push(machine.data.depth() as i32)), ops Depth),
 }}
 
 /// Pops an index, and gives the stack from that item up.

@@ -85,6 +85,8 @@ pub(crate) enum Address {
     Checked(i32),
     /// One that is no further than [`Address::NEAR`] from what a place holds.
     Near(Place, i32),
+    /// Likewise, but at any distance, so the sum may wrap.
+    Sum(Place, i32),
     /// This many bytes into data space.
     Fixed(i32),
 }
@@ -98,6 +100,23 @@ impl Address {
         let offset = address.checked_sub(ORIGIN)?;
         (address.checked_add(size.bytes())? <= end.min(i32::MAX as u32))
             .then_some(Self::Fixed(offset as i32))
+    }
+}
+
+/// The bytes at `offsets` from `base + (n << scale)`, for each `n` from the first of `counts` up to
+/// the second. Those are in order, and not negative.
+pub(crate) struct Stride {
+    pub(crate) base: Option<Place>,
+    pub(crate) counts: [Place; 2],
+    pub(crate) scale: u8,
+    pub(crate) offsets: Range<i32>,
+}
+
+impl Stride {
+    /// What to add to `base + (count << scale)` for the first of the bytes, and for the last.
+    pub(crate) fn ends(&self) -> [i32; 2] {
+        let last = self.offsets.end.saturating_sub(1 + (1 << self.scale));
+        [self.offsets.start, last]
     }
 }
 
@@ -164,6 +183,8 @@ pub(crate) trait Cpu: Default {
     /// Gives the address `a + offset`, and goes to `far` unless `len` bytes from there are in the
     /// task's own memory. If `offset` is itself in data space, it may go there for the heap too.
     fn check_address(&mut self, a: Operand, offset: i32, len: u32, far: Label) -> Address;
+    /// Goes to `far` unless all of it is in the task's own memory, with no sum that wraps.
+    fn check_stride(&mut self, stride: Stride, far: Label);
     fn load(&mut self, d: Place, address: Address, size: Size);
     fn store(&mut self, b: Place, address: Address, size: Size);
     /// Loads a byte or a cell from the text or a buffer.
@@ -178,6 +199,8 @@ pub(crate) trait Cpu: Default {
     fn branch(&mut self, cond: Cond, a: Place, b: Operand, target: Label);
     /// Adds `step` to `index`, and goes to `target` unless it crossed the boundary below `limit`.
     fn count(&mut self, index: Place, limit: Place, step: Operand, target: Label);
+    /// Likewise, where the step is positive and the index is from zero up to the limit.
+    fn count_up(&mut self, index: Place, limit: Place, step: Operand, target: Label);
     /// Burns a little fuel, and goes to `empty` if none is left.
     fn burn(&mut self, fuel: i32, empty: Label);
     /// Adds a unit of fuel.
@@ -218,4 +241,7 @@ pub(crate) trait Cpu: Default {
     fn float_unary(&mut self, op: FloatUnary, d: Place, a: Place);
     fn float_compare(&mut self, cond: FloatCond, d: Place, a: Place, b: Place);
     fn float_from_cell(&mut self, d: Place, a: Place);
+    fn float_from_bits(&mut self, d: Place, high: Place, low: Place);
+    /// Takes 32 of the bits, from the bit `first` up.
+    fn float_bits(&mut self, d: Place, a: Place, first: u8);
 }

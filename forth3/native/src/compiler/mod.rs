@@ -19,7 +19,7 @@ use forth3::code::{
 };
 
 pub(crate) use buffer::{Buffer, Label};
-pub(crate) use cpu::{Address, Callee, Cpu, Operand, Place, Reciprocal, Size};
+pub(crate) use cpu::{Address, Callee, Cpu, Operand, Place, Reciprocal, Size, Stride};
 use shape::{Shape, Step};
 
 /// A batch takes no more words once it has this many instructions. Compiling cannot be paused,

@@ -119,6 +119,8 @@ pub(crate) struct Context {
     pub(crate) fuel: i64,
     /// The stack pointer under the first machine frame.
     pub(crate) host_stack: usize,
+    /// How many frames to drop, counting one for the call of a Rust word, to go where that has led.
+    pub(crate) dropped: usize,
     /// Room to put a register aside.
     pub(crate) spare: usize,
     /// The [`Visit`] that this is part of.
@@ -150,7 +152,7 @@ pub(crate) enum Ending {
     Abandoned = 2,
 }
 
-/// What [`run_builtin`] returns, unless it is the address of a word to go on to.
+/// What [`run_builtin`] returns, unless it is an address to go on from, without the `dropped` frames.
 pub(crate) mod verdict {
     pub(crate) const ABANDON: usize = 0;
     pub(crate) const RETURN: usize = 1;
@@ -251,6 +253,7 @@ impl Context {
             areas: Default::default(),
             fuel: 0,
             host_stack: 0,
+            dropped: 0,
             spare: 0,
             visit: ptr::null_mut(),
             reach: MaybeUninit::uninit(),
@@ -375,7 +378,8 @@ fn run_builtin_in(context: &mut Context, visit: &mut Visit, known: Option<Routin
     context.store(&mut visit.vm);
     let (calls, kept) = (context.calls.index(), context.kept.index());
     let edits = visit.vm.edits();
-    visit.pause = visit.vm.run_builtin(known);
+    let has_thrown = visit.vm.run_builtin(known);
+    visit.pause = has_thrown.err();
     let is_valid = match visit.vm.edits() == edits {
         true => visit.library.suits_memory(&visit.vm),
         false => visit.library.is_valid(&visit.vm),
@@ -384,7 +388,16 @@ fn run_builtin_in(context: &mut Context, visit: &mut Visit, known: Option<Routin
         return verdict::ABANDON;
     }
     let state = visit.vm.state();
-    let verdict = match state.calls.top.wrapping_sub(calls) {
+    let depth = *state.calls.top;
+    context.dropped = (calls + 1).wrapping_sub(depth);
+    let verdict = match depth.wrapping_sub(calls) {
+        // The words up to the `catch` still have their frames, and their items on the kept stack.
+        _ if matches!(has_thrown, Ok(true)) => {
+            let has_frame = (visit.call_limit - FRAME_LIMIT..=calls).contains(&depth);
+            let entrance = visit.library.entrance(*state.pc);
+            let entrance = entrance.filter(|it| has_frame && it.kept as usize <= *state.kept.top);
+            entrance.map(|it| it.resume)
+        }
         _ if *state.kept.top != kept => None,
         0 if *state.pc == context.pc => Some(verdict::RETURN),
         // It has called a word, as `catch` does. That can return straight to machine code.

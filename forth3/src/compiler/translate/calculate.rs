@@ -183,25 +183,31 @@ impl Translator<'_> {
         self.emit(instr)
     }
 
-    /// Pops an address into the fields `a` and `imm` of an instruction on `floats` floats.
-    fn float_access(&mut self, kind: Kind, floats: u8) -> Result<Instr> {
+    pub(super) fn float_bits(&mut self, first: u8) -> Result {
+        self.calculate(Kind::FloatBits, Bank::Floats, 1, Bank::Cells)?;
+        if let Some(instr) = self.last() {
+            instr.imm = first.into();
+        }
+        Ok(())
+    }
+
+    /// Pops an address into an instruction on `floats` floats, of the kind for a constant or the other.
+    fn float_access(&mut self, [at, near]: [Kind; 2], floats: u8) -> Result<Instr> {
         self.reach(Bank::Cells, 1)?;
         self.reach(Bank::Floats, floats)?;
-        let (a, offset) = match self.cells.peek(0) {
-            Value::In(a, offset) => (a, offset),
-            Value::Const(_) => (self.operand(Bank::Cells, self.cells.home(0))?, 0),
-        };
-        self.cells.pop();
-        Ok(Instr::with_imm(kind, offset).with_a(a))
+        Ok(match self.cells.pop() {
+            Value::Const(address) => Instr::with_imm(at, address),
+            Value::In(a, offset) => Instr::with_imm(near, offset).with_a(a),
+        })
     }
 
     pub(super) fn float_fetch(&mut self) -> Result {
-        let instr = self.float_access(Kind::FloatFetch, 0)?;
+        let instr = self.float_access([Kind::FloatFetchAt, Kind::FloatFetch], 0)?;
         self.produce(Bank::Floats, instr)
     }
 
     pub(super) fn float_store(&mut self) -> Result {
-        let instr = self.float_access(Kind::FloatStore, 1)?;
+        let instr = self.float_access([Kind::FloatStoreAt, Kind::FloatStore], 1)?;
         let b = self.operand(Bank::Floats, self.floats.home(0))?;
         self.floats.pop();
         self.emit(instr.with_b(b))

@@ -5,7 +5,7 @@ use crate::{
     compiler::returns,
     dictionary::Label,
     error::Result,
-    instructions::{Bank, Cond, Instr, Kind, Slot},
+    instructions::{Bank, Cond, FLOAT_WINDOW, Instr, Kind, Slot},
 };
 
 /// The layout that paths to a label share, and what is known on all of them.
@@ -17,6 +17,23 @@ struct Arrival {
     floor: i32,
     drift: Option<i32>,
     run: i32,
+    floats: FloatLayout,
+}
+
+/// The same for the float stack. Its top may be anywhere, unless its window is closed.
+#[derive(Clone, Copy)]
+struct FloatLayout {
+    top: u8,
+    floor: i32,
+    is_open: bool,
+}
+
+impl FloatLayout {
+    const CLOSED: Self = Self {
+        top: FLOAT_WINDOW.base,
+        floor: 0,
+        is_open: false,
+    };
 }
 
 #[derive(Clone, Copy, Default)]
@@ -27,6 +44,8 @@ pub(super) struct Target {
     keeps_returns: bool,
     /// The loop that starts here changes the stack's depth, or may.
     unsteady: bool,
+    /// Likewise for the float stack, whose window it may also close.
+    unsteady_floats: bool,
 }
 
 impl Target {
@@ -35,7 +54,7 @@ impl Target {
     }
 
     pub(super) fn give_up(&mut self) {
-        (self.keeps_returns, self.unsteady) = (true, true);
+        (self.keeps_returns, self.unsteady, self.unsteady_floats) = (true, true, true);
     }
 }
 
@@ -50,6 +69,11 @@ impl Translator<'_> {
             floor: cells.floor,
             drift: self.drift,
             run: self.run(),
+            floats: FloatLayout {
+                top: self.floats.top,
+                floor: self.floats.floor,
+                is_open: self.float_window_is_open,
+            },
         }
     }
 
@@ -58,12 +82,22 @@ impl Translator<'_> {
             .restart(arrival.top, arrival.returns, arrival.floor);
         (self.kept, self.drift, self.reachable) = (arrival.kept, arrival.drift, true);
         self.set_run(arrival.run);
+        let FloatLayout {
+            top,
+            floor,
+            is_open,
+        } = arrival.floats;
+        self.floats.restart(top, 0, floor);
+        self.float_window_is_open = is_open;
     }
 
-    /// Does all that a path to `label` must, short of moving the base. Returns that move.
+    /// Does all that a path to `label` must, short of moving the cells' base. Returns that move.
     fn prepare_for(&mut self, label: Label, operands: u8) -> Result<i32> {
-        self.settle_floats()?;
         let target = self.targets[label.index()];
+        match target.arrival {
+            Some(to) => self.shift_floats_to(to.floats.top)?,
+            None => self.flush(Bank::Floats, 0)?,
+        }
         let shift = target.arrival.map_or(0, |to| {
             i32::from(self.cells.top - operands) - i32::from(to.top)
         });
@@ -85,6 +119,13 @@ impl Translator<'_> {
         if agreed.kept != here.kept {
             (agreed.kept, agreed.returns) = (agreed.kept + u32::from(agreed.returns), 0);
             (target.keeps_returns, self.hopes_held) = (true, false);
+        }
+        let (floats, there) = (here.floats, &mut agreed.floats);
+        if target.place.is_none() {
+            there.floor = there.floor.min(floats.floor);
+            there.is_open &= floats.is_open;
+        } else if floats.floor < there.floor || there.is_open && !floats.is_open {
+            (target.unsteady_floats, self.hopes_held) = (true, false);
         }
         let drift = agreed.drift.filter(|_| agreed.drift == here.drift);
         if target.place.is_none() {
@@ -108,7 +149,6 @@ impl Translator<'_> {
     fn place(&mut self, label: Label) {
         self.block_start = self.out.len();
         self.targets[label.index()].place = Some(self.out.len());
-        self.close_float_window();
     }
 
     pub(super) fn label(&mut self, label: Label) -> Result {
@@ -141,7 +181,11 @@ impl Translator<'_> {
                 floor: 0,
                 drift: None,
                 run: 0,
+                floats: FloatLayout::CLOSED,
             });
+        }
+        if self.targets[label.index()].unsteady_floats {
+            self.settle_floats()?;
             self.close_float_window();
         }
         if self.targets[label.index()].unsteady {

@@ -163,9 +163,13 @@ impl Translator<'_> {
             }
             if !self.optimise && self.reachable {
                 self.settle()?;
+                self.settle_floats()?;
                 (self.cells.floor, self.block_start) = (0, self.out.len());
             }
-            self.burn_if_due()?;
+            // A burn would part a comparison from its branch.
+            if !matches!(self.body.ops.get(at + 1), Some(Op::JumpIfZero(_))) {
+                self.burn_if_due()?;
+            }
             // Placing a value compares each tracked item with the others.
             let tracked = self.cells.tracked() + self.floats.tracked();
             self.work += FUEL_PER_OPERATION + tracked * tracked / 16;
@@ -219,6 +223,8 @@ impl Translator<'_> {
                 self.calculate(Kind::FloatCompare(cond), Bank::Floats, 2, Bank::Cells)
             }
             Op::FloatFromCell => self.calculate(Kind::FloatFromCell, Bank::Cells, 1, Bank::Floats),
+            Op::FloatFromBits => self.calculate(Kind::FloatFromBits, Bank::Cells, 2, Bank::Floats),
+            Op::FloatBits(first) => self.float_bits(first),
             Op::FloatFetch => self.float_fetch(),
             Op::FloatStore => self.float_store(),
             // The pass itself handles places, and the return-stack check has replaced the rest.

@@ -283,18 +283,22 @@ impl Translator<'_> {
         self.shift_top_to(self.cells.window.base)
     }
 
-    pub(super) fn settle_floats(&mut self) -> Result {
-        if !self.float_window_is_open {
-            return Ok(());
+    /// Moves the floats' base so that the next to be pushed has its home at `top`.
+    pub(super) fn shift_floats_to(&mut self, top: u8) -> Result {
+        let shift = i32::from(self.floats.top) - i32::from(top);
+        if shift != 0 && !self.float_window_is_open {
+            self.reach(Bank::Floats, 0)?;
         }
         self.flush(Bank::Floats, 0)?;
-        let shift = self.floats.offset();
         if shift != 0 {
             self.end_block(Instr::new(Kind::FloatShift).shifting(shift))?;
         }
-        self.floats
-            .restart(self.floats.window.base, 0, self.floats.floor + shift);
+        self.floats.restart(top, 0, self.floats.floor + shift);
         Ok(())
+    }
+
+    pub(super) fn settle_floats(&mut self) -> Result {
+        self.shift_floats_to(self.floats.window.base)
     }
 
     /// Forgets what is known about the float stack, which is settled.

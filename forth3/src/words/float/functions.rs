@@ -1,4 +1,5 @@
-//! Rounding and the elementary functions, which give the same bits on every platform.
+//! Rounding and the elementary functions, which give the same bits on every platform unless the
+//! `host-math` feature is on.
 
 use crate::{
     ThrowCode,
@@ -8,6 +9,29 @@ use crate::{
 
 /// About what one of these functions costs, in calls.
 const FUEL: usize = 10;
+
+#[cfg(not(feature = "host-math"))]
+use libm as math;
+
+#[cfg(feature = "host-math")]
+mod math {
+    extern crate std;
+
+    macro_rules! functions {
+        ($($name:ident($($operand:ident),+) = $method:ident;)*) => {
+            $(pub(super) fn $name($($operand: f64),+) -> f64 {
+                f64::$method($($operand),+)
+            })*
+        };
+    }
+
+    functions! {
+        pow(x, y) = powf; exp(x) = exp; log(x) = ln; log10(x) = log10;
+        sin(x) = sin; cos(x) = cos; tan(x) = tan;
+        asin(x) = asin; acos(x) = acos; atan(x) = atan; atan2(y, x) = atan2;
+        sinh(x) = sinh; cosh(x) = cosh; tanh(x) = tanh;
+    }
+}
 
 macro_rules! unary {
     ($function:path) => {
@@ -38,29 +62,29 @@ crate::words! { static WORDS: "float-functions" {
     "fmin" "( F: r1 r2 -- r )" "The lesser, or a NaN if either is one." => forth("f2dup f< if fdrop else f2dup f> if fnip else (fmin) then then"),
     "fmax" "( F: r1 r2 -- r )" "The greater, or a NaN if either is one." => forth("f2dup f> if fdrop else f2dup f< if fnip else (fmax) then then"),
     "fmod" "( F: r1 r2 -- remainder )" "The remainder of dividing, which has the sign of r1." => binary!(libm::fmod),
-    "f**" "( F: r1 r2 -- r )" "r1 to the power r2." => binary!(libm::pow),
+    "f**" "( F: r1 r2 -- r )" "r1 to the power r2." => binary!(math::pow),
     "floor" "( F: r -- r' )" "Round down." => unary!(libm::floor),
     "fround" "( F: r -- r' )" "Round to the nearest whole number, or the even one of two." => unary!(libm::rint),
     "ftrunc" "( F: r -- r' )" "Round towards zero." => unary!(libm::trunc),
-    "fexp" "( F: r -- r' )" "e to the power r." => unary!(libm::exp),
+    "fexp" "( F: r -- r' )" "e to the power r." => unary!(math::exp),
     "fexpm1" "( F: r -- r' )" "e to the power r, less one." => unary!(libm::expm1),
     "falog" "( F: r -- r' )" "Ten to the power r." => unary!(libm::exp10),
-    "fln" "( F: r -- r' )" "The natural logarithm." => unary!(libm::log),
+    "fln" "( F: r -- r' )" "The natural logarithm." => unary!(math::log),
     "flnp1" "( F: r -- r' )" "The natural logarithm of r plus one." => unary!(libm::log1p),
-    "flog" "( F: r -- r' )" "The logarithm to base ten." => unary!(libm::log10),
-    "fsin" "( F: r -- r' )" "The sine of an angle in radians." => unary!(libm::sin),
-    "fcos" "( F: r -- r' )" "The cosine." => unary!(libm::cos),
-    "ftan" "( F: r -- r' )" "The tangent." => unary!(libm::tan),
-    "fasin" "( F: r -- r' )" "The angle whose sine is r." => unary!(libm::asin),
-    "facos" "( F: r -- r' )" "The angle whose cosine is r." => unary!(libm::acos),
-    "fatan" "( F: r -- r' )" "The angle whose tangent is r." => unary!(libm::atan),
-    "fsinh" "( F: r -- r' )" "The hyperbolic sine." => unary!(libm::sinh),
-    "fcosh" "( F: r -- r' )" "The hyperbolic cosine." => unary!(libm::cosh),
-    "ftanh" "( F: r -- r' )" "The hyperbolic tangent." => unary!(libm::tanh),
+    "flog" "( F: r -- r' )" "The logarithm to base ten." => unary!(math::log10),
+    "fsin" "( F: r -- r' )" "The sine of an angle in radians." => unary!(math::sin),
+    "fcos" "( F: r -- r' )" "The cosine." => unary!(math::cos),
+    "ftan" "( F: r -- r' )" "The tangent." => unary!(math::tan),
+    "fasin" "( F: r -- r' )" "The angle whose sine is r." => unary!(math::asin),
+    "facos" "( F: r -- r' )" "The angle whose cosine is r." => unary!(math::acos),
+    "fatan" "( F: r -- r' )" "The angle whose tangent is r." => unary!(math::atan),
+    "fsinh" "( F: r -- r' )" "The hyperbolic sine." => unary!(math::sinh),
+    "fcosh" "( F: r -- r' )" "The hyperbolic cosine." => unary!(math::cosh),
+    "ftanh" "( F: r -- r' )" "The hyperbolic tangent." => unary!(math::tanh),
     "fasinh" "( F: r -- r' )" "The inverse of fsinh." => unary!(libm::asinh),
     "facosh" "( F: r -- r' )" "The inverse of fcosh." => unary!(libm::acosh),
     "fatanh" "( F: r -- r' )" "The inverse of ftanh." => unary!(libm::atanh),
-    "fatan2" "( F: y x -- r )" "The angle of the point (x, y), from -pi to pi." => binary!(libm::atan2),
+    "fatan2" "( F: y x -- r )" "The angle of the point (x, y), from -pi to pi." => binary!(math::atan2),
     "fsincos" "( F: r -- sine cosine )" "Both the sine and the cosine." => forth("fdup fsin fswap fcos"),
 }}
 

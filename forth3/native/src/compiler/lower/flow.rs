@@ -25,25 +25,40 @@ impl<C: Cpu> Lowering<'_, C> {
         self.landing(target)
     }
 
-    pub(super) fn land(&mut self, flows_in: bool) {
+    /// Comes to the present step, which is a target.
+    pub(super) fn arrive(&mut self, flows_in: bool) -> Landing {
         let landing = match flows_in {
             true => self.depart_for(self.at),
             false => self.landing(self.at),
         };
         (self.cache, self.kept_room) = (self.plan.arrivals[self.at], 0);
         self.trust = Trust::default();
-        if self.shape.steps[self.at].is_head {
-            if flows_in {
-                self.cpu().refund();
-            }
-            self.cpu().align();
-            self.bind(landing.backward);
-            let empty = self.fault();
-            self.cpu().burn(1, empty);
+        landing
+    }
+
+    /// Starts a loop, whose every turn but the first burns fuel.
+    pub(super) fn begin_turn(&mut self, landing: Landing, flows_in: bool) {
+        if flows_in {
+            self.cpu().refund();
         }
-        if self.shape.steps[self.at].is_resumed {
-            let resume = self.rarely(Rare::Enter { at: self.at });
-            self.add_entrance(self.at, resume, None);
+        self.cpu().align();
+        self.bind(landing.backward);
+        let empty = self.fault();
+        self.cpu().burn(1, empty);
+    }
+
+    pub(super) fn offer_entrance(&mut self) {
+        let resume = self.rarely(Rare::Enter { at: self.at });
+        self.add_entrance(self.at, resume, None);
+    }
+
+    pub(super) fn land(&mut self, flows_in: bool) {
+        let (landing, step) = (self.arrive(flows_in), self.shape.steps[self.at]);
+        if step.is_head {
+            self.begin_turn(landing, flows_in);
+        }
+        if step.is_resumed {
+            self.offer_entrance();
         }
         self.bind(landing.forward);
     }
@@ -98,7 +113,10 @@ impl<C: Cpu> Lowering<'_, C> {
             false => self.cell(instr.b),
         };
         let target = self.destination(instr);
-        self.cpu().count(index, limit, step, target);
+        match self.quick.is_some() {
+            true => self.cpu().count_up(index, limit, step, target),
+            false => self.cpu().count(index, limit, step, target),
+        }
     }
 
     pub(super) fn check_shift(&mut self, bank: Bank, instr: Instr) {

@@ -57,12 +57,20 @@ impl<C: Cpu> Lowering<'_, C> {
                 self.cpu().divide_double(division, d, dividend, fault);
             }
 
-            Kind::Fetch(_) | Kind::FetchAt(_) | Kind::FloatFetch => self.fetch(instr),
-            Kind::Store(_) | Kind::StoreAt(_) | Kind::FloatStore => self.store(instr),
+            Kind::Fetch(_) | Kind::FetchAt(_) | Kind::FloatFetch | Kind::FloatFetchAt => {
+                self.fetch(instr)
+            }
+            Kind::Store(_) | Kind::StoreAt(_) | Kind::FloatStore | Kind::FloatStoreAt => {
+                self.store(instr)
+            }
 
             Kind::Jump => {
                 let target = self.destination(instr);
-                self.cpu().jump(target);
+                let next = self.at + 1;
+                // A loop's head starts with what only backward branches run.
+                if self.shape.target(instr) != Some(next) || self.shape.steps[next].is_head {
+                    self.cpu().jump(target);
+                }
             }
             Kind::Branch(cond) => {
                 let (a, b, target) = (self.cell(a), self.cell(b), self.destination(instr));
@@ -115,6 +123,14 @@ impl<C: Cpu> Lowering<'_, C> {
             Kind::FloatCompare(cond) => {
                 let (a, b, d) = (self.float(a), self.float(b), self.write(Bank::Cells, d));
                 self.cpu().float_compare(cond, d, a, b);
+            }
+            Kind::FloatFromBits => {
+                let (a, b, d) = (self.cell(a), self.cell(b), self.write(Bank::Floats, d));
+                self.cpu().float_from_bits(d, a, b);
+            }
+            Kind::FloatBits => {
+                let (a, d) = (self.float(a), self.write(Bank::Cells, d));
+                self.cpu().float_bits(d, a, imm as u8 % 64);
             }
             Kind::FloatFromCell => {
                 let (a, d) = (self.cell(a), self.write(Bank::Floats, d));

@@ -14,18 +14,19 @@ const SPREAD: u32 = 256;
 
 /// The bytes that an instruction fetches or stores.
 #[derive(Clone, Copy)]
-struct Access {
-    base: Option<Slot>,
-    offset: i32,
-    size: Size,
+pub(super) struct Access {
+    pub(super) base: Option<Slot>,
+    pub(super) offset: i32,
+    pub(super) size: Size,
 }
 
 impl Access {
-    fn of(instr: Instr) -> Option<Self> {
+    pub(super) fn of(instr: Instr) -> Option<Self> {
         let (base, size) = match instr.kind {
             Kind::Fetch(width) | Kind::Store(width) => (Some(instr.a), width.into()),
             Kind::FetchAt(width) | Kind::StoreAt(width) => (None, width.into()),
             Kind::FloatFetch | Kind::FloatStore => (Some(instr.a), Size::Float),
+            Kind::FloatFetchAt | Kind::FloatStoreAt => (None, Size::Float),
             _ => return None,
         };
         let offset = instr.imm;
@@ -109,6 +110,18 @@ impl<C: Cpu> Lowering<'_, C> {
             let fixed = Address::fixed(offset as u32, size, self.vm.memory().end)?;
             self.batch.memory_end = self.batch.memory_end.max(offset as u32 + size.bytes());
             return Some(fixed);
+        }
+        if self
+            .quick
+            .as_ref()
+            .is_some_and(|quick| quick.covers(self.at))
+        {
+            let a = self.cell(base?);
+            return Some(
+                access
+                    .near()
+                    .map_or(Address::Sum(a, offset), |_| Address::Near(a, offset)),
+            );
         }
         let (base, range) = access.near()?;
         let a = self.cell(base);

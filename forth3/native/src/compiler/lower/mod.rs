@@ -3,6 +3,7 @@
 mod cache;
 mod flow;
 mod instructions;
+mod loops;
 mod memory;
 
 use alloc::vec::Vec;
@@ -14,6 +15,7 @@ use super::{
     registers::{Cache, Demand, Plan, Set},
     shape::Shape,
 };
+use loops::{Careful, Quick};
 use memory::Trust;
 
 /// A path that is kept out of the way, after the word.
@@ -59,6 +61,9 @@ struct Lowering<'a, C> {
     /// How many more items the kept stack is known to have room for.
     kept_room: usize,
     trust: Trust,
+    /// The loop whose quick copy is being emitted.
+    quick: Option<Quick>,
+    careful: Vec<Careful>,
 }
 
 /// Adds a word to `batch`, with `starts` bound to where its first two instructions are called.
@@ -90,6 +95,8 @@ pub(super) fn word<C: Cpu>(
             after: Demand::default(),
             kept_room: 0,
             trust: Trust::default(),
+            quick: None,
+            careful: Vec::new(),
         };
         lowering.word(starts)?;
         if batch.cpu.code().len() - mark < C::NEAR {
@@ -120,17 +127,22 @@ impl<C: Cpu> Lowering<'_, C> {
             self.add_entrance(1, body, Some(unchecked));
         }
 
-        let mut flows_in = true;
-        for (at, step) in self.shape.reachable().skip(check.is_some().into()) {
-            self.make_room()?;
-            self.at = at;
-            if step.is_target {
-                self.land(flows_in);
+        let (mut flows_in, mut next) = (true, check.is_some().into());
+        for (at, step) in self.shape.reachable() {
+            if at < next {
+                continue;
             }
-            self.after = self.plan.demand_after(self.shape, at);
-            self.instr(step.instr);
-            flows_in = step.falls_through();
+            if let Some(quick) = Quick::at(self.shape, at) {
+                self.make_room()?;
+                next = quick.steps.end;
+                self.quick_loop(quick, flows_in)?;
+                flows_in = true;
+            } else {
+                self.step(at, flows_in)?;
+                flows_in = step.falls_through();
+            }
         }
+        self.careful_loops()?;
 
         self.make_room()?;
         if let Some(items) = check {
@@ -141,6 +153,21 @@ impl<C: Cpu> Lowering<'_, C> {
             self.cpu().jump(body);
         }
         self.rare_paths()
+    }
+
+    fn step(&mut self, at: usize, flows_in: bool) -> Result {
+        self.make_room()?;
+        self.at = at;
+        if self.shape.steps[at].is_target {
+            self.land(flows_in);
+        }
+        self.instr_at(at);
+        Ok(())
+    }
+
+    fn instr_at(&mut self, at: usize) {
+        self.after = self.plan.demand_after(self.shape, at);
+        self.instr(self.shape.steps[at].instr);
     }
 
     fn rare_paths(&mut self) -> Result {

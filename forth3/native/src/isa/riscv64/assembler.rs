@@ -9,7 +9,7 @@ use forth3::code::{
 
 use super::encode::*;
 use crate::{
-    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
+    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size, Stride},
     runtime::Callable,
 };
 
@@ -195,6 +195,12 @@ impl Assembler {
         let (from, base, offset) = match address {
             Address::Checked(offset) => (MEMORY, T0, offset),
             Address::Near(base, offset) => (MEMORY, self.get(base, T0), offset),
+            Address::Sum(base, offset) => {
+                self.0.set(T2, offset);
+                let base = self.get(base, T0);
+                self.0.op(ADDW, T0, base, T2);
+                (MEMORY, T0, 0)
+            }
             Address::Fixed(offset) if is_small(offset) => return (DATA_SPACE, offset),
             Address::Fixed(offset) => {
                 let (high, low) = split(offset);
@@ -378,6 +384,24 @@ impl Cpu for Assembler {
         }
     }
 
+    fn check_stride(&mut self, stride: Stride, far: Label) {
+        let bounds = [(Cond::Lt, MEMORY_START), (Cond::Ge, BYTE_END)];
+        for ((count, offset), (bad, bound)) in
+            stride.counts.into_iter().zip(stride.ends()).zip(bounds)
+        {
+            let count = self.get(count, T0);
+            self.0.imm(SLLI, T0, count, stride.scale.into());
+            if let Some(base) = stride.base {
+                let base = self.get(base, T1);
+                self.0.op(ADD, T0, T0, base);
+            }
+            if offset != 0 {
+                self.either((ADD, ADDI), T0, T0, Operand::Number(offset));
+            }
+            self.0.branch(bad, T0, bound, far);
+        }
+    }
+
     fn load(&mut self, d: Place, address: Address, size: Size) {
         let (base, offset) = self.address(address);
         if size == Size::Float {
@@ -468,6 +492,14 @@ impl Cpu for Assembler {
         self.0.op(SLTU, T0, T0, T1);
         self.0.imm(SLTI, T1, step, 0);
         self.0.branch(Cond::Eq, T0, T1, target);
+    }
+
+    fn count_up(&mut self, index: Place, limit: Place, step: Operand, target: Label) {
+        let counter = self.get(index, T0);
+        self.either((ADDW, ADDIW), counter, counter, step);
+        self.put(index, counter);
+        let limit = self.get(limit, T1);
+        self.0.branch(Cond::ULt, counter, limit, target);
     }
 
     fn burn(&mut self, fuel: i32, empty: Label) {
@@ -642,6 +674,22 @@ impl Cpu for Assembler {
         self.0.op(op, out, a, b);
         self.0.op(SUBW, out, ZERO, out);
         self.put(d, out);
+    }
+
+    fn float_from_bits(&mut self, d: Place, high: Place, low: Place) {
+        let (high, low) = (self.get(high, T0), self.get(low, T1));
+        self.0.imm(SLLI, T0, high, 32);
+        self.zero_extend(T1, low);
+        self.0.op(OR, T0, T0, T1);
+        self.compute_float(FMV_FROM_BITS, d, T0, ZERO);
+    }
+
+    fn float_bits(&mut self, d: Place, a: Place, first: u8) {
+        let a = self.get_float(a, FLOAT_SCRATCH[0]);
+        self.0.op(FMV_TO_BITS, T0, a, ZERO);
+        self.0.imm(SRLI, T0, T0, first.into());
+        self.0.imm(ADDIW, output(d), T0, 0);
+        self.put(d, output(d));
     }
 
     fn float_from_cell(&mut self, d: Place, a: Place) {

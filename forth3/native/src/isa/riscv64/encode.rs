@@ -71,7 +71,7 @@ pub(super) const SW: StoreOp = StoreOp(bits(0x23, 2, 0));
 pub(super) const SD: StoreOp = StoreOp(bits(0x23, 3, 0));
 pub(super) const FSD: StoreOp = StoreOp(bits(0x27, 3, 0));
 
-// These round to nearest. The last three take `ZERO` as their second operand.
+// These round to nearest. The last four take `ZERO` as their second operand.
 pub(super) const FADD: Op = Op(bits(0x53, 0, 0x01));
 pub(super) const FSUB: Op = Op(bits(0x53, 0, 0x05));
 pub(super) const FMUL: Op = Op(bits(0x53, 0, 0x09));
@@ -84,6 +84,7 @@ pub(super) const FLT: Op = Op(bits(0x53, 1, 0x51));
 pub(super) const FEQ: Op = Op(bits(0x53, 2, 0x51));
 pub(super) const FSQRT: Op = Op(bits(0x53, 0, 0x2d));
 pub(super) const FCVT_FROM_CELL: Op = Op(bits(0x53, 0, 0x69));
+pub(super) const FMV_TO_BITS: Op = Op(bits(0x53, 0, 0x71));
 pub(super) const FMV_FROM_BITS: Op = Op(bits(0x53, 0, 0x79));
 
 const LUI: u32 = 0x37;

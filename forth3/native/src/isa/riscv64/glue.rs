@@ -84,7 +84,10 @@ glue! {
         ld ra, 0(sp)
         addi sp, sp, {frame}
         ret
-        2: jr a1
+        2: ld t0, {dropped}(s0)
+        slli t0, t0, {frame_bits}
+        add sp, sp, t0
+        jr a1
         3: li a0, {abandoned}
         tail {unwind}
     ",

@@ -66,7 +66,9 @@ glue! {
         cmp rax, {back}
         jne 2f
         ret
-        2: jmp rax
+        2: imul rcx, [rbp + {dropped}], {frame}
+        add rsp, rcx
+        jmp rax
         3: mov eax, {abandoned}
         jmp {unwind}
     ",

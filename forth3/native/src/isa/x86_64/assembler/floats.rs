@@ -45,7 +45,7 @@ impl Assembler {
         }
     }
 
-    pub(super) fn float_bits(&mut self, reg: Reg, bits: u64) {
+    pub(super) fn set_float(&mut self, reg: Reg, bits: u64) {
         self.0.set_rax(bits);
         self.0.op(MOVQ, reg, RAX);
     }

@@ -4,7 +4,7 @@ use forth3::code::{Cond, engine::ORIGIN};
 
 use super::{Assembler, CONTEXT, MEMORY, register};
 use crate::{
-    compiler::{Address, Label, Operand, Size},
+    compiler::{Address, Label, Operand, Size, Stride},
     isa::x86_64::encode::*,
     runtime::Context,
 };
@@ -15,6 +15,10 @@ impl Assembler {
         let (index, offset) = match address {
             Address::Checked(offset) => (RAX, offset),
             Address::Near(base, offset) => (self.in_register(base, RAX), offset),
+            Address::Sum(base, offset) => {
+                self.sum_in_rax(base.into(), offset);
+                (RAX, 0)
+            }
             Address::Fixed(offset) => return Rm::At(MEMORY, ORIGIN as i32 + offset),
         };
         Rm::Indexed {
@@ -40,6 +44,26 @@ impl Assembler {
     fn check_bound(&mut self, address: Reg, bad: Cond, bound: i32, far: Label) {
         self.0.op(Arith::Cmp.op(), address, Rm::At(CONTEXT, bound));
         self.0.jump_if(bad, far);
+    }
+
+    pub(super) fn check_ends(&mut self, stride: &Stride, far: Label) {
+        let bounds = [
+            (Cond::Lt, field_offset!(memory_start)),
+            (Cond::Ge, Context::end_offset(Size::Byte)),
+        ];
+        for ((count, offset), (bad, bound)) in
+            stride.counts.into_iter().zip(stride.ends()).zip(bounds)
+        {
+            let address = Rm::Indexed {
+                base: stride.base.map(|base| self.in_register(base, RCX)),
+                index: self.in_register(count, RAX),
+                scale: stride.scale,
+                offset,
+            };
+            self.0.op(LEA.wide(), RAX, address);
+            self.0.op(LOAD, RCX, Rm::At(CONTEXT, bound));
+            self.check_pointer(RAX, 0, bad, RCX.into(), far);
+        }
     }
 
     pub(super) fn check_bytes(&mut self, a: Operand, offset: i32, len: u32, far: Label) -> Address {

@@ -9,7 +9,7 @@ use forth3::code::{
 
 use super::encode::*;
 use crate::{
-    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size},
+    compiler::{Address, Buffer, Callee, Cpu, Label, Operand, Place, Reciprocal, Size, Stride},
     runtime::Callable,
 };
 
@@ -235,6 +235,10 @@ impl Cpu for Assembler {
         self.check_bytes(a, offset, len, far)
     }
 
+    fn check_stride(&mut self, stride: Stride, far: Label) {
+        self.check_ends(&stride, far);
+    }
+
     fn load(&mut self, d: Place, address: Address, size: Size) {
         let from = self.in_memory(address);
         if size == Size::Float {
@@ -323,13 +327,24 @@ impl Cpu for Assembler {
             return self.0.jump_if(Cond::UGe, target);
         }
         // Biased so, crossing the boundary is a signed overflow.
-        self.load_into(RAX, index);
+        self.sum_in_rax(index.into(), i32::MIN);
         self.arith(Arith::Sub, RAX, limit.into());
-        self.arith(Arith::Xor, RAX, Operand::Number(i32::MIN));
-        self.load_into(RCX, step);
-        self.0.op(ADD_TO, RCX, rm(index));
-        self.0.op(Arith::Add.op(), RAX, RCX);
+        let by = match step {
+            Operand::At(step) if step != index => register(step).unwrap_or(RCX),
+            _ => RCX,
+        };
+        self.load_into(by, step);
+        self.0.op(ADD_TO, by, rm(index));
+        self.0.op(Arith::Add.op(), RAX, by);
         self.0.jump_if(Cc::NO_OVERFLOW, target);
+    }
+
+    fn count_up(&mut self, index: Place, limit: Place, step: Operand, target: Label) {
+        let counter = self.in_register(index, RAX);
+        self.arith(Arith::Add, counter, step);
+        self.put(index, counter);
+        self.arith(Arith::Cmp, counter, limit.into());
+        self.0.jump_if(Cond::ULt, target);
     }
 
     fn burn(&mut self, fuel: i32, empty: Label) {
@@ -464,7 +479,7 @@ impl Cpu for Assembler {
 
     fn float_constant(&mut self, d: Place, value: f64) {
         let out = Self::float_output(d);
-        self.float_bits(out, value.to_bits());
+        self.set_float(out, value.to_bits());
         self.put_float(d, out);
     }
 
@@ -492,11 +507,11 @@ impl Cpu for Assembler {
         match op {
             FloatUnary::Sqrt => self.0.op(SQRTSD, out, out),
             FloatUnary::Negate => {
-                self.float_bits(mask, SIGN);
+                self.set_float(mask, SIGN);
                 self.0.op(XORPS, out, mask);
             }
             FloatUnary::Abs => {
-                self.float_bits(mask, !SIGN);
+                self.set_float(mask, !SIGN);
                 self.0.op(ANDPS, out, mask);
             }
         }
@@ -513,6 +528,23 @@ impl Cpu for Assembler {
             FloatCond::Le => 2,
         }]);
         self.0.op(MOVD_TO_CELL, FLOAT_SCRATCH[0], rm(d));
+    }
+
+    fn float_from_bits(&mut self, d: Place, high: Place, low: Place) {
+        let out = Self::float_output(d);
+        self.0.op(MOVD, out, rm(low));
+        self.0.op(MOVD, FLOAT_SCRATCH[1], rm(high));
+        self.0.op(PUNPCKLDQ, out, FLOAT_SCRATCH[1]);
+        self.put_float(d, out);
+    }
+
+    fn float_bits(&mut self, d: Place, a: Place, first: u8) {
+        let a = self.float_in_register(a);
+        self.0.op(MOVD_TO_CELL.wide(), a, RAX);
+        if first > 0 {
+            self.0.shift_by(Shift::Right, Bits::Pointer, RAX, first);
+        }
+        self.put(d, RAX);
     }
 
     fn float_from_cell(&mut self, d: Place, a: Place) {
