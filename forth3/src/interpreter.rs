@@ -26,6 +26,8 @@ pub(crate) enum Exit {
     OutOfFuel,
     /// A Rust word is due, or the routine of a leaf that has declined.
     Builtin,
+    /// The host's plain word with this index is due.
+    Host(u32),
     /// An engine ran a Rust word, which left the machine with something else to do first.
     Diverted,
     Throw(ThrowCode),
@@ -516,7 +518,8 @@ impl Cpu<'_> {
     #[inline(always)]
     fn builtin(&mut self, i: &Packed) -> Step {
         self.shift(i)?;
-        Err(Exit::Builtin)
+        let host_word = u16::from_le_bytes([i.a.0, i.b.0]).checked_sub(1);
+        Err(host_word.map_or(Exit::Builtin, |index| Exit::Host(index.into())))
     }
 
     #[inline(always)]

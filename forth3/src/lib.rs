@@ -68,6 +68,9 @@ mod embedding;
 mod shell;
 
 pub use dictionary::{WordDoc, Xt};
+// For Holdall's kernel alone.
+#[doc(hidden)]
+pub use embedding::Dormant;
 // For `forth3-native` alone. Like all that is hidden, any release may change it.
 #[cfg(feature = "optimiser")]
 #[doc(hidden)]

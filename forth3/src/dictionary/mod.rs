@@ -64,8 +64,8 @@ pub(crate) struct Facts {
     pub(crate) latest: Option<WordId>,
     /// The highest word list so far.
     pub(crate) lists: u16,
-    /// The word that `catch` calls, kept here because it is too hot to look up by name.
-    pub(crate) guarded: WordId,
+    /// The code that `catch` calls, kept here because it is too hot to look up.
+    pub(crate) guarded: u32,
     /// What `help` prints when no name follows it, if the host has a text of its own.
     pub(crate) tour: Option<&'static str>,
     /// How many words no program can forget. They are the first.

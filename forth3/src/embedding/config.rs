@@ -142,6 +142,8 @@ impl Config {
             output_buffer: self.output_buffer.max(1),
             keep_source: self.keep_source,
             optimise: self.optimise,
+            #[cfg(feature = "optimiser")]
+            head_start: 0,
             reserves_all: self.reserves_all,
             diagnostics: self.diagnostics,
         };

@@ -7,6 +7,7 @@ mod calling;
 mod closures;
 mod config;
 mod data;
+mod dormant;
 mod gifts;
 mod handles;
 mod host;
@@ -32,6 +33,7 @@ pub use bag::Bag;
 pub use calling::{Callee, Ending};
 pub use closures::{AsyncHostClosure, HostClosure, HostClosureMut, LocalHostClosure};
 pub use config::Config;
+pub use dormant::Dormant;
 use gifts::Moment;
 use handles::Objects;
 pub use host::{Absent, Files, OpenMode, Terminal};
@@ -215,6 +217,7 @@ impl<T> Forth<T> {
     pub fn set_engine(&mut self, engine: Option<Engine>) {
         cfg_select! {
             feature = "optimiser" => {
+                self.machine.settings.head_start = engine.as_ref().map_or(0, |it| it.0.head_start());
                 (self.machine.engine, self.machine.engine_footprint) = (engine, 0);
                 self.machine.recount();
             }
@@ -228,6 +231,17 @@ impl<T> Forth<T> {
         if let Some(mut engine) = self.machine.engine.take() {
             engine.0.discard();
             self.set_engine(Some(engine));
+        }
+    }
+
+    /// Gives `each` the size of every block of the heap that machine code takes, shared or not.
+    #[doc(hidden)]
+    pub fn machine_code_blocks(&self, each: &mut dyn FnMut(usize)) {
+        cfg_select! {
+            feature = "optimiser" => {
+                self.machine.engine.iter().for_each(|engine| engine.0.heap_blocks(each));
+            }
+            _ => { _ = each }
         }
     }
 
@@ -439,6 +453,10 @@ impl<T> Forth<T> {
             match self.machine.run() {
                 Event::Stop(stop) => break stop,
                 Event::Host(index) => match self.run_host_word(index) {
+                    #[cfg(feature = "optimiser")]
+                    Some(Ok(())) if self.phase == Phase::InWord && self.objects.is_none() => {
+                        self.phase = Phase::Free;
+                    }
                     Some(result) => self.resume(result),
                     None => break Stop::Closure(ClosureRequest(index)),
                 },

@@ -91,7 +91,8 @@ pub enum Kind {
     Call,
     /// Shift, and call the execution token that was in `a`.
     Execute,
-    /// Shift, and run the Rust word number `imm`.
+    /// Shift, and run the Rust word number `imm`. Unless `a` and `b` are zero, they hold one more
+    /// than its index among the host's plain words, which saves looking that up.
     Builtin,
     /// Run the leaf word number `imm` on the [`Instr::operands`], which are on top of their stacks,
     /// with all else at home. Its results take their place, and neither base moves.

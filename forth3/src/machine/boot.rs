@@ -86,7 +86,7 @@ impl Machine {
         }
         let guarded = machine.dictionary.builtin("(guarded)")?;
         let dictionary = machine.edit_dictionary()?;
-        dictionary.facts.guarded = guarded;
+        dictionary.facts.guarded = dictionary.entry(guarded);
         dictionary.seal();
         Ok(machine.dictionary.with(Layers::adopt))
     }

@@ -49,8 +49,17 @@ pub trait Backend: Send + Sync {
     /// The engine for a fork of the VM, given its [`Vm::is_code_inherited`].
     fn fork(&self, is_code_inherited: bool) -> Engine;
 
+    /// How much fuel the interpreter burns each time the VM resumes, before the engine is asked.
+    /// Code that soon needs its host again is done sooner than machine code could be entered.
+    fn head_start(&self) -> u8 {
+        0
+    }
+
     /// Frees all that it has compiled.
     fn discard(&mut self);
+
+    /// Gives `each` the size of every block of the heap that it has for that.
+    fn heap_blocks(&self, _each: &mut dyn FnMut(usize)) {}
 }
 
 /// Why slot code has stopped.
@@ -177,6 +186,7 @@ impl Vm<'_> {
 
     /// Interprets until `fuel` is burnt, unless something stops it first. That is at the start of a
     /// word or a loop, or after a [`Kind::Burn`](crate::code::Kind::Burn) or a Rust word.
+    #[inline]
     pub fn interpret(&mut self, fuel: u32) -> Option<Pause> {
         let held_back = (self.0.fuel - i64::from(fuel)).max(0);
         while self.0.fuel > held_back {
@@ -184,7 +194,7 @@ impl Vm<'_> {
             let exit = self.0.interpret();
             self.0.fuel += held_back;
             match exit {
-                Exit::Builtin if let Err(pause) = self.run_builtin(None) => return Some(pause),
+                Exit::Builtin if let Err(pause) = self.run_due_builtin() => return Some(pause),
                 Exit::Builtin => {}
                 Exit::OutOfFuel if self.0.fuel > 0 => break,
                 exit => return Some(Pause(exit)),
@@ -202,6 +212,11 @@ impl Vm<'_> {
         self.0
             .run_builtin_in_passing(known.map(|it| it.0))
             .map_err(Pause)
+    }
+
+    #[inline(never)]
+    fn run_due_builtin(&mut self) -> Result<bool, Pause> {
+        self.run_builtin(None)
     }
 
     /// The stacks, and what runs next.

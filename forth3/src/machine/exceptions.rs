@@ -32,6 +32,13 @@ pub(super) struct Handler {
     is_hosts: bool,
 }
 
+#[cfg(feature = "optimiser")]
+impl crate::memory::Catches for alloc::vec::Vec<Handler> {
+    fn end(&mut self) {
+        self.pop();
+    }
+}
+
 impl Machine {
     /// A handler that goes back to `depth` cells and to all else as it is, with room to push it.
     #[inline]
@@ -59,10 +66,11 @@ impl Machine {
     }
 
     /// Calls the execution token on top of the stack as `catch` does.
+    #[cfg_attr(feature = "optimiser", inline(always))]
     pub(crate) fn catch(&mut self) -> Result<Guard> {
         let depth = self.data.depth().checked_sub(1);
         let handler = self.handler(depth.ok_or(ThrowCode::STACK_UNDERFLOW)?, false)?;
-        self.call(self.dictionary.facts.guarded)?;
+        self.call_code(self.dictionary.facts.guarded)?;
         self.handlers.push(handler);
         Ok(handler.guard)
     }
@@ -121,7 +129,6 @@ impl Machine {
         found
     }
 
-    #[cold]
     pub(crate) fn throw(&mut self, mut error: Error) {
         self.burn_for(&error);
         self.abandon_work();

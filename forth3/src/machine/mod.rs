@@ -14,6 +14,7 @@ mod number;
 mod outer;
 mod output;
 mod parse;
+mod resting;
 mod run;
 mod search_order;
 mod source;
@@ -51,6 +52,7 @@ pub(crate) use effort::BYTES_PER_FUEL;
 pub use exceptions::Guard;
 pub(crate) use number::Number;
 pub use output::Output;
+pub(crate) use resting::Resting;
 pub(crate) use run::{Event, Next};
 pub(crate) use search_order::SearchOrder;
 pub(crate) use source::{BLOCK_LINE, Origin, without_line_ending};
@@ -82,6 +84,9 @@ pub(crate) struct Settings {
     pub(crate) reserves_all: bool,
     pub(crate) keep_source: bool,
     pub(crate) optimise: bool,
+    /// See [`engine::Backend::head_start`].
+    #[cfg(feature = "optimiser")]
+    pub(crate) head_start: u8,
 }
 
 pub(crate) struct Machine {

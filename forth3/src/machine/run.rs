@@ -102,8 +102,13 @@ impl Machine {
 
     /// Has a word run once the running word has returned, and before what follows that.
     pub(crate) fn call(&mut self, word: WordId) -> Result {
+        self.call_code(self.dictionary.entry(word))
+    }
+
+    #[cfg_attr(feature = "optimiser", inline(always))]
+    pub(super) fn call_code(&mut self, entry: u32) -> Result {
         self.calls.push(self.pc, &mut self.quota)?;
-        (self.pc, self.next) = (self.dictionary.entry(word), Next::Code);
+        (self.pc, self.next) = (entry, Next::Code);
         Ok(())
     }
 

@@ -16,6 +16,7 @@ use crate::{
 };
 
 impl Machine {
+    #[inline(always)]
     pub(super) fn run_code(&mut self) -> Result<Option<u32>> {
         if !self.data.has_margins()
             && let Err(code) = self.data.grow(&mut self.quota)
@@ -25,16 +26,34 @@ impl Machine {
             return Err(code.into());
         }
         self.next = Next::Continue;
-        let exit = match self.engine.take() {
-            Some(mut engine) => {
-                let Pause(exit) = engine.0.run(&mut Vm(self));
-                self.engine = Some(engine);
-                exit
-            }
+        let exit = match self.engine {
+            Some(_) => self.run_on_engine(),
             None => self.interpret(),
         };
+        if let Exit::Host(index) = exit {
+            self.fuel -= 1;
+            self.next = Next::Code;
+            return Ok(Some(index));
+        }
+        self.finish(exit)
+    }
+
+    #[inline(always)]
+    fn run_on_engine(&mut self) -> Exit {
+        let head_start = self.settings.head_start.into();
+        let Pause(exit) = Vm(self).interpret(head_start).unwrap_or_else(|| {
+            let mut engine = self.engine.take();
+            let pause = engine.as_mut().map(|engine| engine.0.run(&mut Vm(self)));
+            self.engine = engine;
+            pause.unwrap_or(Pause::OUT_OF_FUEL)
+        });
+        exit
+    }
+
+    /// Does what slot code has stopped for.
+    fn finish(&mut self, exit: Exit) -> Result<Option<u32>> {
         let grown = match exit {
-            Exit::Builtin => return self.run_builtin(),
+            Exit::Builtin | Exit::Host(_) => return self.run_builtin(),
             Exit::OutOfFuel | Exit::Diverted | Exit::OtherLayer => return Ok(None),
             Exit::Halt => {
                 (self.pc, self.next) = (HALT, Next::Idle);
@@ -70,9 +89,12 @@ impl Machine {
         Task {
             dictionary,
             here: self.memory.here(),
-            reach: self
-                .memory
-                .reach(dictionary, dictionary.literals(), printer),
+            reach: self.memory.reach(
+                dictionary,
+                dictionary.literals(),
+                printer,
+                &mut self.handlers,
+            ),
             data: &mut self.data,
             floats: &mut self.floats,
             calls: &mut self.calls,

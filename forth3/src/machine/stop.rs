@@ -50,6 +50,14 @@ pub struct ClosureRequest(pub(crate) u32);
 #[derive(Clone, Copy, Debug)]
 pub struct TerminalRequest(pub(crate) TerminalCall);
 
+impl TerminalRequest {
+    /// Whether it is for `ms`, whose milliseconds are on top of the stack.
+    #[doc(hidden)]
+    pub fn is_sleep(self) -> bool {
+        matches!(self.0, TerminalCall::Sleep)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TerminalCall {
     /// ( -- flag ) Reads the source's next line.

@@ -29,7 +29,7 @@ pub(crate) use annex::{Annex, BlockBuffer, PausedWork};
 #[cfg(feature = "optimiser")]
 pub use reach::Reach;
 #[cfg(feature = "optimiser")]
-pub(crate) use reach::{Literals, Printer};
+pub(crate) use reach::{Catches, Literals, Printer};
 
 pub(crate) const TEXT_START: u32 = 0x0100_0000;
 const BUFFERS_START: u32 = 0x1000_0000;

@@ -21,6 +21,13 @@ pub struct Reach<'a> {
     buffers: &'a mut Shared<Buffers>,
     annex: &'a mut Option<Box<Annex>>,
     pub(crate) printer: Printer<'a>,
+    pub(crate) catches: &'a mut (dyn Catches + 'static),
+}
+
+/// The calls of `catch` that have not ended.
+pub(crate) trait Catches {
+    /// Forgets the newest.
+    fn end(&mut self);
 }
 
 /// One layer's text.
@@ -47,6 +54,7 @@ impl Memory {
         text: &'a dyn Text,
         literals: Literals<'a>,
         printer: Printer<'a>,
+        catches: &'a mut (dyn Catches + 'static),
     ) -> Reach<'a> {
         Reach {
             bytes: &mut self.bytes,
@@ -56,6 +64,7 @@ impl Memory {
             buffers: &mut self.buffers,
             annex: &mut self.annex,
             printer,
+            catches,
         }
     }
 }

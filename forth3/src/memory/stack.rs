@@ -112,6 +112,14 @@ impl<L: Layout> Stack<L> {
         }
     }
 
+    pub(crate) fn holding(items: alloc::boxed::Box<[L::Item]>, limit: u32) -> Self {
+        Self {
+            top: items.len(),
+            items: items.into(),
+            ..Self::new(limit)
+        }
+    }
+
     pub(crate) fn limit(&self) -> u32 {
         self.limit
     }

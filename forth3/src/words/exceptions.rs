@@ -4,13 +4,13 @@ use crate::{
     Error, Stop, ThrowCode,
     dictionary::Op,
     error::Result,
-    machine::{Behaviour, Implementation::Failing, Machine, TokenUse, dual, forth, rust},
+    machine::{Behaviour, Implementation::Failing, Machine, TokenUse, dual, forth, quick, rust},
 };
 
 crate::words! { static WORDS: "exceptions" {
     "(throw)" "( n -- )" "" => Behaviour::of(Failing(throw)).internal(),
     "(abort\")" "( addr len -- )" "" => Behaviour::of(Failing(abort_with_message)).internal(),
-    "(end-catch)" "( -- )" "" => rust(Machine::end_catch).internal(),
+    "(end-catch)" "( -- )" "" => quick!(rust(Machine::end_catch).internal(), leaf super::leaves::end_catch),
     "(guarded)" "( i*x xt -- j*x 0 )" "" => forth("execute (end-catch) 0").internal(),
     "(catch-known)" "( i*x xt -- j*x 0 | i*x n )" "" => rust(Machine::catch_known).internal(),
 

@@ -218,3 +218,9 @@ pub(super) fn store_single(
     *reach.edit(Span::of_cells(address, 4))?.first_chunk_mut()? = (float as f32).to_le_bytes();
     Done::cells([], 0)
 }
+
+#[inline(always)]
+pub(super) fn end_catch(reach: &mut Reach, []: [i32; 0], []: [f64; 0]) -> Option<Done<0>> {
+    reach.catches.end();
+    Done::cells([], 0)
+}

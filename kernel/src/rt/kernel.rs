@@ -168,6 +168,15 @@ impl Kernel {
         self.0.platform.heap()
     }
 
+    /// What a block of `bytes` adds to those figures, with the allocator's header and padding. A
+    /// small block that ends likewise is tried.
+    pub(crate) fn as_counted(&self, bytes: usize) -> usize {
+        const PERIOD: usize = 64;
+        let (small, before) = (bytes.min(PERIOD + bytes % PERIOD), self.heap().used);
+        let _trial = core::hint::black_box(super::try_vec::<u8>(small));
+        bytes + self.heap().used.saturating_sub(before + small)
+    }
+
     /// Makes `service` the one of its type that [`Kernel::service`] finds. This
     /// is how a word reaches the disk, the screen or a device.
     pub fn provide<T: Any>(&self, service: Rc<T>) {

@@ -5,6 +5,7 @@ pub use core::time::Duration;
 use core::{
     cell::{Cell, RefCell},
     fmt,
+    num::NonZeroU64,
     ops::{Add, Sub},
     pin::Pin,
     task::{Context, Poll, Waker},
@@ -88,19 +89,19 @@ impl core::error::Error for TimedOut {}
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct TimerKey {
     deadline: Instant,
-    serial: u64,
+    serial: NonZeroU64,
 }
 
 pub(crate) struct Timers {
     pending: RefCell<BTreeMap<TimerKey, Waker>>,
-    serial: Cell<u64>,
+    serial: Cell<NonZeroU64>,
 }
 
 impl Timers {
     pub(crate) fn new() -> Self {
         let timers = Self {
             pending: RefCell::default(),
-            serial: Cell::new(0),
+            serial: Cell::new(NonZeroU64::MIN),
         };
         // A map keeps its root node once it has had one. One timer that never fires
         // means that the first sleep does not show up as a leak.
@@ -108,11 +109,11 @@ impl Timers {
         timers
     }
 
-    fn start(&self, deadline: Instant, waker: &Waker) -> TimerKey {
-        let serial = self.serial.replace(self.serial.get() + 1);
+    fn start(&self, deadline: Instant, waker: &Waker) -> NonZeroU64 {
+        let serial = self.serial.replace(self.serial.get().saturating_add(1));
         let key = TimerKey { deadline, serial };
         self.pending.borrow_mut().insert(key, waker.clone());
-        key
+        serial
     }
 
     /// Wakes those whose time has come. The clock is read only if a timer is running.
@@ -141,7 +142,8 @@ impl Timers {
 pub struct Sleep {
     kernel: Kernel,
     deadline: Instant,
-    timer: Option<TimerKey>,
+    /// That of its timer, while one is running.
+    serial: Option<NonZeroU64>,
 }
 
 impl Sleep {
@@ -149,8 +151,13 @@ impl Sleep {
         Self {
             kernel,
             deadline,
-            timer: None,
+            serial: None,
         }
+    }
+
+    fn timer(&self) -> Option<TimerKey> {
+        let deadline = self.deadline;
+        self.serial.map(|serial| TimerKey { deadline, serial })
     }
 }
 
@@ -160,13 +167,13 @@ impl Future for Sleep {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let this = self.get_mut();
         let timers = this.kernel.timers();
-        match this.timer {
+        match this.timer() {
             None if this.deadline <= this.kernel.now() => return Poll::Ready(()),
-            None => this.timer = Some(timers.start(this.deadline, cx.waker())),
+            None => this.serial = Some(timers.start(this.deadline, cx.waker())),
             Some(key) => match timers.pending.borrow_mut().get_mut(&key) {
                 Some(waker) => waker.clone_from(cx.waker()),
                 None => {
-                    this.timer = None;
+                    this.serial = None;
                     return Poll::Ready(());
                 }
             },
@@ -177,7 +184,7 @@ impl Future for Sleep {
 
 impl Drop for Sleep {
     fn drop(&mut self) {
-        if let Some(key) = self.timer {
+        if let Some(key) = self.timer() {
             self.kernel.timers().pending.borrow_mut().remove(&key);
         }
     }

@@ -7,14 +7,14 @@
 //! A task that is woken keeps its place until it leaves, so a newcomer can see
 //! that it is not the first.
 
-use alloc::collections::BTreeMap;
-use core::{cell::RefCell, task::Waker};
+use alloc::{boxed::Box, collections::BTreeMap};
+use core::{cell::RefCell, num::NonZeroU64, task::Waker};
 
 use super::Kernel;
 
 /// A place in line, which its holder keeps until it has been served.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Ticket(u64);
+pub(crate) struct Ticket(NonZeroU64);
 
 #[derive(Default)]
 pub(crate) struct Waiters {
@@ -25,8 +25,9 @@ pub(crate) struct Waiters {
 struct Line {
     /// Most lines are one task long, and so allocate nothing.
     first: Option<(Ticket, Waker)>,
-    rest: BTreeMap<Ticket, Waker>,
-    issued: u64,
+    /// It is never empty. Every task has a line, so this is kept small.
+    #[expect(clippy::box_collection)]
+    rest: Option<Box<BTreeMap<Ticket, Waker>>>,
 }
 
 impl Waiters {
@@ -41,21 +42,26 @@ impl Waiters {
     pub(crate) fn enter(&self, ticket: &mut Option<Ticket>, waker: &Waker) {
         ticket.get_or_insert_with(|| {
             let line = &mut *self.line.borrow_mut();
-            line.issued += 1;
-            let ticket = Ticket(line.issued);
-            match line.first {
-                None => line.first = Some((ticket, waker.clone())),
-                Some(_) => drop(line.rest.insert(ticket, waker.clone())),
-            }
+            let Some((first, _)) = line.first else {
+                return line
+                    .first
+                    .insert((Ticket(NonZeroU64::MIN), waker.clone()))
+                    .0;
+            };
+            let rest = line.rest.get_or_insert_default();
+            let Ticket(last) = rest.last_key_value().map_or(first, |(last, _)| *last);
+            let ticket = Ticket(last.saturating_add(1));
+            rest.insert(ticket, waker.clone());
             ticket
         });
     }
 
     /// Changes the waker of one who is in line.
     pub(crate) fn renew(&self, ticket: Ticket, waker: &Waker) {
-        let line = &mut *self.line.borrow_mut();
-        let first = line.first.as_mut().filter(|(first, _)| *first == ticket);
-        if let Some(old) = first.map(|(_, old)| old).or(line.rest.get_mut(&ticket)) {
+        let Line { first, rest } = &mut *self.line.borrow_mut();
+        let first = first.as_mut().filter(|(first, _)| *first == ticket);
+        let later = rest.as_mut().and_then(|rest| rest.get_mut(&ticket));
+        if let Some(old) = first.map(|(_, old)| old).or(later) {
             old.clone_from(waker);
         }
     }
@@ -65,17 +71,15 @@ impl Waiters {
     pub(crate) fn leave(&self, ticket: Ticket) {
         let line = &mut *self.line.borrow_mut();
         let was_first = line.first.take_if(|(first, _)| *first == ticket).is_some();
-        if line.rest.is_empty() {
+        let Some(rest) = &mut line.rest else {
             return;
-        } else if was_first {
-            line.first = line.rest.pop_first();
+        };
+        if was_first {
+            line.first = rest.pop_first();
         } else {
-            line.rest.remove(&ticket);
+            rest.remove(&ticket);
         }
-        // An emptied map would keep its root node.
-        if line.rest.is_empty() {
-            line.rest = BTreeMap::new();
-        }
+        line.rest.take_if(|rest| rest.is_empty());
     }
 
     #[inline]

@@ -1,29 +1,30 @@
 //! Runs a task's VM, one slice of fuel at a time, and serves what it stops for.
 
-use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, rc::Rc};
 use core::{
     future::poll_fn,
     pin::{Pin, pin},
-    task::Poll,
+    task::{Context, Poll, ready},
 };
 
 use embassy_futures::select::{Either, select};
-use forth3::{Error, Fuel, Guard, Report, Stop, ThrowCode, Xt};
+use forth3::{Fuel, Report, Stop, ThrowCode};
 
 use super::{
-    Fault, Kind, Record, State, Vm, Wait, fuel::SLICE, terminal, wait::WORD_ALLOWANCE, words,
+    Fault, Kind, State, Vm, Wait,
+    deadline::{self, earliest_deadline},
+    fuel::SLICE,
+    meter::on_behalf_of,
+    terminal,
+    wait::{self, WORD_ALLOWANCE},
+    words,
 };
-use crate::rt::{Claimant, Instant, Kernel, TimedOut};
+use crate::rt::{Claimant, Duration, TimedOut};
 
 /// The fuel that each stop costs, for the kernel's work on it.
 const STOP_COST: u64 = 20;
 /// Likewise for a request to the file system, which may have a path to follow.
 const FILE_COST: usize = 200;
-
-/// A poll this quick would be slowed by reading the clock around it.
-const QUICK_POLL_NANOS: u64 = 2000;
-/// So the next polls are not timed, and are taken to be as quick.
-const UNTIMED_POLLS: u8 = 15;
 
 /// How the VM's job ended.
 pub(crate) enum End {
@@ -32,48 +33,85 @@ pub(crate) enum End {
     Threw(Report),
 }
 
-/// A `task::timeout` in force.
-pub(super) struct Deadline {
-    guard: Guard,
-    /// The earliest of its own deadline and those around it.
-    at: Instant,
+/// What is left to do, once a task has run as far as it can without a future of its own.
+pub(super) enum Due {
+    Finished,
+    /// What [`serve`] is for.
+    Service(Stop),
+    /// A child has begun to sleep.
+    Rest,
 }
 
-/// Runs the job that the VM has been given. Call this inside [`watch`].
-pub(crate) async fn drive(vm: &mut Vm) -> End {
-    let mut fuel = Fuel(SLICE);
-    vm.host().record.resumed.set(true);
+/// Runs slices and the commonest waits. Every task has a future that calls this, so what is large
+/// or rare is left to one that is boxed.
+#[inline(always)]
+pub(super) fn advance(vm: &mut Vm, fuel: &mut Fuel, cx: &mut Context<'_>) -> Poll<Due> {
     loop {
-        let stop = run_slice(vm, &mut fuel);
-        let mut wait = vm.host_mut().wait.take();
-        if fuel.0 < WORD_ALLOWANCE && may_yield_before(&stop) {
-            wait.get_or_insert_with(Wait::next_slice);
-        }
-        // What most stops come to, without the cost of the general case.
-        if vm.host().deadlines.is_empty() && vm.output().as_bytes().is_empty() {
-            match (&stop, &mut wait) {
-                (Stop::Finished, _) => return End::Finished,
-                (Stop::OutOfFuel, Some(wait)) => {
-                    poll_fn(|cx| wait.poll(vm, cx)).await;
-                    continue;
-                }
-                _ => {}
+        // The end of one wait may lead to another.
+        while vm.host().wait.is_some() {
+            if wait::poll(vm, cx).is_pending() {
+                // The alarm is asked last: a wait that is over counts, however late.
+                ready!(deadline::poll_alarm(vm, cx));
+                vm.host_mut().stop_waiting();
+                deadline::time_out(vm);
             }
         }
-        let mut alarm = earliest_deadline(vm).map(|at| vm.host().kernel().sleep_until(at));
-        let served = {
-            let mut serving = pin!(serve(vm, stop, &mut wait));
-            // The alarm is asked last: a wait that is over counts, however late.
-            poll_fn(|cx| match (serving.as_mut().poll(cx), &mut alarm) {
-                (Poll::Pending, Some(alarm)) => Pin::new(alarm).poll(cx).map(|()| Err(TimedOut)),
-                (poll, _) => poll.map(Ok),
-            })
-            .await
-        };
-        match served {
-            Ok(None) => {}
-            Ok(Some(end)) => return end,
-            Err(TimedOut) => time_out(vm),
+        let mut stop = run_slice(vm, fuel);
+        if let Stop::Terminal(request) = stop
+            && request.is_sleep()
+        {
+            begin_ms(vm);
+            stop = Stop::OutOfFuel;
+        }
+        if fuel.0 < WORD_ALLOWANCE && may_yield_before(&stop) {
+            vm.host_mut().wait.get_or_insert_with(Wait::next_slice);
+        }
+        let is_simple = matches!(stop, Stop::Finished | Stop::OutOfFuel | Stop::OutputFull);
+        if !(is_simple && write_output(vm)) {
+            return Poll::Ready(Due::Service(stop));
+        }
+        let task = vm.host();
+        match (stop, &task.wait) {
+            (Stop::Finished, _) => return Poll::Ready(Due::Finished),
+            (_, Some(Wait::Timer(_))) if task.record.kind == Kind::Child => {
+                return Poll::Ready(Due::Rest);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Has `ms` wait as the kernel's own words for sleeping do.
+fn begin_ms(vm: &mut Vm) {
+    let duration = vm
+        .pop()
+        .map(|ms| Duration::from_millis(ms.cast_unsigned().into()));
+    let result = duration.map(|duration| words::time::begin_sleep(vm, duration));
+    vm.resume(result);
+}
+
+/// Runs the job that the VM has been given.
+async fn drive(vm: &mut Vm) -> End {
+    /// Leaves any line that the task is in, if this future is dropped.
+    struct Driven<'a>(&'a mut Vm);
+
+    impl Drop for Driven<'_> {
+        fn drop(&mut self) {
+            self.0.host_mut().stop_waiting();
+        }
+    }
+
+    let (vm, mut fuel) = (Driven(vm), Fuel(SLICE));
+    vm.0.host().record.resumed.set(true);
+    loop {
+        match poll_fn(|cx| advance(vm.0, &mut fuel, cx)).await {
+            Due::Finished => return End::Finished,
+            Due::Service(stop) => {
+                if let Some(end) = serve(vm.0, stop).await {
+                    return end;
+                }
+            }
+            Due::Rest => {}
         }
     }
 }
@@ -87,10 +125,6 @@ fn may_yield_before(stop: &Stop) -> bool {
 }
 
 fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
-    if vm.host().wait.is_some() {
-        // The end of one wait has led to another.
-        return Stop::OutOfFuel;
-    }
     vm.host().set_state(State::Running);
     if vm.host().record.resumed.take() {
         *fuel = Fuel(SLICE);
@@ -117,14 +151,30 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
     stop
 }
 
-/// Deals with one stop. What is large or rare is boxed, as every task pays for
-/// the size of this future.
-async fn serve(vm: &mut Vm, stop: Stop, wait: &mut Option<Wait>) -> Option<End> {
+/// Deals with one stop, unless a `task::timeout` strikes first.
+pub(super) async fn serve(vm: &mut Vm, stop: Stop) -> Option<End> {
+    let mut alarm = earliest_deadline(vm).map(|at| vm.host().kernel().sleep_until(at));
+    let served = {
+        let mut serving = pin!(serve_in_turn(vm, stop));
+        poll_fn(|cx| match (serving.as_mut().poll(cx), &mut alarm) {
+            (Poll::Pending, Some(alarm)) => Pin::new(alarm).poll(cx).map(|()| Err(TimedOut)),
+            (poll, _) => poll.map(Ok),
+        })
+        .await
+    };
+    served.unwrap_or_else(|TimedOut| {
+        vm.host_mut().stop_waiting();
+        deadline::time_out(vm);
+        None
+    })
+}
+
+async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
     if !write_output(vm) {
         Box::pin(finish_output(vm)).await;
     }
-    if let Some(wait) = wait {
-        poll_fn(|cx| wait.poll(vm, cx)).await;
+    if vm.host().wait.is_some() {
+        poll_fn(|cx| wait::poll(vm, cx)).await;
     }
     match stop {
         Stop::Finished => return Some(End::Finished),
@@ -152,10 +202,12 @@ async fn serve(vm: &mut Vm, stop: Stop, wait: &mut Option<Wait>) -> Option<End> 
 }
 
 /// Passes on as much output as the console has room for, and says if that was all.
+#[inline]
 fn write_output(vm: &mut Vm) -> bool {
-    if vm.output().as_bytes().is_empty() {
-        return true;
-    }
+    vm.output().as_bytes().is_empty() || write_some_output(vm)
+}
+
+fn write_some_output(vm: &mut Vm) -> bool {
     let streams = Rc::clone(&vm.host().streams);
     let mut locals = core::mem::take(&mut vm.host_mut().locals);
     let pending = vm.output().as_bytes();
@@ -189,91 +241,23 @@ pub(crate) fn prepare_to_rest(vm: &mut Vm) {
     }
 }
 
-/// Has `xt` called as by `catch`, and cut short at `deadline`.
-pub(crate) fn call_with_deadline(vm: &mut Vm, xt: Xt, deadline: Instant) -> Result<(), Error> {
-    let at = deadline.min(earliest_deadline(vm).unwrap_or(Instant::NEVER));
-    let task = vm.host_mut();
-    task.admit(size_of_val(&task.deadlines[..]))?;
-    task.deadlines
-        .try_reserve(1)
-        .map_err(|_| Fault::OutOfMemory)?;
-    let guard = vm.begin_guarded(xt)?;
-    vm.host_mut().deadlines.push(Deadline { guard, at });
-    Ok(())
-}
-
-/// Forgets the deadlines of calls that have ended, and gives the next one.
-pub(crate) fn earliest_deadline(vm: &mut Vm) -> Option<Instant> {
-    loop {
-        let innermost = vm.host().deadlines.last()?;
-        if vm.is_guarding(innermost.guard) {
-            return Some(innermost.at);
-        }
-        let deadlines = &mut vm.host_mut().deadlines;
-        deadlines.pop();
-        if deadlines.is_empty() {
-            *deadlines = Vec::new();
-        }
-    }
-}
-
-/// Unwinds to the outermost `task::timeout` whose time is up.
-fn time_out(vm: &mut Vm) {
-    let task = vm.host();
-    let now = task.kernel().now();
-    let running = task.deadlines.partition_point(|deadline| deadline.at > now);
-    if let Some(expired) = task.deadlines.get(running) {
-        vm.unwind_to(expired.guard, Fault::TimedOut);
-        // Or the program would hear of it late.
-        vm.host_mut().fuel.debt = 0;
-    }
-}
-
-/// Polls `work` on behalf of a task, counting its time. Gives `None` if the task
-/// is killed first.
-pub(crate) fn watch<'a, F: Future>(
-    kernel: &'a Kernel,
-    record: &'a Record,
-    mut work: Pin<&'a mut F>,
-) -> impl Future<Output = Option<F::Output>> {
-    // Many tasks end in their first poll, so that one is not timed either.
-    let (mut untimed, mut nanos) = (1, 0);
-    poll_fn(move |cx| {
-        if record.killed.get() {
-            return Poll::Ready(None);
-        }
-        let _entered = record.span.enter();
-        record.resumed.set(true);
-        let start = (untimed == 0).then(|| kernel.now());
-        let poll = work.as_mut().poll(cx);
-        match start {
-            Some(start) => {
-                nanos = kernel.now().as_nanos() - start.as_nanos();
-                untimed = if nanos < QUICK_POLL_NANOS {
-                    UNTIMED_POLLS
-                } else {
-                    0
-                };
-            }
-            None => untimed -= 1,
-        }
-        record.cpu_nanos.update(|total| total + nanos);
-        poll.map(Some)
-    })
-}
-
 /// Runs the VM's job inside the caller's own, as the one that Ctrl-C stops.
 pub(crate) async fn drive_in_foreground(vm: &mut Vm) -> End {
     let task = vm.host();
     let (kernel, record) = (task.kernel().clone(), Rc::clone(&task.record));
     let tty = task.tty().clone();
     record.killed.set(false);
+    record.meter.take();
     vm.host_mut().fuel.debt = 0;
     record
         .job
         .replace(Some(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await));
     // The work goes first, so a guest inside it sees a Ctrl-C before its host does.
-    let outcome = select(watch(&kernel, &record, pin!(drive(vm))), tty.interrupted()).await;
+    let outcome = {
+        let mut work = pin!(drive(vm));
+        let work = poll_fn(|cx| on_behalf_of(&kernel, &record, || work.as_mut().poll(cx)));
+        select(work, tty.interrupted()).await
+    };
     let end = match outcome {
         Either::First(Some(end)) => end,
         Either::First(None) => End::Threw(vm.interrupt(Fault::Killed)),

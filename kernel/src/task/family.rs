@@ -1,20 +1,15 @@
-//! How children start and end.
+//! How children start, and how they are killed.
 
-use alloc::{boxed::Box, format, rc::Rc};
-use core::{
-    future::poll_fn,
-    pin::{Pin, pin},
-    task::Poll,
-};
+use alloc::{boxed::Box, rc::Rc};
 
 use forth3::{Error, Report, Xt};
 
 use super::{
-    BYTES_PER_FUEL, End, Fault, Kind, Record, Streams, Task, Vm,
-    driver::{drive, drive_in_foreground, limit_memory, watch},
-    explain, memory,
+    BYTES_PER_FUEL, End, Kind, Record, Streams, Task, Vm,
+    driver::{drive_in_foreground, limit_memory},
+    life, memory,
 };
-use crate::rt::{Claimant, Class, Duration, Kernel, NoRoom, Yield, try_copy};
+use crate::rt::{Claimant, Class, Kernel, Yield};
 
 /// The fuel that a fork costs, besides copying memory.
 const FORK_COST: usize = 100;
@@ -24,9 +19,6 @@ const VICTIM_COST: usize = 8;
 const FREED_PER_FUEL: usize = 1024;
 /// A larger family than this is dropped a little at a time.
 const KILLED_AT_ONCE: usize = 256;
-/// While memory is short, one child's fault is reported in this time and the rest
-/// are counted. Otherwise a fork bomb would bury the console.
-const QUIET_TIME: Duration = Duration::from_secs(5);
 
 fn fork(
     parent: &mut Vm,
@@ -77,63 +69,10 @@ pub(crate) fn start_child(
         parent.pop()?;
     }
     let record = Rc::clone(&child.host().record);
-    let life = Box::pin(async move {
-        let task = child.host();
-        let (kernel, record) = (task.kernel().clone(), Rc::clone(&task.record));
-        let living = pin!(live(&mut child));
-        let mut watched = watch(&kernel, &record, living);
-        poll_fn(
-            |cx| match memory::as_child(&kernel, || Pin::new(&mut watched).poll(cx)) {
-                (Poll::Pending, false) => Poll::Pending,
-                (Poll::Pending, true) => {
-                    kernel.tasks().unreported.update(|count| count + 1);
-                    record.end(&kernel, || Err(Fault::OutOfMemory.code()));
-                    Poll::Ready(())
-                }
-                (Poll::Ready(_), _) => Poll::Ready(()),
-            },
-        )
-        .await;
-    });
+    let life = Box::pin(life::of(child));
     let job = parent.host().kernel().executor().spawn(Class::Child, life);
     record.job.replace(Some(job));
     Ok(record)
-}
-
-async fn live(vm: &mut Vm) {
-    let exit = match drive(vm).await {
-        End::Finished | End::Bye => match try_copy(vm.stack()) {
-            Ok(stack) => Ok(stack.into_boxed_slice()),
-            Err(NoRoom) => Err(Fault::OutOfMemory.code()),
-        },
-        End::Threw(report) => {
-            Box::pin(report_fault(vm.host(), &report)).await;
-            Err(report.code())
-        }
-    };
-    vm.host().record.end(vm.host().kernel(), || exit);
-}
-
-async fn report_fault(task: &Task, report: &Report) {
-    let (kernel, tasks) = (task.kernel(), task.kernel().tasks());
-    let memory_is_short = memory::is_short(kernel);
-    if memory_is_short {
-        if kernel.now() < tasks.quiet_until.get() {
-            return tasks.unreported.update(|count| count + 1);
-        }
-        tasks.quiet_until.set(kernel.now() + QUIET_TIME);
-    }
-    tracing::warn!(id = task.id().to_cell(), error = %report.error(), "a task failed");
-    let (id, name) = (task.id(), &task.record.name);
-    // A stack that cannot grow overflows, however shallow it is.
-    let cause = if memory_is_short {
-        ", with memory short"
-    } else {
-        ""
-    };
-    let fault = explain(report.code(), report.compact());
-    let message = format!("task {id} ({name}){cause}: {fault}");
-    task.streams.report(&message).await;
 }
 
 /// A fork of a task that runs source text on that task's console, while it waits.

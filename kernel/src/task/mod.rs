@@ -1,11 +1,14 @@
 //! Forth tasks: a VM each, with a console, a bag of holding and a quota.
 
 mod channel;
+mod deadline;
 mod driver;
 mod family;
 mod fault;
 mod fuel;
+mod life;
 mod memory;
+mod meter;
 mod object;
 mod queue;
 mod record;
@@ -15,7 +18,7 @@ mod terminal;
 mod wait;
 pub(crate) mod words;
 
-use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, format, rc::Rc};
 use core::{
     any::Any,
     cell::{Cell, RefCell},
@@ -29,10 +32,9 @@ use crate::{
     rt::{Instant, Kernel},
 };
 pub use channel::{Channel, ChannelError, Message};
-use driver::Deadline;
-pub(crate) use driver::{
-    End, call_with_deadline, drive_in_foreground, earliest_deadline, limit_memory, prepare_to_rest,
-};
+use deadline::Deadlines;
+pub(crate) use deadline::{call_with_deadline, earliest_deadline};
+pub(crate) use driver::{End, drive_in_foreground, limit_memory, prepare_to_rest};
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
 pub(crate) use fault::{Fault, explain, is_break};
 pub(crate) use memory::reserve;
@@ -43,7 +45,7 @@ pub(crate) use record::{Joiner, Kind, Record, State};
 pub(crate) use streams::{Reader, Streams};
 use table::Table;
 pub(crate) use terminal::line_too_long;
-pub(crate) use wait::{ChannelWord, Wait, suspend, with_allowance};
+pub(crate) use wait::{ChannelWord, Wait, end_slice, suspend, with_allowance};
 use words::Vocabulary;
 pub use words::Words;
 pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};
@@ -181,10 +183,9 @@ pub struct Task {
     pub(crate) record: Rc<Record>,
     pub(crate) streams: Rc<Streams>,
     pub(crate) bag: Bag,
-    locals: Vec<Box<dyn AnyLocal>>,
-    /// The `task::timeout`s in force, outermost first.
-    deadlines: Vec<Deadline>,
-    /// What the last word asked to wait for, until the driver takes it.
+    locals: Box<[Box<dyn AnyLocal>]>,
+    deadlines: Option<Box<Deadlines>>,
+    /// What the last word asked to wait for, until that is over.
     wait: Option<Wait>,
     /// A size that the VM may reach even if that is over the quota.
     pub(crate) grace: usize,
@@ -208,8 +209,9 @@ impl Task {
             streams,
             self.bag.clone(),
         );
-        child.locals = self.locals.iter().filter_map(|l| l.inherit()).collect();
-        child.locals.shrink_to_fit();
+        if !self.locals.is_empty() {
+            child.locals = self.locals.iter().filter_map(|l| l.inherit()).collect();
+        }
         child
     }
 
@@ -225,8 +227,8 @@ impl Task {
             record: kernel.tasks().table.borrow_mut().add(parent, record),
             streams,
             bag,
-            locals: Vec::new(),
-            deadlines: Vec::new(),
+            locals: Box::default(),
+            deadlines: None,
             wait: None,
             grace: 0,
             fuel: fuel::Account::default(),
@@ -316,7 +318,7 @@ impl Task {
     /// Its state of this type, which `make` gives if it has none yet.
     pub(crate) fn local_or<T: TaskLocal>(&mut self, make: impl FnOnce(&Self) -> T) -> &mut T {
         if self.local::<T>().is_none() {
-            self.locals.push(Box::new(make(self)));
+            self.set_local(make(self));
         }
         self.local_mut().expect("it has just been set")
     }
@@ -325,7 +327,10 @@ impl Task {
     pub fn set_local<T: TaskLocal>(&mut self, state: T) {
         match self.local_mut() {
             Some(old) => *old = state,
-            None => self.locals.push(Box::new(state)),
+            None => {
+                let earlier = core::mem::take(&mut self.locals).into_iter();
+                self.locals = earlier.chain([Box::new(state) as _]).collect();
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use core::{
 use forth3::ThrowCode;
 use tracing::Span;
 
-use super::{Object, table::Kin};
+use super::{Object, meter::Meter, table::Kin};
 use crate::rt::{Kernel, Ticket, Waiters};
 
 /// The number by which `ps` and `kill` know a task. It is positive.
@@ -106,7 +106,9 @@ pub(crate) struct Record {
     pub(crate) killed: Cell<bool>,
     /// Set on each poll, so that the driver starts a new slice.
     pub(crate) resumed: Cell<bool>,
-    pub(crate) span: Span,
+    pub(super) meter: Cell<Meter>,
+    /// Absent unless somebody is tracing.
+    pub(crate) span: Option<Box<Span>>,
     /// The job that runs it.
     pub(crate) job: RefCell<Option<Waker>>,
     exit: OnceCell<Exit>,
@@ -121,11 +123,13 @@ impl Record {
                 break;
             }
         }
+        let span = tracing::debug_span!(parent: None, "task", id = id.to_cell(), name = &*name);
         Self {
             id,
             kin: Kin::default(),
             kind,
-            span: tracing::debug_span!(parent: None, "task", id = id.to_cell(), name = &*name),
+            meter: Cell::default(),
+            span: (!span.is_none()).then(|| Box::new(span)),
             name,
             resumed: Cell::new(false),
             state: Cell::new(State::Running),

@@ -1,4 +1,4 @@
-//! `key`, `accept`, `ms` and their kin, on a task's console.
+//! `key`, `accept` and their kin, on a task's console.
 
 use alloc::{boxed::Box, format, rc::Rc, vec::Vec};
 
@@ -64,7 +64,7 @@ impl Console {
 impl Terminal for Console {
     async fn read_line(&mut self) -> Result<Option<Vec<u8>>, Error> {
         self.record.state.set(State::Input);
-        // Boxed, so that a task in `ms` does not pay for this.
+        // Boxed, so that a task in `key?` does not pay for this.
         Box::pin(self.next_line()).await
     }
 

@@ -12,7 +12,7 @@ use core::{
 use forth3::Error;
 
 use super::{
-    Joiner, State, Vm,
+    Joiner, State, Task, Vm,
     queue::{Queue, Turn},
 };
 use crate::rt::{Sleep, Yield};
@@ -44,52 +44,76 @@ impl Wait {
     pub(crate) fn everyone() -> Self {
         Self::Turn(Yield::to_children(), |_| Ok(()))
     }
+}
 
-    /// Once the wait is over, finishes its word. That may leave another wait.
-    #[inline]
-    pub(super) fn poll(&mut self, vm: &mut Vm, cx: &mut Context<'_>) -> Poll<()> {
-        let result = match self {
-            Self::Channel(turn, finish) => {
-                ready!(turn.poll_ready(cx));
-                finish(vm, &turn.channel)
-            }
-            Self::Chance(turn, finish) => {
-                ready!(turn.poll_chance(cx));
-                finish(vm, &turn.channel)
-            }
-            Self::Child(joiner, finish) => {
-                ready!(joiner.poll_ended(cx));
-                finish(vm)
-            }
-            Self::Timer(sleep) => ready!(Pin::new(sleep).poll(cx).map(Ok)),
-            Self::Turn(turn, finish) => {
+impl Task {
+    /// Ready once the wait, if there is one, is over.
+    #[inline(always)]
+    pub(super) fn poll_wait(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        match &mut self.wait {
+            None => Poll::Ready(()),
+            Some(Wait::Channel(turn, _)) => turn.poll_ready(cx),
+            Some(Wait::Chance(turn, _)) => turn.poll_chance(cx),
+            Some(Wait::Child(joiner, _)) => joiner.poll_ended(cx),
+            Some(Wait::Timer(sleep)) => Pin::new(sleep).poll(cx),
+            Some(Wait::Turn(turn, _)) => {
                 ready!(Pin::new(&mut *turn).poll(cx));
-                if vm.host_mut().fuel.sits_out() {
-                    if vm.host().fuel.owes_for_fork {
-                        vm.host().kernel().executor().note_fork();
-                    }
-                    *turn = Yield::default();
-                    return Pin::new(turn).poll(cx);
+                if !self.fuel.sits_out() {
+                    return Poll::Ready(());
                 }
-                finish(vm)
+                if self.fuel.owes_for_fork {
+                    self.kernel.executor().note_fork();
+                }
+                *turn = Yield::default();
+                Pin::new(turn).poll(cx)
             }
-        };
-        vm.resume(result);
-        Poll::Ready(())
+        }
     }
+
+    /// Gives the wait, which keeps its place in any line until it is dropped.
+    #[inline(always)]
+    pub(super) fn stop_waiting(&mut self) -> Option<Wait> {
+        if let Some(deadlines) = &mut self.deadlines {
+            deadlines.alarm = None;
+        }
+        self.wait.take()
+    }
+}
+
+/// Once the task's wait is over, finishes its word. That may leave another wait.
+#[inline(always)]
+pub(super) fn poll(vm: &mut Vm, cx: &mut Context<'_>) -> Poll<()> {
+    ready!(vm.host_mut().poll_wait(cx));
+    match vm.host_mut().stop_waiting() {
+        Some(Wait::Channel(turn, finish) | Wait::Chance(turn, finish)) => {
+            let result = finish(vm, &turn.channel);
+            vm.resume(result);
+        }
+        Some(Wait::Child(_, finish) | Wait::Turn(_, finish)) => {
+            let result = finish(vm);
+            vm.resume(result);
+        }
+        Some(Wait::Timer(_)) | None => vm.resume(Ok(())),
+    }
+    Poll::Ready(())
 }
 
 /// Has the task wait, as soon as the running word has returned.
 #[inline]
 pub(crate) fn suspend(vm: &mut Vm, state: State, wait: Wait) -> Result<(), Error> {
     vm.host().set_state(state);
+    vm.host_mut().wait = Some(wait);
+    end_slice(vm);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn end_slice(vm: &mut Vm) {
+    // Burning the rest of the slice ends it, but is no work.
     let unused = vm.fuel_left();
     let task = vm.host_mut();
-    task.wait = Some(wait);
-    // Burning the rest of the slice ends it, but is no work.
     task.fuel.burnt = task.fuel.burnt.wrapping_sub(unused);
     vm.burn(unused as u32);
-    Ok(())
 }
 
 /// Runs a word whose result must not be lost: now, or at the start of the next slice.

@@ -6,7 +6,7 @@ use forth3::Engine;
 
 use crate::{
     isa::Assembler,
-    runtime::{self, Block, Patience, System, Tally},
+    runtime::{self, Block, Pages, Patience, System, Tally},
 };
 
 /// A promise about the machine, from which RISC-V firmware makes its engines.
@@ -61,6 +61,12 @@ impl BareMetal {
     #[doc(hidden)]
     pub fn tallied_engine(self, patience: Patience, tally: Arc<Tally>) -> Engine {
         runtime::engine::<Assembler>(self, patience, Some(tally))
+    }
+}
+
+impl Pages for Vec<u8> {
+    fn heap_bytes(&self) -> usize {
+        self.capacity()
     }
 }
 

@@ -2,14 +2,20 @@
 
 use alloc::sync::Arc;
 
-use memmap2::MmapMut;
+use memmap2::{Mmap, MmapMut};
 
-use crate::runtime::{Block, System};
+use crate::runtime::{Block, Pages, System};
 
 const PAGE: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct Unix;
+
+impl Pages for Mmap {
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
 
 impl System for Unix {
     fn size_for(len: usize) -> usize {

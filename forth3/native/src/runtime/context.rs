@@ -23,7 +23,7 @@ use forth3::code::{
 };
 
 use super::library::{Callable, Library};
-use crate::compiler::{Address, Cpu, Size};
+use crate::compiler::{Address, Cpu, Entrance, Size};
 
 #[cfg(panic = "unwind")]
 extern crate std;
@@ -165,6 +165,8 @@ struct Visit<'a> {
     /// How deep the call stack may get.
     call_limit: usize,
     pause: Option<Pause>,
+    /// Where a Rust word last called, and where it last threw to. Most do the same next time.
+    recent: [Option<&'a Entrance<usize>>; 2],
     #[cfg(panic = "unwind")]
     panic: Option<alloc::boxed::Box<dyn core::any::Any + Send>>,
     /// Stands for the float stack while that is closed. Every check on it fails.
@@ -334,6 +336,7 @@ pub(super) fn run<I: Isa>(vm: &mut Vm, library: &Library) -> Option<Departure> {
         vm: vm.reborrow(),
         library,
         pause: None,
+        recent: [None; _],
         #[cfg(panic = "unwind")]
         panic: None,
         no_floats: [0.0; _],
@@ -388,23 +391,28 @@ fn run_builtin_in(context: &mut Context, visit: &mut Visit, known: Option<Routin
         return verdict::ABANDON;
     }
     let state = visit.vm.state();
-    let depth = *state.calls.top;
+    let (depth, has_thrown) = (*state.calls.top, matches!(has_thrown, Ok(true)));
+    let mut entrance = || {
+        let recent = &mut visit.recent[usize::from(has_thrown)];
+        if recent.is_none_or(|it| it.pc != *state.pc) {
+            *recent = visit.library.entrance(*state.pc);
+        }
+        *recent
+    };
     context.dropped = (calls + 1).wrapping_sub(depth);
     let verdict = match depth.wrapping_sub(calls) {
         // The words up to the `catch` still have their frames, and their items on the kept stack.
-        _ if matches!(has_thrown, Ok(true)) => {
+        _ if has_thrown => {
             let has_frame = (visit.call_limit - FRAME_LIMIT..=calls).contains(&depth);
-            let entrance = visit.library.entrance(*state.pc);
-            let entrance = entrance.filter(|it| has_frame && it.kept as usize <= *state.kept.top);
+            let entrance = entrance().filter(|it| has_frame && it.kept as usize <= *state.kept.top);
             entrance.map(|it| it.resume)
         }
         _ if *state.kept.top != kept => None,
         0 if *state.pc == context.pc => Some(verdict::RETURN),
         // It has called a word, as `catch` does. That can return straight to machine code.
-        1 if state.calls.items[calls] == context.pc => {
-            let entrance = visit.library.entrance(*state.pc);
-            entrance.filter(|it| it.call.is_some()).map(|it| it.resume)
-        }
+        1 if state.calls.items[calls] == context.pc => entrance()
+            .filter(|it| it.call.is_some())
+            .map(|it| it.resume),
         _ => None,
     };
     let verdict = verdict.filter(|_| context.load(visit).is_some());

@@ -9,7 +9,13 @@ use hashbrown::{HashMap, HashSet};
 use crate::compiler::{Batch, Cpu, Earlier, Entrance, NoMemory, Result};
 
 /// Where some code starts, and what keeps it there.
-pub(crate) type Block = (usize, Arc<dyn Send + Sync>);
+pub(crate) type Block = (usize, Arc<dyn Pages>);
+
+/// Memory that code can run from.
+pub(crate) trait Pages: Send + Sync {
+    /// How much of it is on the heap.
+    fn heap_bytes(&self) -> usize;
+}
 
 /// Finds memory that code can run from.
 pub(crate) trait System: Copy + Send + Sync + 'static {
@@ -213,11 +219,29 @@ impl Library {
 
     /// As with the dictionary, a fork pays for all of this once it adds to it.
     fn footprint(&self) -> usize {
-        self.code_bytes
-            + self.entrances.allocation_size()
-            + self.tried.allocation_size()
-            + self.words.capacity() * size_of::<Callable>()
-            + self.blocks.capacity() * size_of::<Block>()
+        self.code_bytes + self.tables().iter().sum::<usize>()
+    }
+
+    fn tables(&self) -> [usize; 4] {
+        [
+            self.entrances.allocation_size(),
+            self.tried.allocation_size(),
+            self.words.capacity() * size_of::<Callable>(),
+            self.blocks.capacity() * size_of::<Block>(),
+        ]
+    }
+
+    pub(super) fn heap_blocks(&self, each: &mut dyn FnMut(usize)) {
+        // An `Arc` has two counts before its value.
+        let shared = |bytes: usize| 2 * size_of::<usize>() + bytes;
+        let pages = self
+            .blocks
+            .iter()
+            .flat_map(|(_, pages)| [shared(size_of_val(&**pages)), pages.heap_bytes()]);
+        let blocks = pages
+            .chain(self.tables())
+            .chain([shared(size_of::<Self>())]);
+        blocks.filter(|&bytes| bytes > 0).for_each(each);
     }
 
     fn try_clone(&self) -> Result<Self> {

@@ -18,7 +18,7 @@ use context::Departure;
 pub(crate) use context::{Area, Context, Ending, Isa, Routines, peek, run_builtin, verdict};
 use family::Family;
 use library::Library;
-pub(crate) use library::{Block, Callable, System};
+pub(crate) use library::{Block, Callable, Pages, System};
 pub use tally::Tally;
 
 /// How much fuel the interpreter burns between two looks at what it is running.
@@ -28,7 +28,7 @@ const LONGEST_PERIOD: u32 = 1 << 18;
 /// Leaving machine code and coming back takes about as long as burning this much.
 const DETOUR_COST: u32 = 8;
 /// How much the interpreter burns each time the VM resumes, before machine code takes over.
-const HEAD_START: u32 = 3;
+const HEAD_START: u8 = 3;
 
 /// How busy a word must be before it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,11 +85,7 @@ impl Misses {
 impl<I: Isa, S: System> Backend for Tiers<I, S> {
     fn run(&mut self, vm: &mut Vm) -> Pause {
         self.family.leave_if_changed(vm);
-        // Code that soon needs its host again is done sooner than machine code could be entered.
-        let mut stride = match self.patience {
-            Patience::Usual => HEAD_START,
-            Patience::None => 0,
-        };
+        let mut stride = 0;
         loop {
             if let Some(pause) = self.interpret(vm, stride) {
                 return pause;
@@ -110,7 +106,7 @@ impl<I: Isa, S: System> Backend for Tiers<I, S> {
                 }
                 None if self.library.is_none() => u32::MAX,
                 None => {
-                    if stride <= HEAD_START {
+                    if stride <= HEAD_START.into() {
                         self.note_miss(vm);
                         self.until_look = self.until_look.saturating_sub(DETOUR_COST);
                     }
@@ -120,9 +116,23 @@ impl<I: Isa, S: System> Backend for Tiers<I, S> {
         }
     }
 
+    fn head_start(&self) -> u8 {
+        match self.patience {
+            Patience::Usual => HEAD_START,
+            Patience::None => 0,
+        }
+    }
+
     fn discard(&mut self) {
         self.family.withdraw();
         self.drop_library();
+    }
+
+    fn heap_blocks(&self, each: &mut dyn FnMut(usize)) {
+        self.misses.iter().for_each(|_| each(size_of::<Misses>()));
+        self.library
+            .iter()
+            .for_each(|library| library.heap_blocks(each));
     }
 
     fn fork(&self, is_code_inherited: bool) -> Engine {

@@ -4,9 +4,9 @@ use core::ops::Range;
 
 use super::Translator;
 use crate::{
-    dictionary::{Effect, WordId},
+    dictionary::{Effect, Role, WordId},
     error::Result,
-    instructions::{Bank, Instr, Kind},
+    instructions::{Bank, Instr, Kind, Slot},
     leaf::Counts,
 };
 
@@ -105,11 +105,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn builtin(&mut self, word: WordId) -> Result {
-        self.call_with(
-            Instr::with_imm(Kind::Builtin, word.index() as i32),
-            0,
-            Effect::default(),
-        )
+        let host_word = match self.dictionary.get(word).map(|word| word.role) {
+            Some(Role::Host(index)) => u16::try_from(index + 1).unwrap_or(0),
+            _ => 0,
+        };
+        let [a, b] = host_word.to_le_bytes().map(Slot);
+        let instr = Instr::with_imm(Kind::Builtin, word.index() as i32);
+        self.call_with(instr.with_a(a).with_b(b), 0, Effect::default())
     }
 
     pub(super) fn leaf(&mut self, word: WordId) -> Result {

@@ -242,9 +242,9 @@ impl Dictionary {
         self.id_at(instr.imm as usize)
     }
 
-    /// Where the first `execute` of a word returns to.
-    pub(crate) fn after_execute(&self, word: WordId) -> Option<u32> {
-        let mut code = (self.entry(word)..).map_while(|pc| Some((pc + 1, self.instr(pc)?.kind)));
+    /// Where the first `execute` from an entry on returns to.
+    pub(crate) fn after_execute(&self, entry: u32) -> Option<u32> {
+        let mut code = (entry..).map_while(|pc| Some((pc + 1, self.instr(pc)?.kind)));
         Some(code.find(|&(_, kind)| kind == Kind::Execute)?.0)
     }
 

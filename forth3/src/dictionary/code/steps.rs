@@ -111,9 +111,9 @@ impl Dictionary {
         self.id_at(self.due_builtin(pc)?)
     }
 
-    /// Where the first `execute` of a word returns to.
-    pub(crate) fn after_execute(&self, word: WordId) -> Option<u32> {
-        let mut code = (self.entry(word)..).map_while(|pc| Some((pc + 1, self.step(pc)?)));
+    /// Where the first `execute` from an entry on returns to.
+    pub(crate) fn after_execute(&self, entry: u32) -> Option<u32> {
+        let mut code = (entry..).map_while(|pc| Some((pc + 1, self.step(pc)?)));
         Some(code.find(|(_, step)| matches!(step, Step::Execute))?.0)
     }
 

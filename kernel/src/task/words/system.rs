@@ -115,9 +115,10 @@ async fn mem(vm: &mut Vm) -> Result<(), Error> {
 
 fn memory_used(vm: &mut Vm) -> Result<(), Error> {
     // Neither timeouts that have ended nor words that got busy must look like a leak.
-    vm.discard_machine_code();
     task::earliest_deadline(vm);
-    let used = vm.host().kernel().heap().used;
+    let (kernel, mut code) = (vm.host().kernel(), 0);
+    vm.machine_code_blocks(&mut |bytes| code += kernel.as_counted(bytes));
+    let used = kernel.heap().used.saturating_sub(code);
     push_size(vm, used)
 }
 

@@ -24,9 +24,16 @@ pub(super) fn pop_duration(vm: &mut Vm, unit: fn(u64) -> Duration) -> Result<Dur
 
 fn sleep(vm: &mut Vm, unit: fn(u64) -> Duration) -> Result<(), Error> {
     let duration = pop_duration(vm, unit)?;
-    let timer = vm.host().kernel().sleep(duration);
+    begin_sleep(vm, duration);
+    task::end_slice(vm);
+    Ok(())
+}
+
+pub(crate) fn begin_sleep(vm: &mut Vm, duration: Duration) {
     task::prepare_to_rest(vm);
-    task::suspend(vm, State::Sleeping, Wait::Timer(timer))
+    let task = vm.host_mut();
+    task.set_state(State::Sleeping);
+    task.wait = Some(Wait::Timer(task.kernel().sleep(duration)));
 }
 
 fn microseconds(vm: &mut Vm) -> Result<(), Error> {

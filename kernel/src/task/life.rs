@@ -1,0 +1,150 @@
+//! A child's job, from its first turn to its end. There may be 100,000 of these futures, so each
+//! holds little more than a pointer to its VM.
+
+use alloc::{boxed::Box, format, rc::Rc};
+use core::{
+    future::poll_fn,
+    task::{Context, Poll, ready},
+};
+
+use forth3::{Dormant, Fuel, Report, Stop};
+
+use super::{
+    Boxed, End, Fault, Task, Vm, Wait,
+    driver::{Due, advance, serve},
+    earliest_deadline, explain,
+    fuel::SLICE,
+    memory,
+    meter::on_behalf_of,
+};
+use crate::rt::{Claimant, Duration, NoRoom, try_copy};
+
+/// While memory is short, one child's fault is reported in this time and the rest
+/// are counted. Otherwise a fork bomb would bury the console.
+const QUIET_TIME: Duration = Duration::from_secs(5);
+/// How much longer a child sleeps each time there is no memory to wake it in.
+const OVERSLEEP: Duration = Duration::from_millis(10);
+
+enum Stage {
+    /// With what is left of its slice.
+    Running(Box<Vm>, Fuel),
+    Asleep(Box<Dormant<Task>>),
+    /// In a future that gives the stage after it.
+    Served(Boxed<'static, Self>),
+    Ended,
+}
+
+pub(super) fn of(vm: Box<Vm>) -> impl Future<Output = ()> {
+    let (kernel, record) = (vm.host().kernel().clone(), Rc::clone(&vm.host().record));
+    let mut stage = Stage::Running(vm, Fuel(SLICE));
+    poll_fn(move |cx| {
+        let turn = || on_behalf_of(&kernel, &record, || stage.poll(cx));
+        match memory::as_child(&kernel, turn) {
+            (Poll::Pending, false) => Poll::Pending,
+            (Poll::Pending, true) => {
+                kernel.tasks().unreported.update(|count| count + 1);
+                record.end(&kernel, || Err(Fault::OutOfMemory.code()));
+                Poll::Ready(())
+            }
+            (Poll::Ready(_), _) => Poll::Ready(()),
+        }
+    })
+}
+
+impl Stage {
+    #[inline(always)]
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        loop {
+            *self = match self {
+                Self::Running(vm, fuel) => {
+                    let due = ready!(advance(vm, fuel, cx));
+                    core::mem::replace(self, Self::Ended).after(due)
+                }
+                Self::Asleep(vm) => {
+                    ready!(vm.host_mut().poll_wait(cx));
+                    core::mem::replace(self, Self::Ended).wake()
+                }
+                Self::Served(service) => ready!(service.as_mut().poll(cx)),
+                Self::Ended => return Poll::Ready(()),
+            };
+        }
+    }
+
+    fn after(self, due: Due) -> Self {
+        let Self::Running(mut vm, fuel) = self else {
+            return self;
+        };
+        match due {
+            Due::Finished => finish(&vm),
+            Due::Service(stop) => Self::Served(Box::pin(serve_child(vm, fuel, stop))),
+            // Nothing would be there to ring its alarm.
+            Due::Rest if earliest_deadline(&mut vm).is_some() => Self::Running(vm, fuel),
+            Due::Rest => {
+                let _claim = vm.host().kernel().claim_for(Claimant::Program);
+                vm.into_dormant()
+                    .map_or_else(|vm| Self::Running(vm, fuel), Self::Asleep)
+            }
+        }
+    }
+
+    fn wake(self) -> Self {
+        let Self::Asleep(mut vm) = self else {
+            return self;
+        };
+        vm.host_mut().stop_waiting();
+        let _claim = vm.host_mut().kernel().claim_for(Claimant::Program);
+        match vm.wake() {
+            Ok(vm) => Self::Running(vm, Fuel(SLICE)),
+            Err(mut vm) => {
+                let task = vm.host_mut();
+                task.wait = Some(Wait::Timer(task.kernel().sleep(OVERSLEEP)));
+                Self::Asleep(vm)
+            }
+        }
+    }
+}
+
+async fn serve_child(mut vm: Box<Vm>, fuel: Fuel, stop: Stop) -> Stage {
+    match serve(&mut vm, stop).await {
+        None => Stage::Running(vm, fuel),
+        Some(End::Finished | End::Bye) => finish(&vm),
+        Some(End::Threw(report)) => {
+            Box::pin(report_fault(vm.host(), &report)).await;
+            vm.host()
+                .record
+                .end(vm.host().kernel(), || Err(report.code()));
+            Stage::Ended
+        }
+    }
+}
+
+fn finish(vm: &Vm) -> Stage {
+    let exit = match try_copy(vm.stack()) {
+        Ok(stack) => Ok(stack.into_boxed_slice()),
+        Err(NoRoom) => Err(Fault::OutOfMemory.code()),
+    };
+    vm.host().record.end(vm.host().kernel(), || exit);
+    Stage::Ended
+}
+
+async fn report_fault(task: &Task, report: &Report) {
+    let (kernel, tasks) = (task.kernel(), task.kernel().tasks());
+    let memory_is_short = memory::is_short(kernel);
+    if memory_is_short {
+        if kernel.now() < tasks.quiet_until.get() {
+            return tasks.unreported.update(|count| count + 1);
+        }
+        tasks.quiet_until.set(kernel.now() + QUIET_TIME);
+    }
+    tracing::warn!(id = task.id().to_cell(), error = %report.error(), "a task failed");
+    let (id, name) = (task.id(), &task.record.name);
+    // A stack that cannot grow overflows, however shallow it is.
+    let cause = if memory_is_short {
+        ", with memory short"
+    } else {
+        ""
+    };
+    let fault = explain(report.code(), report.compact());
+    let message = format!("task {id} ({name}){cause}: {fault}");
+    task.streams.report(&message).await;
+}
