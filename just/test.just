@@ -106,6 +106,12 @@ test-growth-trials:
     cargo build -p holdall
     {{ bench }} growth --check --holdall {{ debug }}/holdall
 
+# Check that every loop of bench-words gives Gforth's result, without timing it
+[group('test')]
+test-word-loops: (need "gforth")
+    cargo build -p forth3-cli
+    {{ bench }} words --check --forth3 {{ debug }}/forth3
+
 # Runs a cargo command in which `Guest` can boot the image.
 [private]
 with-qemu +command: (need "qemu" "mtools") (image "holdall-qemu")

@@ -3,7 +3,7 @@
 //! It handles the common case of each instruction and leaves the rest to the machine. An
 //! instruction that cannot finish changes nothing, so it can be tried again.
 
-use core::cell::Cell;
+use core::{cell::Cell, convert::Infallible};
 
 use crate::{
     ThrowCode,
@@ -13,6 +13,7 @@ use crate::{
         Width, crosses,
         packed::{Opcode, Packed, opcode_table},
     },
+    leaf::HostLeaves,
     memory::{
         Reach, TEXT_START,
         stack::{Calls, Cells, Floats, Kept, Layout, Stack},
@@ -47,7 +48,7 @@ type Step = Result<(), Exit>;
 /// The compiler never emits code that misuses a window or leaves the code table.
 const BROKEN_CODE: Exit = Exit::Throw(ThrowCode::INVALID_ADDRESS);
 
-struct Cpu<'a> {
+struct Cpu<'a, 'host> {
     /// One layer's code, which `pc` and the places in it count from.
     code: &'a [Packed],
     /// Where that starts, as return addresses and the words' entries count.
@@ -58,13 +59,16 @@ struct Cpu<'a> {
     /// Where `window` starts in `cells`.
     start: usize,
     window: &'a [Cell<i32>; CELL_WINDOW.len],
+    /// The `reach`'s, which it has back only for a leaf.
+    memory: &'a mut [u8],
+    memory_start: u32,
     calls: &'a mut [u32],
     calls_top: usize,
-    rest: &'a mut Rest<'a>,
+    rest: &'a mut Rest<'a, 'host>,
 }
 
 /// State that is used less often, kept apart so that it does not compete for registers.
-struct Rest<'a> {
+struct Rest<'a, 'host> {
     kept: &'a mut [i32],
     kept_top: usize,
     floats: &'a mut [f64],
@@ -74,9 +78,11 @@ struct Rest<'a> {
     /// Its literals are those of the layer that is running.
     reach: Reach<'a>,
     here: u32,
+    held_back: i64,
+    host: &'a mut (dyn HostLeaves + 'host),
 }
 
-impl Rest<'_> {
+impl Rest<'_, '_> {
     /// Gives what the leaf's function does.
     #[inline(never)]
     fn run_leaf(&mut self, window: &[Cell<i32>; CELL_WINDOW.len], i: &Packed) -> u32 {
@@ -106,9 +112,9 @@ pub(crate) struct Task<'a> {
     pub(crate) fuel: &'a mut i64,
 }
 
-/// Runs until something needs the machine. Inlined in its one caller, so no `Task` is ever built.
+/// Runs until something needs the machine, or only the fuel that is `held_back` is left. Inlined in its one caller, so no `Task` is ever built.
 #[inline(always)]
-pub(crate) fn run(task: Task<'_>) -> Exit {
+pub(crate) fn run(task: Task<'_>, held_back: i64, host: &mut dyn HostLeaves) -> Exit {
     let Task {
         dictionary,
         reach,
@@ -138,15 +144,19 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
         dictionary,
         reach,
         here,
+        held_back,
+        host,
     };
     let mut cpu = Cpu {
         code: &[],
         origin: 0,
         pc: *pc as usize,
-        fuel: *fuel,
+        fuel: *fuel - held_back,
         cells,
         start,
         window,
+        memory: core::mem::take(&mut rest.reach.bytes),
+        memory_start: rest.reach.start,
         calls: &mut calls.items,
         calls_top: calls.top,
         rest: core::hint::black_box(&mut rest),
@@ -155,16 +165,12 @@ pub(crate) fn run(task: Task<'_>) -> Exit {
         if !cpu.find_layer() {
             break BROKEN_CODE;
         }
-        let exit = loop {
-            if let Err(exit) = cpu.step() {
-                break exit;
-            }
-        };
+        let Err(exit) = cpu.run_layer();
         if !matches!(exit, Exit::OtherLayer) {
             break exit;
         }
     };
-    (*pc, *fuel) = (cpu.place(), cpu.fuel);
+    (*pc, *fuel) = (cpu.place(), cpu.fuel + cpu.rest.held_back);
     data.top = cpu.start + usize::from(CELL_WINDOW.base);
     floats.top = cpu.rest.float_start.wrapping_add(FLOAT_WINDOW.base.into());
     calls.top = cpu.calls_top;
@@ -188,22 +194,25 @@ macro_rules! dispatch {
         pairs { $($pair:ident = $first:ident + $second:ident;)* }
     ) => {
         #[expect(non_snake_case, reason = "one function for each opcode, named after it")]
-        impl Cpu<'_> {
+        impl Cpu<'_, '_> {
             $($(#[inline(always)]
             fn $opcode(&mut self, instr: &Packed) -> Step {
                 self.$method(instr $(, $($arg)*)?)
             })+)*
 
+            /// Each arm leaves the loop for itself, so that those which cannot fail test nothing.
             #[inline(always)]
-            fn step(&mut self) -> Step {
-                let instr = self.next()?;
-                match instr.opcode {
-                    $($(Opcode::$opcode => self.$opcode(instr),)+)*
-                    $(#[cfg(any(target_pointer_width = "64", target_family = "wasm"))] Opcode::$pair => {
-                        self.$first(instr)?;
-                        let instr = self.next()?;
-                        self.$second(instr)
-                    })*
+            fn run_layer(&mut self) -> Result<Infallible, Exit> {
+                loop {
+                    let instr = self.next()?;
+                    match instr.opcode {
+                        $($(Opcode::$opcode => self.$opcode(instr)?,)+)*
+                        $(#[cfg(any(target_pointer_width = "64", target_family = "wasm"))] Opcode::$pair => {
+                            self.$first(instr)?;
+                            let instr = self.next()?;
+                            self.$second(instr)?;
+                        })*
+                    }
                 }
             }
         }
@@ -211,7 +220,7 @@ macro_rules! dispatch {
 }
 opcode_table!(dispatch);
 
-impl<'a> Cpu<'a> {
+impl<'a> Cpu<'a, '_> {
     /// Where the next instruction is in the whole dictionary.
     #[inline(always)]
     fn place(&self) -> u32 {
@@ -296,7 +305,12 @@ impl<'a> Cpu<'a> {
 
     #[inline(always)]
     fn shift(&mut self, i: &Packed) -> Step {
-        let start = (self.start as u32).wrapping_add_signed((i.d.0 as i8).into()) as usize;
+        self.move_base(i.d.0 as i8)
+    }
+
+    #[inline(always)]
+    fn move_base(&mut self, by: i8) -> Step {
+        let start = (self.start as u32).wrapping_add_signed(by.into()) as usize;
         self.window = window_at(self.cells, start).ok_or(Exit::CellsFull)?;
         self.start = start;
         Ok(())
@@ -354,12 +368,11 @@ impl<'a> Cpu<'a> {
 }
 
 /// Memory.
-impl Cpu<'_> {
+impl Cpu<'_, '_> {
     #[inline(always)]
     fn bytes<const N: usize>(&mut self, address: i32) -> Result<&mut [u8; N], Exit> {
-        let reach = &mut self.rest.reach;
-        let at = (address as u32).wrapping_sub(reach.start) as usize;
-        let bytes = reach.bytes.get_mut(at..at.wrapping_add(N));
+        let at = (address as u32).wrapping_sub(self.memory_start) as usize;
+        let bytes = self.memory.get_mut(at..at.wrapping_add(N));
         bytes
             .and_then(|bytes| bytes.try_into().ok())
             .ok_or(Exit::FarAccess)
@@ -411,7 +424,7 @@ impl Cpu<'_> {
 }
 
 /// Branches, loops and calls.
-impl Cpu<'_> {
+impl Cpu<'_, '_> {
     #[inline(always)]
     fn jump(&mut self, i: &Packed) -> Step {
         let target = i.imm as u32 as usize;
@@ -518,13 +531,23 @@ impl Cpu<'_> {
     #[inline(always)]
     fn builtin(&mut self, i: &Packed) -> Step {
         self.shift(i)?;
-        let host_word = u16::from_le_bytes([i.a.0, i.b.0]).checked_sub(1);
-        Err(host_word.map_or(Exit::Builtin, |index| Exit::Host(index.into())))
+        let index = i.host_word().ok_or(Exit::Builtin)?;
+        let top = self.start + usize::from(CELL_WINDOW.base);
+        let stack = self.cells.get(Cells::BELOW..top).unwrap_or_default();
+        let dropped = self
+            .rest
+            .host
+            .run(index, stack, self.fuel + self.rest.held_back - 1);
+        self.move_base(dropped.ok_or(Exit::Host(index))?.wrapping_neg() as i8)?;
+        self.burn(1)
     }
 
     #[inline(always)]
     fn leaf(&mut self, i: &Packed) -> Step {
-        match self.rest.run_leaf(self.window, i) {
+        self.rest.reach.bytes = core::mem::take(&mut self.memory);
+        let fuel = self.rest.run_leaf(self.window, i);
+        self.memory = core::mem::take(&mut self.rest.reach.bytes);
+        match fuel {
             0 => Err(Exit::Builtin),
             fuel => self.burn(fuel.into()),
         }
@@ -542,7 +565,7 @@ impl Cpu<'_> {
 }
 
 /// The kept stack.
-impl Cpu<'_> {
+impl Cpu<'_, '_> {
     #[inline(always)]
     fn kept_item(&mut self, depth: i32) -> Result<&mut i32, Exit> {
         let at = self
@@ -584,7 +607,7 @@ impl Cpu<'_> {
 }
 
 /// Floats.
-impl Cpu<'_> {
+impl Cpu<'_, '_> {
     #[inline(always)]
     fn float(&mut self, slot: Slot) -> Result<&mut f64, Exit> {
         let at = self.rest.float_start.wrapping_add(slot.0.into());

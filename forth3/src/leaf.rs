@@ -16,6 +16,13 @@ pub type LeafFloats = [f64; 2];
 /// it, so it has C's convention, and must not panic.
 pub type LeafFn = extern "C" fn(&mut Reach<'_>, &LeafCells, &mut LeafFloats) -> u32;
 
+/// The common cases of the host's words, which need only the host and the data stack.
+pub(crate) trait HostLeaves {
+    /// Tries the plain word with this index. It may change the stack's cells, and gives how many to
+    /// drop, or else `None` with nothing changed.
+    fn run(&mut self, index: u32, stack: &[Cell<i32>], fuel_left: i64) -> Option<u8>;
+}
+
 /// How many items of one stack a leaf takes and leaves.
 #[derive(Clone, Copy)]
 pub(crate) struct Counts {

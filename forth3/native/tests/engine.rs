@@ -124,3 +124,24 @@ fn machine_code_refuses_a_revoked_token_whoever_compiled_it() {
         assert!(discard(&mut forth) > 0);
     }
 }
+
+#[test]
+fn a_program_that_allocates_as_it_runs_stays_compiled() {
+    for grow in ["20000 allocate throw drop", "20000 allot"] {
+        let mut forth = parent(SUM);
+        forth.set_memory_limit(64 << 20);
+        let compiled = |forth: &mut Forth<()>| {
+            let mut bytes = 0;
+            forth.machine_code_blocks(&mut |size| bytes += size);
+            forth.push(-i32::from(bytes > 0))
+        };
+        forth.add_builtin("compiled?", compiled).unwrap();
+        let program = format!(
+            "variable v  : work 5000 0 do 1 v +! loop ;
+             : rounds 0 swap 0 do {grow} 1 v +! compiled? - loop ;
+             : main 20 0 do work loop  200 rounds ;  main"
+        );
+        assert_eq!(result(&mut forth, &program), 200, "{grow}");
+        assert_eq!(result(&mut forth, "v @"), 100_200);
+    }
+}

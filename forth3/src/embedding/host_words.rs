@@ -57,6 +57,8 @@ impl<T> fmt::Debug for Builtin<T> {
 
 pub(super) enum HostWord<T> {
     Plain(HostFn<T>),
+    #[cfg(feature = "optimiser")]
+    WithLeaf(HostFn<T>, super::leaves::HostLeaf<T>),
     Typed(Arc<Box<Shapeless<T>>>),
     Async(Arc<Box<Starter<T>>>),
 }
@@ -105,6 +107,8 @@ impl<T> Clone for HostWord<T> {
     fn clone(&self) -> Self {
         match self {
             Self::Plain(run) => Self::Plain(*run),
+            #[cfg(feature = "optimiser")]
+            Self::WithLeaf(run, leaf) => Self::WithLeaf(*run, *leaf),
             Self::Typed(closure) => Self::Typed(Arc::clone(closure)),
             Self::Async(closure) => Self::Async(Arc::clone(closure)),
         }
@@ -356,6 +360,8 @@ impl<T> Forth<T> {
         self.phase = Phase::InWord;
         match self.host_word(index)? {
             HostWord::Plain(run) => Some(run(self)),
+            #[cfg(feature = "optimiser")]
+            HostWord::WithLeaf(run, _) => Some(run(self)),
             HostWord::Typed(closure) => Some(closure(self)),
             HostWord::Async(_) => None,
         }

@@ -14,6 +14,7 @@ mod host;
 mod host_words;
 mod inspect;
 mod job;
+mod leaves;
 mod local_words;
 mod revoke;
 mod setup;
@@ -450,7 +451,11 @@ impl<T> Forth<T> {
         self.set_fuel(given as i64 - owed.max(0));
         self.settle_gifts(Moment::Running);
         let stop = loop {
-            match self.machine.run() {
+            let lent = &mut cfg_select! {
+                feature = "optimiser" => leaves::Leaves::new(&mut self.host, &self.setup),
+                _ => (),
+            };
+            match self.machine.run(lent) {
                 Event::Stop(stop) => break stop,
                 Event::Host(index) => match self.run_host_word(index) {
                     #[cfg(feature = "optimiser")]
@@ -489,7 +494,7 @@ impl<T> Forth<T> {
         match result {
             // The word has no say. What ended the job is the next stop.
             _ if phase == Phase::Ended => {
-                if let Next::Stop(Stop::Threw(_)) = self.machine.next {
+                if let (Next::Stop, Stop::Threw(_)) = (self.machine.next, &self.machine.stop) {
                     self.machine.data.clear();
                     self.machine.floats.clear();
                 }

@@ -220,6 +220,14 @@ impl Packed {
         }
     }
 
+    /// For a [`Kind::Builtin`], its index among the host's plain words, if that is known.
+    #[inline(always)]
+    pub(crate) fn host_word(self) -> Option<u32> {
+        u16::from_le_bytes([self.a.0, self.b.0])
+            .checked_sub(1)
+            .map(u32::from)
+    }
+
     pub(crate) fn unpack(self) -> Instr {
         Instr {
             kind: self.opcode.kind(),

@@ -6,7 +6,7 @@
 use alloc::boxed::Box;
 use core::{fmt, ops::Range};
 
-use super::Machine;
+use super::{Machine, run::Lent};
 use crate::{
     dictionary::Role,
     instructions::Instr,
@@ -162,14 +162,14 @@ pub struct Seal {
 pub struct Progress(u32);
 
 /// A VM, as its engine sees it.
-pub struct Vm<'a>(pub(crate) &'a mut Machine);
+pub struct Vm<'a>(pub(crate) &'a mut Machine, pub(crate) Lent<'a>);
 
 /// Running.
 impl Vm<'_> {
     /// The same VM, for a shorter time.
     #[inline]
     pub fn reborrow(&mut self) -> Vm<'_> {
-        Vm(self.0)
+        Vm(self.0, self.1)
     }
 
     /// The next instruction.
@@ -190,10 +190,7 @@ impl Vm<'_> {
     pub fn interpret(&mut self, fuel: u32) -> Option<Pause> {
         let held_back = (self.0.fuel - i64::from(fuel)).max(0);
         while self.0.fuel > held_back {
-            self.0.fuel -= held_back;
-            let exit = self.0.interpret();
-            self.0.fuel += held_back;
-            match exit {
+            match self.0.interpret(held_back, self.1) {
                 Exit::Builtin if let Err(pause) = self.run_due_builtin() => return Some(pause),
                 Exit::Builtin => {}
                 Exit::OutOfFuel if self.0.fuel > 0 => break,
@@ -210,7 +207,7 @@ impl Vm<'_> {
     #[inline(always)]
     pub fn run_builtin(&mut self, known: Option<Routine>) -> Result<bool, Pause> {
         self.0
-            .run_builtin_in_passing(known.map(|it| it.0))
+            .run_builtin_in_passing(known.map(|it| it.0), self.1)
             .map_err(Pause)
     }
 

@@ -220,9 +220,11 @@ impl Machine {
         } else {
             self.pc
         };
-        let report = match &self.next {
+        let report = match core::mem::replace(&mut self.stop, Stop::Finished) {
             // A word that was waiting has failed for the same reason, and its place is gone by now.
-            Next::Stop(Stop::Threw(report)) if report.code() == error.code() => report.clone(),
+            Stop::Threw(report) if self.next == Next::Stop && report.code() == error.code() => {
+                report
+            }
             _ => self.report(error, at),
         };
         self.abort();
@@ -263,7 +265,7 @@ impl Machine {
         self.halt();
         self.data.clear();
         self.floats.clear();
-        self.last_error = None;
+        (self.last_error, self.stop) = (None, Stop::Finished);
         self.shrink();
     }
 }

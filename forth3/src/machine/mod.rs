@@ -109,6 +109,7 @@ pub(crate) struct Machine {
     pub(crate) pc: u32,
     pub(crate) fuel: i64,
     pub(crate) next: Next,
+    pub(crate) stop: Stop,
     retry: Retry,
     /// The last error, so that `throw` can raise it again whole.
     pub(crate) last_error: Option<Error>,
@@ -161,6 +162,7 @@ impl Machine {
             pc: HALT,
             fuel: 0,
             next: Next::Idle,
+            stop: Stop::Finished,
             retry: Retry::Impossible,
             last_error: None,
             sources: Vec::new(),

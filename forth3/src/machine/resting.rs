@@ -88,6 +88,7 @@ impl Machine {
             handlers: _,
             fuel: _,
             next: _,
+            stop: _,
             retry: _,
             sources: _,
             finished_files: _,

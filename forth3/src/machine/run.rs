@@ -8,6 +8,7 @@ use crate::{
 };
 
 /// What the machine does when it runs next.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Next {
     Idle,
     /// Slot code, from just after a Rust word or from the start of a call.
@@ -16,8 +17,15 @@ pub(crate) enum Next {
     Continue,
     /// The same Rust word again, which has left the rest of its job on the stack.
     Again,
-    Stop(Stop),
+    /// Give the host the machine's `stop`.
+    Stop,
 }
+
+/// What the host lends to running code.
+#[cfg(feature = "optimiser")]
+pub(crate) type Lent<'a> = &'a mut dyn crate::leaf::HostLeaves;
+#[cfg(not(feature = "optimiser"))]
+pub(crate) type Lent<'a> = &'a mut ();
 
 pub(crate) enum Event {
     Stop(Stop),
@@ -26,7 +34,7 @@ pub(crate) enum Event {
 }
 
 impl Machine {
-    pub(crate) fn run(&mut self) -> Event {
+    pub(crate) fn run(&mut self, host: Lent) -> Event {
         loop {
             // A callback's loop is not the one that has the files.
             if let Some(file) = self.finished_files.pop_if(|_| self.callbacks == 0) {
@@ -34,11 +42,11 @@ impl Machine {
             }
             let outcome = match self.next {
                 Next::Idle => return Event::Stop(Stop::Finished),
-                Next::Stop(_) => return Event::Stop(self.take_stop()),
+                Next::Stop => return Event::Stop(self.take_stop()),
                 _ if self.output_is_full() => return Event::Stop(Stop::OutputFull),
                 _ if self.fuel <= 0 => return Event::Stop(Stop::OutOfFuel),
                 Next::Again => self.run_builtin(),
-                Next::Code | Next::Continue => self.run_code(),
+                Next::Code | Next::Continue => self.run_code(host),
             };
             match outcome {
                 Ok(None) => {}
@@ -49,15 +57,12 @@ impl Machine {
     }
 
     fn take_stop(&mut self) -> Stop {
-        let after = if self.pc == HALT {
+        self.next = if self.pc == HALT {
             Next::Idle
         } else {
             Next::Code
         };
-        match core::mem::replace(&mut self.next, after) {
-            Next::Stop(stop) => stop,
-            _ => Stop::Finished,
-        }
+        core::mem::replace(&mut self.stop, Stop::Finished)
     }
 
     /// The Rust word that the instruction just before `pc` runs, if it runs one.
@@ -87,7 +92,7 @@ impl Machine {
 
     /// Asks the host for something, once the running word has returned.
     pub(crate) fn suspend(&mut self, stop: Stop) {
-        self.next = Next::Stop(stop);
+        (self.next, self.stop) = (Next::Stop, stop);
     }
 
     /// Has the running word called again, after the host has had its chance to pause the task.

@@ -1,8 +1,11 @@
 //! Runs slot code, on the interpreter or an engine, and does what they leave undone.
 
+use core::cell::Cell;
+
 use super::{
     Machine, Next, Routine,
     engine::{Pause, Vm},
+    run::Lent,
 };
 use crate::{
     ThrowCode,
@@ -17,7 +20,7 @@ use crate::{
 
 impl Machine {
     #[inline(always)]
-    pub(super) fn run_code(&mut self) -> Result<Option<u32>> {
+    pub(super) fn run_code(&mut self, host: Lent) -> Result<Option<u32>> {
         if !self.data.has_margins()
             && let Err(code) = self.data.grow(&mut self.quota)
         {
@@ -27,8 +30,8 @@ impl Machine {
         }
         self.next = Next::Continue;
         let exit = match self.engine {
-            Some(_) => self.run_on_engine(),
-            None => self.interpret(),
+            Some(_) => self.run_on_engine(host),
+            None => self.interpret(0, host),
         };
         if let Exit::Host(index) = exit {
             self.fuel -= 1;
@@ -39,11 +42,13 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_on_engine(&mut self) -> Exit {
+    fn run_on_engine(&mut self, host: Lent) -> Exit {
         let head_start = self.settings.head_start.into();
-        let Pause(exit) = Vm(self).interpret(head_start).unwrap_or_else(|| {
+        let Pause(exit) = Vm(self, host).interpret(head_start).unwrap_or_else(|| {
             let mut engine = self.engine.take();
-            let pause = engine.as_mut().map(|engine| engine.0.run(&mut Vm(self)));
+            let pause = engine
+                .as_mut()
+                .map(|engine| engine.0.run(&mut Vm(self, host)));
             self.engine = engine;
             pause.unwrap_or(Pause::OUT_OF_FUEL)
         });
@@ -106,8 +111,8 @@ impl Machine {
 
     // A browser optimises a function at a time, and a small one sooner and better.
     #[cfg_attr(target_family = "wasm", inline(never))]
-    pub(super) fn interpret(&mut self) -> Exit {
-        interpreter::run(self.task())
+    pub(super) fn interpret(&mut self, held_back: i64, host: Lent) -> Exit {
+        interpreter::run(self.task(), held_back, host)
     }
 
     /// Runs a leaf's routine on operands that are in the middle of a
@@ -137,15 +142,32 @@ impl Machine {
         })
     }
 
+    /// Runs the host's word that is due, if its common case will do.
+    fn run_host_leaf(&mut self, host: Lent) -> Option<()> {
+        let index = self
+            .dictionary
+            .packed(self.pc.wrapping_sub(1))?
+            .host_word()?;
+        let stack = Cell::from_mut(self.data.as_mut_slice()).as_slice_of_cells();
+        self.data.top -= usize::from(host.run(index, stack, self.fuel)?);
+        Some(())
+    }
+
     /// Runs a Rust word for an engine that means to carry on afterwards. Says whether it threw
     /// to a `catch`, or else why the engine cannot.
     #[inline(always)]
-    pub(super) fn run_builtin_in_passing(&mut self, known: Option<Routine>) -> Result<bool, Exit> {
+    pub(super) fn run_builtin_in_passing(
+        &mut self,
+        known: Option<Routine>,
+        host: Lent,
+    ) -> Result<bool, Exit> {
         self.next = Next::Code;
         self.fuel -= 1;
         let result = match known {
             Some(routine) => Some(self.run_routine(routine)),
-            None => self.run_due_routine(),
+            None => self
+                .run_due_routine()
+                .or_else(|| self.run_host_leaf(host).map(Ok)),
         };
         let Some(result) = result else {
             self.fuel += 1;

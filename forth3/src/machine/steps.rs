@@ -42,7 +42,7 @@ impl Machine {
     }
 
     /// Runs until a Rust word is due, or for a few steps.
-    pub(super) fn run_code(&mut self) -> Result<Option<u32>> {
+    pub(super) fn run_code(&mut self, _: super::run::Lent) -> Result<Option<u32>> {
         self.next = Next::Continue;
         let fuel = self.fuel;
         for _ in 0..STEPS_PER_FUEL {

@@ -19,6 +19,7 @@ mod interpreting;
 #[cfg(feature = "optimiser")]
 mod leaves;
 mod locals;
+mod math;
 mod memory;
 mod mnemos;
 mod printing;

@@ -29,6 +29,17 @@ fn recursion_is_one_frame() {
     assert!(report.backtrace()[0].times > 90, "{report}");
 }
 
+/// The optimiser puts short words inside themselves, which a backtrace must not show.
+#[test]
+fn a_backtrace_counts_every_call_of_a_recursion() {
+    for depth in 0..12 {
+        let source = format!(": down dup if 1- recurse 1+ else 1 swap / then ; {depth} down");
+        let report = Rig::new().fail(&source);
+        assert_eq!(report.backtrace().len(), 1, "{report}");
+        assert_eq!(report.backtrace()[0].times, depth + 1, "{report}");
+    }
+}
+
 #[test]
 fn a_slip_gets_a_suggestion() {
     for (source, meant) in [

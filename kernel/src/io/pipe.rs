@@ -31,6 +31,8 @@ pub struct Pipe {
     resting_capacity: Cell<usize>,
     closed: Cell<bool>,
     changed: WaitQueue,
+    /// How often that has been woken.
+    changes: Cell<u32>,
 }
 
 impl Pipe {
@@ -42,6 +44,7 @@ impl Pipe {
             resting_capacity: Cell::new(RESTING_CAPACITY),
             closed: Cell::new(false),
             changed: WaitQueue::new(),
+            changes: Cell::new(0),
         }
     }
 
@@ -157,6 +160,11 @@ impl Pipe {
     }
 
     pub(crate) fn notify(&self) {
+        self.changes.update(|count| count.wrapping_add(1));
         self.changed.wake_all();
+    }
+
+    pub(super) fn changes(&self) -> u32 {
+        self.changes.get()
     }
 }

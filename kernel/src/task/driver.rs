@@ -256,7 +256,7 @@ pub(crate) async fn drive_in_foreground(vm: &mut Vm) -> End {
     let outcome = {
         let mut work = pin!(drive(vm));
         let work = poll_fn(|cx| on_behalf_of(&kernel, &record, || work.as_mut().poll(cx)));
-        select(work, tty.interrupted()).await
+        select(work, tty.interrupted_seldom()).await
     };
     let end = match outcome {
         Either::First(Some(end)) => end,

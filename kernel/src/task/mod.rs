@@ -296,6 +296,12 @@ impl Task {
             .map_err(|_| wrong_kind(T::KIND, held.kind()))
     }
 
+    /// Likewise, with no error and no count to keep.
+    #[inline(always)]
+    fn peek<T: Object>(&self, handle: i32) -> Option<&T> {
+        <dyn Any>::downcast_ref(&**self.bag.get(handle).ok()?)
+    }
+
     /// Takes an object out of the bag. It closes if this was its last handle.
     pub fn release<T: Object>(&mut self, handle: i32) -> Result<Rc<T>, Error> {
         let object = self.object(handle)?;

@@ -194,6 +194,15 @@ impl Queue {
         Ok(true)
     }
 
+    /// Receives the first message, if there is one and it is a cell.
+    #[inline]
+    pub(crate) fn take_cell(&self) -> Option<i32> {
+        let &Item::Cell(cell) = self.messages.borrow().front()? else {
+            return None;
+        };
+        self.try_receive(|_| Ok(())).ok().map(|_| cell)
+    }
+
     fn waiters(&self, side: Side) -> &Waiters {
         match side {
             Side::Send => &self.senders,

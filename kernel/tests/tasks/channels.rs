@@ -213,3 +213,38 @@ fn bad_arguments_are_refused_before_any_wait() {
         assert_eq!(error(&shell, line), "invalid memory address", "{line}");
     }
 }
+
+/// A cell that needs no wait takes a short cut, which must leave every other case to the word.
+#[test]
+fn sending_and_receiving_in_a_definition_check_as_much_as_at_the_prompt() {
+    boot!(_machine, shell);
+    let program = "\
+2 chan::new constant c  1 chan::new constant shut  shut chan::close
+: send chan::send 0 drop ;  : recv chan::recv 0 drop ;
+: many 0 50000 0 do i c chan::send c chan::recv + loop ;";
+    ok(&shell, program);
+    assert_eq!(
+        ok(&shell, "1 c send 2 c send c recv . c recv . many ."),
+        "1 2 1249975000"
+    );
+    for (arguments, word) in [
+        ("c", "send"),
+        ("", "recv"),
+        ("1 0", "send"),
+        ("12345", "recv"),
+        ("1 shut", "send"),
+        ("shut", "recv"),
+        ("s\" text\" c chan::send_bytes c", "recv"),
+    ] {
+        let code = |word: &str| {
+            let line = format!(":noname {word} ; constant xt {arguments} xt catch . clearstack");
+            ok(&shell, &line)
+        };
+        let direct = ok(
+            &shell,
+            &format!("{arguments} ' chan::{word} catch . clearstack"),
+        );
+        assert_ne!(direct, "0", "{arguments} {word}");
+        assert_eq!(code(word), direct, "{arguments} {word}");
+    }
+}

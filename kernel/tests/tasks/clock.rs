@@ -122,3 +122,41 @@ fn no_time_at_all_still_takes_a_message_that_is_there() {
         "0 7 -4001"
     );
 }
+
+/// A child is packed away for a long sleep, unless it has something that the packed form lacks.
+#[test]
+fn a_child_wakes_with_all_that_it_had() {
+    boot!(_machine, shell);
+    let program = "\
+variable v  wordlist constant own
+: results go task::join throw 0 ?do . loop ;";
+    ok(&shell, program);
+    for (body, expected) in [
+        ("1 2 3 z", "3 2 1"),
+        ("4 >r 5 >r z r> r>", "4 5"),
+        ("6 7 {: a b :} z a b", "7 6"),
+        ("3 0 do 2 0 do z j 10 * i + loop loop", "21 20 11 10 1 0"),
+        (
+            "8 v ! 9 pad ! 4 allocate throw 10 over ! z @ pad @ v @",
+            "8 9 10",
+        ),
+        ("1 [: 2 z 5 throw ;] catch", "5 1"),
+        ("hex z base @ decimal", "16"),
+        (
+            "get-order own swap 1+ set-order z get-order over own = >r 0 do drop loop r>",
+            "-1",
+        ),
+        ("own set-current z get-current own =", "-1"),
+        ("12. <# # z # #> drop c@", "49"),
+        ("2.5e z 2e f* f>s", "5"),
+        ("s\" 1 z 2\" evaluate", "2 1"),
+        ("[: z 3 ;] 9000000 task::timeout", "0 3"),
+        ("90000 mem::set_quota z mem::quota", "90000"),
+        ("z [: begin 0 again ;] catch", "-3"),
+    ] {
+        for sleep in ["", "1 sleep::us", "60 sleep::s", "60000 ms"] {
+            let line = format!("marker undo  : z {sleep} ;  :noname {body} ; results undo");
+            assert_eq!(ok(&shell, &line), expected, "{line}");
+        }
+    }
+}

@@ -24,11 +24,11 @@ fn mem_used_is_the_allocators_count() {
 }
 
 #[test]
-fn a_sleeping_child_costs_at_most_2700_bytes() {
+fn a_sleeping_child_costs_at_most_1024_bytes() {
     boot!(_machine, shell);
-    ok(&shell, ": sleepers 0 do ['] nap go drop loop task::yield ;");
+    ok(&shell, ": sleepers 0 do ['] nap spawn loop task::yield ;");
     let each = number(&shell, "mem::used 5000 sleepers mem::used swap - 5000 /");
-    assert!((100..=2700).contains(&each), "{each}");
+    assert!((100..=1024).contains(&each), "{each}");
 }
 
 #[test]
@@ -209,6 +209,18 @@ fn squeeze(vm: &mut Vm) -> Result<(), Error> {
 fn restore(_: &mut Vm) -> Result<(), Error> {
     heap::restore();
     Ok(())
+}
+
+#[test]
+fn a_child_with_no_memory_to_wake_in_sleeps_on_and_loses_nothing() {
+    let machine = heap::machine(SMALL);
+    machine.kernel().add_words(&WORDS);
+    let shell = machine.shell();
+    let program = "\
+: child 7 50 sleep::ms time::ms ;
+: starved 0 ['] child task::fork 1 sleep::ms 0 squeeze 200 sleep::ms restore ;
+time::ms starved task::join throw drop rot - 200 > . .";
+    assert_eq!(ok(&shell, program), "-1 7");
 }
 
 /// With a little more room each time, each allocation in turn is the one that does not fit.

@@ -20,6 +20,8 @@ use crate::{
 const LIMIT: f64 = 1.1;
 /// A loop makes enough turns for `gforth-fast` to take this many milliseconds.
 const LONG_ENOUGH: f64 = 40.0;
+/// Enough for a loop to become machine code.
+const FEW_TURNS: u32 = 50_000;
 /// The systems, as the table has them.
 const SYSTEMS: [System; 3] = [System::GforthFast, System::Interpreter, System::Native];
 
@@ -31,6 +33,9 @@ pub(crate) struct Options {
     /// Keep the best of this many runs
     #[arg(short, long, default_value = "3")]
     runs: NonZeroU32,
+    /// Only check that the systems agree on each loop's result
+    #[arg(long)]
+    check: bool,
     /// The forth3 command [default: the release build]
     #[arg(long, value_name = "FILE")]
     forth3: Option<PathBuf>,
@@ -67,7 +72,11 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
         script: scratch.join("word.fs"),
         prelude: read(&own_file("support/prelude.fs"))?,
         setup: read(&own_file("words/setup.fs"))?,
-        runs: options.runs,
+        runs: if options.check {
+            NonZeroU32::MIN
+        } else {
+            options.runs
+        },
     };
     let is_chosen = |name: &str| {
         let mut words = name.split(' ').map(|word| {
@@ -83,17 +92,25 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
         columns: SYSTEMS.map(|system| system.name().to_owned()).into(),
         rows: Vec::new(),
     };
-    let idle = bench.best_times("", 0)?;
-    for line in read(&own_file("words/loops.txt"))?.lines() {
-        if let Some((name, body)) = line.split_once(" | ").filter(|(name, _)| is_chosen(name)) {
-            let figures = bench.measure(body, idle).context(name.to_owned())?;
-            table.rows.push(Row {
-                program: format!("`{name}`"),
-                figures: figures.map(Some).into(),
-            });
+    let text = read(&own_file("words/loops.txt"))?;
+    let loops = text.lines().filter_map(|line| line.split_once(" | "));
+    let loops = Vec::from_iter(loops.filter(|(name, _)| is_chosen(name)));
+    ensure!(!loops.is_empty(), "no loop has such a name");
+    if options.check {
+        for &(name, body) in &loops {
+            bench.best_times(body, FEW_TURNS).context(name.to_owned())?;
         }
+        println!("All {} loops give Gforth's results.", loops.len());
+        return Ok(());
     }
-    ensure!(!table.rows.is_empty(), "no loop has such a name");
+    let idle = bench.best_times("", 0)?;
+    for (name, body) in loops {
+        let figures = bench.measure(body, idle).context(name.to_owned())?;
+        table.rows.push(Row {
+            program: format!("`{name}`"),
+            figures: figures.map(Some).into(),
+        });
+    }
     println!(
         "CPU time for one turn of each loop, as a ratio to gforth-fast, best of {}.",
         bench.runs
@@ -113,7 +130,7 @@ pub(crate) fn run(options: Options, target: &Path, scratch: &Path) -> Result<()>
 impl Bench {
     /// Nanoseconds for one turn, given the milliseconds that each system takes to do nothing.
     fn measure(&self, body: &str, idle: [f64; 3]) -> Result<[f64; 3]> {
-        let mut turns = 50_000;
+        let mut turns = FEW_TURNS;
         loop {
             let time = self.time(System::GforthFast, body, turns)?.0 - idle[0];
             if time >= LONG_ENOUGH {

@@ -28,7 +28,7 @@ const LONGEST_PERIOD: u32 = 1 << 18;
 /// Leaving machine code and coming back takes about as long as burning this much.
 const DETOUR_COST: u32 = 8;
 /// How much the interpreter burns each time the VM resumes, before machine code takes over.
-const HEAD_START: u8 = 3;
+const HEAD_START: u8 = 6;
 
 /// How busy a word must be before it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,37 +1,14 @@
-//! Rounding and the elementary functions, which give the same bits on every platform unless the
-//! `host-math` feature is on.
+//! Rounding and the elementary functions.
 
 use crate::{
     ThrowCode,
     error::Result,
     machine::{Machine, forth, quick, rust},
+    words::math,
 };
 
 /// About what one of these functions costs, in calls.
 const FUEL: usize = 10;
-
-#[cfg(not(feature = "host-math"))]
-use libm as math;
-
-#[cfg(feature = "host-math")]
-mod math {
-    extern crate std;
-
-    macro_rules! functions {
-        ($($name:ident($($operand:ident),+) = $method:ident;)*) => {
-            $(pub(super) fn $name($($operand: f64),+) -> f64 {
-                f64::$method($($operand),+)
-            })*
-        };
-    }
-
-    functions! {
-        pow(x, y) = powf; exp(x) = exp; log(x) = ln; log10(x) = log10;
-        sin(x) = sin; cos(x) = cos; tan(x) = tan;
-        asin(x) = asin; acos(x) = acos; atan(x) = atan; atan2(y, x) = atan2;
-        sinh(x) = sinh; cosh(x) = cosh; tanh(x) = tanh;
-    }
-}
 
 macro_rules! unary {
     ($function:path) => {

@@ -1,5 +1,7 @@
 //! The nine functions: how each is spelt, what it computes, and the Forth that does the same.
 
+use crate::words::math;
+
 /// A function, named after its meaning with two arguments.
 #[allow(missing_docs)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Function {
             Self::Multiply => (i8::from(x > 0.0) - i8::from(x < 0.0)).into(),
             Self::Divide => 1.0 / x,
             Self::Root => libm::sqrt(x),
-            Self::Power => libm::exp(x),
+            Self::Power => math::exp(x),
             Self::Minimum => libm::floor(x),
             Self::Maximum => libm::ceil(x),
             Self::Modulus => x.abs(),
@@ -61,8 +63,8 @@ impl Function {
             Self::Subtract => w - x,
             Self::Multiply => w * x,
             Self::Divide => w / x,
-            Self::Root => libm::pow(x, 1.0 / w),
-            Self::Power => libm::pow(w, x),
+            Self::Root => math::pow(x, 1.0 / w),
+            Self::Power => math::pow(w, x),
             Self::Minimum => libm::fminimum(w, x),
             Self::Maximum => libm::fmaximum(w, x),
             Self::Modulus => modulus(w, x),

@@ -1,7 +1,7 @@
 //! How tasks read a console.
 
 use alloc::{boxed::Box, vec::Vec};
-use core::cell::Cell;
+use core::{cell::Cell, future::poll_fn, pin::pin, task::Poll};
 
 use super::{BREAK, Entry, Role, Shared, Tty, is_line_end};
 use crate::rt::Instant;
@@ -152,6 +152,20 @@ impl Tty {
         if let Some(undo) = shared.on_interrupt.take() {
             undo();
         }
+    }
+
+    /// As [`Self::interrupted`], for a job whose waker never changes. Most of its polls are for
+    /// something else, and then this takes no lock.
+    pub(crate) async fn interrupted_seldom(&self) {
+        let (mut interrupted, mut seen) = (pin!(self.interrupted()), None);
+        poll_fn(|cx| {
+            let changes = Some(self.shared.input.changes());
+            match core::mem::replace(&mut seen, changes) == changes {
+                true => Poll::Pending,
+                false => interrupted.as_mut().poll(cx),
+            }
+        })
+        .await
     }
 
     /// Sets what is done if [`Self::interrupted`] comes to pass.

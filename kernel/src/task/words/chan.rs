@@ -7,9 +7,11 @@ use forth3::{Error, ThrowCode};
 
 use super::{BYTES_PER_FUEL, pop_count, pop_object, push_flag, push_size};
 use crate::task::{
-    ChannelWord, Charge, Fault, State, Vm, Wait,
+    ChannelWord, Charge, Fault, State, Task, Vm, Wait,
     queue::{Item, Queue, Side, Turn},
-    suspend, with_allowance,
+    suspend,
+    wait::WORD_ALLOWANCE,
+    with_allowance,
 };
 
 /// The most channels in one wait. Each is looked at on every wake.
@@ -38,6 +40,28 @@ crate::words! {
         "chan::select" "( chan1..chann n -- chan )" "Wait for the first of these that has a message or is closed." => select,
         "chan::recv_any" "( chan1..chann n -- x chan )" "Receive a cell from whichever has one; throw if all are closed and empty." => recv_any,
     }
+}
+
+/// Lets a cell be sent or received inside the VM's own loop, when that needs no wait.
+pub(super) fn add_leaves(vm: &mut Vm) -> Result<(), Error> {
+    vm.add_leaf("chan::send", |task, stack, fuel| {
+        let [cell, handle] = stack.last_chunk()?;
+        let channel = ready_channel(task, handle.get(), Side::Send, fuel)?;
+        let is_sent =
+            !channel.is_closed() && channel.try_send(|| Ok(Item::Cell(cell.get()))).ok()?;
+        is_sent.then_some(2)
+    })?;
+    vm.add_leaf("chan::recv", |task, stack, fuel| {
+        let top = stack.last()?;
+        top.set(ready_channel(task, top.get(), Side::Receive, fuel)?.take_cell()?);
+        Some(0)
+    })
+}
+
+#[inline(always)]
+fn ready_channel(task: &Task, handle: i32, side: Side, fuel: u64) -> Option<&Queue> {
+    let channel = task.peek::<Queue>(handle)?;
+    (fuel >= WORD_ALLOWANCE && channel.is_ready(side, task)).then_some(channel)
 }
 
 /// Finishes a word now if the channel is ready for it, or else when it is.

@@ -46,7 +46,7 @@ impl Vocabulary {
                 vm.mark_homonym(name)?;
             }
         }
-        Ok(())
+        chan::add_leaves(vm)
     }
 }
 

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(not(target_env = "musl"))]
+mod mimalloc;
 #[cfg(target_env = "musl")]
 mod musl;
 
@@ -10,9 +12,8 @@ use std::{
     cell::Cell,
 };
 
-// A quarter of a fork's instructions would go to glibc's allocator.
 #[cfg(not(target_env = "musl"))]
-use mimalloc::MiMalloc as Inner;
+use self::mimalloc::Direct as Inner;
 #[cfg(target_env = "musl")]
 use musl::Locked as Inner;
 

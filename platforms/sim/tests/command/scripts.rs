@@ -153,6 +153,14 @@ fn busy_words_are_compiled_unless_the_interpreter_is_chosen() {
 }
 
 #[test]
+fn asking_for_the_heaps_use_neither_counts_nor_frees_machine_code() {
+    let code = "\
+: sum 0 20000 0 do i + loop ;
+: main  mem::used sum drop unused  mem::used rot - abs 500 < .  unused - abs 500 < . ;  main";
+    assert_eq!(headless(&["-e", code]).success(), "-1 -1 ");
+}
+
+#[test]
 fn memory_sets_the_size_of_the_machine() {
     assert!(headless(&["-e", "mem"]).success().contains(" of 512M used"));
     for size in ["32M", "32MiB", "32m", "33554432"] {

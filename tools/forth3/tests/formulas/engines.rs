@@ -46,7 +46,7 @@ pub(crate) fn run_module(bytes: &[u8]) -> (f64, Vec<String>) {
 
     let (mut linker, mut store) = (Linker::new(&engine), Store::new(&engine, ()));
     linker.func_wrap("math", "pow", javascript_pow).unwrap();
-    linker.func_wrap("math", "exp", libm::exp).unwrap();
+    linker.func_wrap("math", "exp", f64::exp).unwrap();
     let instance = linker.instantiate_and_start(&mut store, &module).unwrap();
     let main = instance.get_typed_func::<(), f64>(&store, "main").unwrap();
     (main.call(&mut store, ()).unwrap(), imports.collect())
@@ -56,5 +56,5 @@ fn javascript_pow(base: f64, exponent: f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() {
         return f64::NAN;
     }
-    libm::pow(base, exponent)
+    base.powf(exponent)
 }

@@ -8,7 +8,7 @@ use crate::compiler::{
     registers::{Set, in_memory},
 };
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     fn transfer(&mut self, bank: Bank, to: Place, from: Place) {
         match bank {
             Bank::Cells => self.cpu().copy(to, from.into()),

@@ -8,7 +8,7 @@ use crate::compiler::{
     registers::{Cache, Movement, Set, top_after, window},
 };
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     fn landing(&mut self, at: usize) -> Landing {
         let code = self.batch.cpu.code();
         *self.landings[at].get_or_insert_with(|| Landing {

@@ -5,7 +5,7 @@ use forth3::code::{Alu, Bank, CELL_WINDOW, Instr, Kind, Slot};
 use super::Lowering;
 use crate::compiler::{Cpu, Operand, Place, Reciprocal, registers::Cache};
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     pub(super) fn instr(&mut self, instr: Instr) {
         let Instr { kind, d, a, b, imm } = instr;
         match kind {

@@ -171,7 +171,7 @@ impl Series {
     }
 }
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     /// Emits the tests before a loop and its quick copy. Other ways in lead to the careful one.
     pub(super) fn quick_loop(&mut self, quick: Quick, flows_in: bool) -> Result {
         let (steps, head) = (quick.steps.clone(), quick.steps.start);

@@ -68,7 +68,7 @@ impl Trust {
     }
 }
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     /// The offsets from `base` to check for the present access, if later ones could use that too.
     /// Those after a branch do not widen it, as they may not be meant to be valid.
     fn shared_check(&self, base: Slot, mut range: Range<i32>) -> Option<Range<i32>> {

@@ -46,9 +46,9 @@ struct Landing {
     backward: Label,
 }
 
-struct Lowering<'a, C> {
+struct Lowering<'a, 'vm, C> {
     batch: &'a mut Batch<C>,
-    vm: &'a Vm<'a>,
+    vm: &'a Vm<'vm>,
     earlier: &'a dyn Earlier,
     shape: &'a Shape,
     plan: &'a Plan,
@@ -106,7 +106,7 @@ pub(super) fn word<C: Cpu>(
     Ok(())
 }
 
-impl<C: Cpu> Lowering<'_, C> {
+impl<C: Cpu> Lowering<'_, '_, C> {
     fn word(mut self, [checked, unchecked]: [Label; 2]) -> Result {
         self.make_room()?;
         let first = self.shape.steps[0];
