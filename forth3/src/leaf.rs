@@ -108,8 +108,8 @@ impl Leaf {
         let Some(done) = typed(reach, cells_in, floats_in) else {
             return 0;
         };
-        for at in 0..D {
-            cells[at].set(done.cells[at]);
+        for (cell, value) in cells.iter().zip(done.cells) {
+            cell.set(value);
         }
         floats[..G].copy_from_slice(&done.floats);
         1 + done.fuel as u32
