@@ -123,7 +123,7 @@ fn no_time_at_all_still_takes_a_message_that_is_there() {
     );
 }
 
-/// A child is packed away for a long sleep, unless it has something that the packed form lacks.
+/// A child is packed away while it sleeps, unless it has something that the packed form lacks.
 #[test]
 fn a_child_wakes_with_all_that_it_had() {
     boot!(_machine, shell);
