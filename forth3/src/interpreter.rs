@@ -9,13 +9,13 @@ use crate::{
     ThrowCode,
     dictionary::{Dictionary, Xt},
     instructions::{
-        Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Slot,
-        Width, crosses,
+        Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Kind,
+        Slot, Width, crosses,
         packed::{Opcode, Packed, opcode_table},
     },
     leaf::HostLeaves,
     memory::{
-        Reach, TEXT_START,
+        Reach, Span, TEXT_START,
         stack::{Calls, Cells, Floats, Kept, Layout, Stack},
     },
 };
@@ -97,6 +97,23 @@ impl Rest<'_, '_> {
         let floats = floats.and_then(<[f64]>::first_chunk_mut);
         (leaf.run)(&mut self.reach, cells, floats.unwrap_or(&mut [0.0; _]))
     }
+
+    /// Finishes a fetch from a literal or a transient buffer.
+    #[inline(never)]
+    fn fetch_far(&self, window: &[Cell<i32>; CELL_WINDOW.len], i: &Packed) -> Option<()> {
+        let (base, width) = match i.unpack().kind {
+            Kind::Fetch(width) => (window[usize::from(i.a.0)].get(), width),
+            Kind::FetchAt(width) => (0, width),
+            _ => return None,
+        };
+        let address = base.wrapping_add(i.imm) as u32;
+        let bytes = |len| self.reach.view(Span::new(address, len));
+        window[usize::from(i.d.0)].set(match width {
+            Width::Byte => (*bytes(1)?.first()?).into(),
+            Width::Cell => i32::from_le_bytes(*bytes(4)?.first_chunk()?),
+        });
+        Some(())
+    }
 }
 
 /// All that slot code works on.
@@ -112,7 +129,8 @@ pub(crate) struct Task<'a> {
     pub(crate) fuel: &'a mut i64,
 }
 
-/// Runs until something needs the machine, or only the fuel that is `held_back` is left. Inlined in its one caller, so no `Task` is ever built.
+/// Runs until something needs the machine, or only the fuel that is `held_back` is left.
+/// Inlined in its one caller, so no `Task` is ever built.
 #[inline(always)]
 pub(crate) fn run(task: Task<'_>, held_back: i64, host: &mut dyn HostLeaves) -> Exit {
     let Task {
@@ -165,9 +183,10 @@ pub(crate) fn run(task: Task<'_>, held_back: i64, host: &mut dyn HostLeaves) -> 
         if !cpu.find_layer() {
             break BROKEN_CODE;
         }
-        let Err(exit) = cpu.run_layer();
-        if !matches!(exit, Exit::OtherLayer) {
-            break exit;
+        match cpu.run_layer() {
+            Err(Exit::OtherLayer) => {}
+            Err(Exit::FarAccess) if cpu.fetch_far() => {}
+            Err(exit) => break exit,
         }
     };
     (*pc, *fuel) = (cpu.place(), cpu.fuel + cpu.rest.held_back);
@@ -376,6 +395,13 @@ impl Cpu<'_, '_> {
         bytes
             .and_then(|bytes| bytes.try_into().ok())
             .ok_or(Exit::FarAccess)
+    }
+
+    /// Says if the instruction that has just stopped the loop could be finished after all.
+    #[inline(always)]
+    fn fetch_far(&self) -> bool {
+        let last = self.code.get(self.pc.wrapping_sub(1));
+        last.is_some_and(|i| self.rest.fetch_far(self.window, i).is_some())
     }
 
     #[inline(always)]

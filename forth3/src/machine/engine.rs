@@ -12,7 +12,7 @@ use crate::{
     instructions::Instr,
     interpreter::{Exit, Task},
     memory::{
-        Span, Variable,
+        Variable,
         stack::{Layout, Stack},
     },
 };
@@ -257,15 +257,6 @@ impl Vm<'_> {
     pub fn memory(&self) -> Range<u32> {
         let memory = &self.0.memory;
         memory.start..memory.start + memory.bytes.len() as u32
-    }
-
-    /// The cell at an address in the task's own memory.
-    pub fn cell_at(&self, address: u32) -> Option<i32> {
-        let memory = &self.0.memory;
-        let bytes = memory
-            .bytes
-            .get(Span::new(address, 4).within(memory.start))?;
-        Some(i32::from_le_bytes(*bytes.first_chunk()?))
     }
 
     /// A value that changes as source is read.

@@ -116,7 +116,7 @@ pub(super) fn compare(reach: &mut Reach, cells: [i32; 4], []: [f64; 0]) -> Optio
 
 #[inline(always)]
 pub(super) fn allocate(reach: &mut Reach, [bytes]: [i32; 1], []: [f64; 0]) -> Option<Done<2>> {
-    let (_, _) = chunk(0, bytes)?;
+    chunk(0, bytes)?;
     Done::cells([reach.allocate(bytes as u32)? as i32, 0], allocation::FUEL)
 }
 

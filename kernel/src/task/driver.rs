@@ -38,8 +38,6 @@ pub(super) enum Due {
     Finished,
     /// What [`serve`] is for.
     Service(Stop),
-    /// A child has begun to sleep.
-    Rest,
 }
 
 /// Runs slices and the commonest waits. Every task has a future that calls this, so what is large
@@ -70,13 +68,8 @@ pub(super) fn advance(vm: &mut Vm, fuel: &mut Fuel, cx: &mut Context<'_>) -> Pol
         if !(is_simple && write_output(vm)) {
             return Poll::Ready(Due::Service(stop));
         }
-        let task = vm.host();
-        match (stop, &task.wait) {
-            (Stop::Finished, _) => return Poll::Ready(Due::Finished),
-            (_, Some(Wait::Timer(_))) if task.record.kind == Kind::Child => {
-                return Poll::Ready(Due::Rest);
-            }
-            _ => {}
+        if matches!(stop, Stop::Finished) {
+            return Poll::Ready(Due::Finished);
         }
     }
 }
@@ -111,7 +104,6 @@ async fn drive(vm: &mut Vm) -> End {
                     return end;
                 }
             }
-            Due::Rest => {}
         }
     }
 }

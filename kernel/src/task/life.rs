@@ -56,10 +56,15 @@ impl Stage {
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         loop {
             *self = match self {
-                Self::Running(vm, fuel) => {
-                    let due = ready!(advance(vm, fuel, cx));
-                    core::mem::replace(self, Self::Ended).after(due)
-                }
+                Self::Running(vm, fuel) => match advance(vm, fuel, cx) {
+                    Poll::Ready(due) => core::mem::replace(self, Self::Ended).after(due),
+                    Poll::Pending => {
+                        if matches!(vm.host().wait, Some(Wait::Timer(_))) {
+                            *self = core::mem::replace(self, Self::Ended).pack();
+                        }
+                        return Poll::Pending;
+                    }
+                },
                 Self::Asleep(vm) => {
                     ready!(vm.host_mut().poll_wait(cx));
                     core::mem::replace(self, Self::Ended).wake()
@@ -71,20 +76,26 @@ impl Stage {
     }
 
     fn after(self, due: Due) -> Self {
-        let Self::Running(mut vm, fuel) = self else {
+        let Self::Running(vm, fuel) = self else {
             return self;
         };
         match due {
             Due::Finished => finish(&vm),
             Due::Service(stop) => Self::Served(Box::pin(serve_child(vm, fuel, stop))),
-            // Nothing would be there to ring its alarm.
-            Due::Rest if earliest_deadline(&mut vm).is_some() => Self::Running(vm, fuel),
-            Due::Rest => {
-                let _claim = vm.host().kernel().claim_for(Claimant::Program);
-                vm.into_dormant()
-                    .map_or_else(|vm| Self::Running(vm, fuel), Self::Asleep)
-            }
         }
+    }
+
+    fn pack(self) -> Self {
+        let Self::Running(mut vm, fuel) = self else {
+            return self;
+        };
+        // Nothing would be there to ring its alarm.
+        if earliest_deadline(&mut vm).is_some() {
+            return Self::Running(vm, fuel);
+        }
+        let _claim = vm.host().kernel().claim_for(Claimant::Program);
+        vm.into_dormant()
+            .map_or_else(|vm| Self::Running(vm, fuel), Self::Asleep)
     }
 
     fn wake(self) -> Self {

@@ -189,3 +189,16 @@ fn a_long_listing_gives_way() {
     let line = "0 ' lister task::stdio bag::drop task::join throw drop .";
     assert_eq!(ok(&shell, line), "-4001");
 }
+
+/// A sleep that is over before it begins must not renew the slice.
+#[test]
+fn a_child_that_sleeps_for_no_time_for_ever_holds_up_nobody() {
+    boot!(_machine, shell);
+    for sleep in ["0 ms", "0 sleep::us", "0 sleep::s", "1 sleep::us 0 ms"] {
+        let line = format!(
+            ":noname 0 3000000 0 do {sleep} 1+ loop ; go  task::yield 1 sleep::ms
+             dup task::kill task::join 0<> ."
+        );
+        assert_eq!(ok(&shell, &line), "-1", "{sleep}");
+    }
+}
