@@ -7,7 +7,8 @@ site-tool := "cargo run --quiet --manifest-path " + manifest + " -p holdall-site
 web-parts: (need "web-target" "web-packages")
     @cargo build --profile web --target {{ wasm }} -p holdall-web
     @{{ site-tool }} bind {{ quote(target-dir / wasm / "web/holdall_web.wasm") }}
-    @cd {{ web-source }} && npm run --silent bundle
+    @# Functions with like names are alike, so they compress better side by side. The names then go.
+    @cd {{ web-source }} && npm run --silent order && npm run --silent bundle
 
 # Build the site, a folder of static files, and print its path
 [group('run')]

@@ -36,7 +36,6 @@ fn main() -> Result<()> {
             .web(true)?
             .typescript(true)
             .omit_default_module_path(true)
-            .remove_name_section(true)
             .remove_producers_section(true)
             .generate(in_project("platforms/web/generated")),
         Command::Site { folder } => page::write_site(&folder),
