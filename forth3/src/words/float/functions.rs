@@ -12,23 +12,19 @@ const FUEL: usize = 10;
 
 macro_rules! unary {
     ($function:path) => {
-        quick!(
+        quick! {
             rust(|machine| unary(machine, $function)),
-            leaf | _,
-            [],
-            [x] | crate::leaf::Done::floats([$function(x)], FUEL)
-        )
+            leaf |_, [], [x]| crate::leaf::Done::floats([$function(x)], FUEL)
+        }
     };
 }
 
 macro_rules! binary {
     ($function:path) => {
-        quick!(
+        quick! {
             rust(|machine| binary(machine, $function)),
-            leaf | _,
-            [],
-            [x, y] | crate::leaf::Done::floats([$function(x, y)], FUEL)
-        )
+            leaf |_, [], [x, y]| crate::leaf::Done::floats([$function(x, y)], FUEL)
+        }
     };
 }
 
