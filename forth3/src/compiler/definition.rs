@@ -63,12 +63,31 @@ pub(crate) struct Definition {
     pub(crate) source_depth: usize,
     /// Where its text starts in that source's current line.
     pub(crate) text_from: u32,
-    /// The serial number of the source, and the line, that its last operation came from.
     #[cfg(feature = "optimiser")]
-    pub(crate) last_place: Option<(u32, u32)>,
+    pub(crate) marks: Marks,
+}
+
+/// What has been said among a definition's operations of where they come from.
+#[cfg(feature = "optimiser")]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    pub(crate) count: usize,
+    /// The file's name in the dictionary's text, and the serial number and line of its source.
+    pub(crate) file: Option<u32>,
+    pub(crate) line: Option<(u32, u32)>,
+    pub(crate) token: Option<u32>,
 }
 
 impl Definition {
+    /// How many operations it has.
+    pub(crate) fn len(&self) -> usize {
+        let marks = cfg_select! {
+            feature = "optimiser" => self.marks.count,
+            _ => 0,
+        };
+        self.body.ops.len() - marks
+    }
+
     pub(crate) fn local(&self, name: &[u8]) -> Option<u16> {
         self.locals
             .iter()

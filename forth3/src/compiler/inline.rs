@@ -12,16 +12,11 @@ use crate::{
 /// A word is inlined if it became no more instructions than this...
 const MAX_INSTRS: usize = 24;
 /// ...from no more operations than this.
-const MAX_OPS: usize = 160;
+pub(super) const MAX_OPS: usize = 160;
 
 /// A word that calls itself is inlined in itself, for as long as it stays within `MAX_OPS`, but no
 /// more often than this.
 const MAX_UNROLLINGS: usize = 2;
-
-fn work(ops: &[Op]) -> usize {
-    let is_work = |op: &&Op| !matches!(op, Op::File(_) | Op::Line(_));
-    ops.iter().filter(is_work).count()
-}
 
 /// A word that misuses the return stack must keep its own frame, or it would reach its caller's.
 fn needs_frame(body: &Body) -> bool {
@@ -31,8 +26,7 @@ fn needs_frame(body: &Body) -> bool {
 /// The operations to keep for inlining word `id`, which translated to `instrs` instructions.
 pub(super) fn candidate(body: &Body, id: WordId, instrs: usize) -> Option<&[Op]> {
     let small = instrs <= MAX_INSTRS
-        && body.ops.len() <= u8::MAX.into()
-        && work(&body.ops) <= MAX_OPS
+        && body.ops.len() <= MAX_OPS
         && body.labels as usize <= MAX_OPS;
     (small && !needs_frame(body) && !body.ops.contains(&Op::Call(id))).then_some(&body.ops)
 }
@@ -52,7 +46,7 @@ pub(super) fn expand(
     for _ in 0..MAX_UNROLLINGS {
         let last = unrolled.as_ref().unwrap_or(&body);
         let calls = last.ops.iter().filter(|&&op| op == Op::Call(id)).count();
-        if calls == 0 || needs_frame(&body) || work(&last.ops) + calls * work(&body.ops) > MAX_OPS {
+        if calls == 0 || needs_frame(&body) || last.ops.len() + calls * body.ops.len() > MAX_OPS {
             break;
         }
         let itself = |callee| (callee == id).then_some(&body.ops[..]);

@@ -6,10 +6,14 @@ cfg_select! {
     feature = "optimiser" => {
         mod inline;
         mod optimise;
+        mod retrace;
         mod returns;
         mod translate;
 
+        pub(crate) use definition::Marks;
         pub(crate) use optimise::compile;
+        pub(crate) use retrace::{Listing, Retrace, Site};
+        pub(crate) use translate::{Picture, Value};
     }
     _ => {
         mod assemble;

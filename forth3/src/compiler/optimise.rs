@@ -1,17 +1,19 @@
 //! From a finished definition to slot code: resolve the return stack, inline, then translate.
 
-use super::{Options, inline, returns, translate};
+use super::{Options, inline, returns, translate::{Job, translate}};
 use crate::{
-    dictionary::{Body, Dictionary, WordId},
+    dictionary::{Body, Dictionary, Note, WordId, pack_notes},
     error::Result,
     quota::Quota,
 };
 
-/// Makes `body`, which ends in `Exit`, the code of word `id`. Returns the fuel that cost.
-pub(crate) fn compile(
+/// Makes `body`, which ends in `Exit`, the code of word `id`. Returns the fuel that cost. It gets
+/// notes in the side table if they have a `preface`.
+pub(crate) fn compile<'a>(
     id: WordId,
     body: Body,
     options: Options,
+    preface: Option<impl Iterator<Item = Note<'a>>>,
     dictionary: &mut Dictionary,
     quota: &mut Quota,
 ) -> Result<usize> {
@@ -24,15 +26,27 @@ pub(crate) fn compile(
         dictionary,
         &mut scratch,
     )?;
+    let notes = preface.map(|preface| pack_notes(preface, &body.ops, &mut scratch));
+    let notes = notes.transpose()?.unwrap_or_default();
+    body.ops.retain(|op| !op.is_mark());
+    // Calls of words that do nothing vanish, but would be traced wherever this one was inlined.
+    let may_inline = options.may_inline && body.ops.len() <= inline::MAX_OPS;
     if options.optimise {
         body = inline::expand(id, body, dictionary, &mut scratch)?;
     }
-    let translation = translate::translate(id, &body, options.optimise, dictionary, scratch)?;
+    let job = Job {
+        word: id,
+        body: &body,
+        optimise: options.optimise,
+        origin: dictionary.code_len(),
+    };
+    let translation = translate(job, dictionary, scratch, None)?;
     let inline_ops = inline::candidate(&body, id, translation.instrs.len());
     dictionary.set_code(
         id,
         &translation,
-        inline_ops.filter(|_| options.may_inline),
+        &notes,
+        inline_ops.filter(|_| may_inline),
         quota,
     )?;
     Ok(translation.work)

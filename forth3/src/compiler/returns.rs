@@ -31,7 +31,7 @@ fn depth_after(op: Op, depth: u32) -> Result<u32, ThrowCode> {
 }
 
 /// The return-stack depth before each operation that can be reached, unless it varies.
-pub(super) fn depths(body: &Body, quota: &mut Quota) -> Result<Option<Vec<Option<u32>>>> {
+pub(crate) fn depths(body: &Body, quota: &mut Quota) -> Result<Option<Vec<Option<u32>>>> {
     let (mut places, mut depths, mut pending) = (Vec::new(), Vec::new(), Vec::new());
     quota.pad(&mut places, body.labels as usize, 0)?;
     quota.pad(&mut depths, body.ops.len(), None)?;
@@ -88,8 +88,7 @@ pub(super) fn resolve(
     }
     for (&op, depth) in body.ops.iter().zip(depths) {
         // A line may start where nothing can reach, and go on to a label.
-        let is_place = matches!(op, Op::File(_) | Op::Line(_));
-        let Some(depth) = depth.or(is_place.then_some(0)) else {
+        let Some(depth) = depth.or(op.is_mark().then_some(0)) else {
             continue;
         };
         let below_top = |local: u16| depth as u16 + locals - 1 - local;

@@ -21,7 +21,7 @@ use built_in::BuiltIn;
 pub(crate) use built_in::Shortcut;
 pub(crate) use built_in::{Heading, Manner, Peculiarity, TokenUse};
 #[cfg(feature = "optimiser")]
-pub(crate) use code::{Check, Places, Run, Site, Translation};
+pub(crate) use code::{Entry, Note, Notes, PLAIN, Translation, pack_notes};
 use code::{Code, NO_CODE};
 pub(crate) use code::{HALT, Place};
 use forgetting::Origin;
@@ -199,6 +199,18 @@ impl Dictionary {
     /// Whether a program can come to know of a word.
     pub(crate) fn is_listed(&self, id: WordId) -> bool {
         !self.word(id).hidden && !self.is_revoked(id)
+    }
+
+    /// Whether a backtrace names a word. It names the including files, so it need not name the words
+    /// that include them.
+    pub(crate) fn is_worth_naming(&self, id: WordId) -> bool {
+        self.get(id).is_some_and(|word| {
+            let includes = matches!(
+                self.name(id),
+                b"include" | b"included" | b"require" | b"required"
+            );
+            word.list != WordList::INTERNAL && !(includes && matches!(word.role, Role::Builtin))
+        })
     }
 
     /// Where a word's code starts.
@@ -392,6 +404,12 @@ impl Dictionary {
         self.sources.insert(at, source);
         self.protect_from_later_words(id, quota);
         Ok(())
+    }
+
+    /// The bytes of [`Self::source`], which may be none.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn source_text(&self, id: WordId) -> &[u8] {
+        self.source(id).map_or(&[], |text| self.text_at(text))
     }
 
     /// The text that defined a colon word, if it was kept.

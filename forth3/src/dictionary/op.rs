@@ -77,6 +77,9 @@ pub(crate) enum Op {
     /// What follows is from this line.
     #[cfg(feature = "optimiser")]
     Line(u32),
+    /// What follows is from the word at this offset of the definition's text.
+    #[cfg(feature = "optimiser")]
+    Token(u32),
 
     /// Push the float at this offset of the dictionary's text.
     FloatLiteral(u32),
@@ -106,6 +109,12 @@ impl Op {
             self,
             ToR | RPick(_) | RDrop(_) | VaryingR | Loop(_) | PlusLoop(_)
         )
+    }
+
+    /// Whether it only says where others came from. These go once the side table has them.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn is_mark(self) -> bool {
+        matches!(self, Self::File(_) | Self::Line(_) | Self::Token(_))
     }
 
     #[cfg(feature = "optimiser")]

@@ -58,6 +58,8 @@ impl<T> Dormant<T> {
             phase: Phase::Paused,
             #[cfg(feature = "shell")]
             has_journal: false,
+            #[cfg(feature = "optimiser")]
+            top_at_word: 0,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: self.fuel_used.0.cast_signed(),
             fuel_ceiling: 0,

@@ -358,6 +358,10 @@ impl<T> Forth<T> {
     /// Runs a word, unless it is one that waits.
     pub(super) fn run_host_word(&mut self, index: u32) -> Option<Result<(), Error>> {
         self.phase = Phase::InWord;
+        #[cfg(feature = "optimiser")]
+        {
+            self.top_at_word = self.machine.data.top as u32;
+        }
         match self.host_word(index)? {
             HostWord::Plain(run) => Some(run(self)),
             #[cfg(feature = "optimiser")]

@@ -78,6 +78,9 @@ pub struct Forth<T> {
     /// Whether a shell has loaded its journal into it.
     #[cfg(feature = "shell")]
     pub(crate) has_journal: bool,
+    /// The top of the data stack when the host last got one of its words to run, for a report.
+    #[cfg(feature = "optimiser")]
+    top_at_word: u32,
     /// What was left when a word asked for the host. What that word burns afterwards is owed.
     fuel_at_stop: i64,
     /// Less the machine's fuel, this is what the job has used.
@@ -130,6 +133,8 @@ impl<T> Forth<T> {
             phase: Phase::Free,
             #[cfg(feature = "shell")]
             has_journal: false,
+            #[cfg(feature = "optimiser")]
+            top_at_word: 0,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -166,6 +171,8 @@ impl<T> Forth<T> {
             phase: Phase::Free,
             #[cfg(feature = "shell")]
             has_journal: false,
+            #[cfg(feature = "optimiser")]
+            top_at_word: 0,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -480,6 +487,12 @@ impl<T> Forth<T> {
             Stop::OutOfFuel | Stop::OutputFull => Phase::Paused,
             Stop::Async(_) | Stop::Terminal(_) | Stop::File(_) | Stop::Closure(_) => Phase::InWord,
         };
+        #[cfg(feature = "optimiser")]
+        match self.phase {
+            Phase::InWord => self.top_at_word = self.machine.data.top as u32,
+            Phase::Free => self.top_at_word = 0,
+            _ => {}
+        }
         self.fuel_at_stop = match self.phase {
             Phase::InWord => self.machine.fuel,
             _ => NOT_IN_WORD,
@@ -491,6 +504,11 @@ impl<T> Forth<T> {
     pub fn resume(&mut self, result: Result<(), Error>) {
         let phase = core::mem::replace(&mut self.phase, Phase::Free);
         self.settle_gifts(Moment::Running);
+        #[cfg(feature = "optimiser")]
+        if result.is_err() && self.machine.is_settled() {
+            let top = core::mem::take(&mut self.top_at_word);
+            self.machine.data.unpop(top as usize);
+        }
         match result {
             // The word has no say. What ended the job is the next stop.
             _ if phase == Phase::Ended => {

@@ -71,3 +71,26 @@ impl fmt::Display for Decimal {
         f.write_char((b'0' + (self.0 % 10) as u8).into())
     }
 }
+
+pub(crate) fn name_of_special(float: f64) -> Option<&'static str> {
+    match float {
+        f64::INFINITY => Some("inf"),
+        f64::NEG_INFINITY => Some("-inf"),
+        _ => float.is_nan().then_some("nan"),
+    }
+}
+
+/// The shortest literal that gives a float back.
+pub(crate) struct Shortest(pub(crate) f64);
+
+impl fmt::Display for Shortest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match name_of_special(self.0) {
+            Some(name) => f.write_str(name),
+            None if self.0 == 0.0 || (1e-4..1e15).contains(&self.0.abs()) => {
+                write!(f, "{}e", self.0)
+            }
+            None => write!(f, "{:e}", self.0),
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Faults: a `THROW` code, a message when there is more to say, and the report of an uncaught one.
 
+mod layout;
 mod message;
 mod report;
 
@@ -9,9 +10,11 @@ use core::fmt;
 use crate::pointer::{Arc, try_arc};
 
 pub(crate) use crate::pointer::OutOfMemory;
-pub(crate) use message::{Decimal, EXCERPT_LIMIT, Plain, Printable, printable, try_string};
+pub(crate) use message::{Decimal, EXCERPT_LIMIT, Plain, Printable, Shortest, name_of_special, printable, try_string};
 use report::Traced;
 pub use report::{Frame, Location, Report};
+#[cfg(feature = "optimiser")]
+pub(crate) use report::Scene;
 pub(crate) use report::{Position, Trace, column_after};
 
 /// The number that `throw` raises and `catch` returns.
@@ -115,6 +118,9 @@ enum Repr {
     Code(isize),
     Fatal(isize),
     Thrown(isize),
+    /// An address that cannot be used, and one that cannot be written.
+    Outside(isize),
+    ReadOnly(isize),
     Detailed(Arc<Details>),
 }
 
@@ -213,16 +219,19 @@ impl Error {
 
     fn cause(&self) -> Option<&Arc<Cause>> {
         match &self.0 {
-            Repr::Code(_) | Repr::Fatal(_) | Repr::Thrown(_) => None,
             Repr::Detailed(details) => details.cause.as_ref(),
+            _ => None,
         }
     }
 
     fn remembering(&self, traced: Traced) -> Option<Self> {
+        // Details have no place for an address, other than a message.
+        let message = self.address().and_then(|_| try_string(self).ok());
+        let message = message.and_then(|text| try_arc(Cause::Message(text.into())).ok());
         let details = Details {
             code: self.code(),
             kind: self.kind(),
-            cause: self.cause().cloned(),
+            cause: message.or(self.cause().cloned()),
             traced: Some(traced),
         };
         Some(Self(Repr::Detailed(try_arc(details).ok()?)))
@@ -296,7 +305,7 @@ impl Error {
 
     fn kind(&self) -> Kind {
         match &self.0 {
-            Repr::Code(_) => Kind::Fault,
+            Repr::Code(_) | Repr::Outside(_) | Repr::ReadOnly(_) => Kind::Fault,
             Repr::Fatal(_) => Kind::Fatal,
             Repr::Thrown(_) => Kind::Thrown,
             Repr::Detailed(details) => details.kind,
@@ -307,7 +316,21 @@ impl Error {
     pub fn code(&self) -> ThrowCode {
         match &self.0 {
             Repr::Code(code) | Repr::Fatal(code) | Repr::Thrown(code) => ThrowCode(*code as i32),
+            Repr::Outside(_) => ThrowCode::INVALID_ADDRESS,
+            Repr::ReadOnly(_) => ThrowCode::READ_ONLY,
             Repr::Detailed(details) => details.code,
+        }
+    }
+
+    pub(crate) fn read_only(address: u32) -> Self {
+        Self(Repr::ReadOnly(address as i32 as isize))
+    }
+
+    /// The address at fault, as `.` would print it.
+    fn address(&self) -> Option<i32> {
+        match self.0 {
+            Repr::Outside(address) | Repr::ReadOnly(address) => Some(address as i32),
+            _ => None,
         }
     }
 
@@ -323,16 +346,31 @@ impl From<ThrowCode> for Error {
     }
 }
 
+/// The first address of an access that is in no part of the task's memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Outside(pub(crate) u32);
+
+impl From<Outside> for Error {
+    fn from(Outside(address): Outside) -> Self {
+        Self(Repr::Outside(address as i32 as isize))
+    }
+}
+
 impl From<OutOfMemory> for Error {
     fn from(_: OutOfMemory) -> Self {
         ThrowCode::OUT_OF_MEMORY.into()
     }
 }
 
+fn append_number(f: &mut fmt::Formatter<'_>, number: i32) -> fmt::Result {
+    f.write_str(if number < 0 { " -" } else { " " })?;
+    fmt::Display::fmt(&Decimal(number.unsigned_abs()), f)
+}
+
 impl ThrowCode {
     fn as_uncaught(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = Plain(if self.0 < 0 { "-" } else { "" });
-        write!(f, "uncaught throw {sign}{}", Decimal(self.0.unsigned_abs()))
+        f.write_str("uncaught throw")?;
+        append_number(f, self.0)
     }
 }
 
@@ -359,7 +397,10 @@ impl fmt::Display for Error {
             {
                 self.code().as_uncaught(f)
             }
-            None => self.code().fmt(f),
+            None => {
+                self.code().fmt(f)?;
+                self.address().map_or(Ok(()), |at| append_number(f, at))
+            }
             Some(Cause::Message(text)) => f.write_str(text),
             Some(Cause::Host(error)) => error.fmt(f),
         }

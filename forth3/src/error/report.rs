@@ -33,10 +33,10 @@ pub struct Location {
     /// The line, counting from one.
     pub line: u32,
     /// The character in the line at which the word starts, counting from one. It is zero for a
-    /// place in a definition, of which only the line is kept.
+    /// place in a definition whose text was not [kept](crate::Config::keep_source).
     pub column: u32,
     /// The line before the word, the word, and the line after it.
-    excerpt: [String; 3],
+    pub(super) excerpt: [String; 3],
 }
 
 impl Location {
@@ -58,6 +58,7 @@ impl Location {
         })
     }
 
+    #[cfg(feature = "optimiser")]
     pub(crate) fn of_line(file: String, line: u32) -> Self {
         Self {
             file: Some(file),
@@ -67,7 +68,7 @@ impl Location {
         }
     }
 
-    /// The word that was being interpreted.
+    /// The word at that place.
     pub fn word(&self) -> &str {
         &self.excerpt[1]
     }
@@ -108,6 +109,20 @@ pub(crate) struct Trace {
     pub(crate) locations: Vec<Location>,
     pub(crate) backtrace: Vec<Frame>,
     pub(crate) suggestion: Option<String>,
+    #[cfg(feature = "optimiser")]
+    pub(crate) scene: Scene,
+}
+
+/// What the side table tells of a fault.
+#[cfg(feature = "optimiser")]
+#[derive(Debug, Default)]
+pub(crate) struct Scene {
+    /// The failing word in its definition, even if that was typed.
+    pub(crate) excerpt: Option<Location>,
+    /// How many frames of the backtrace began after the innermost source that has lines.
+    pub(crate) inner_frames: usize,
+    /// A line for each stack.
+    pub(crate) stacks: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,10 +151,14 @@ impl Error {
 /// let mut forth = forth3::Forth::new((), Default::default())?;
 /// let report = forth.eval(": half 0 / ;\n7 half").unwrap_err();
 /// assert_eq!(report.code(), forth3::ThrowCode::DIVISION_BY_ZERO);
+/// # #[cfg(feature = "optimiser")]
 /// assert_eq!(report.to_string(), "\
-/// eval:2:3: division by zero
-///   7 half
-///     ^^^^");
+/// eval:1:10: division by zero
+///   : half 0 / ;
+///            ^
+///   stack: <2> 7 0
+///   in half at eval:1
+///   from eval:2");
 /// # Ok::<(), forth3::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -150,7 +169,7 @@ impl Report {
         Ok(Self(Repr::Traced(try_arc((error.clone(), trace))?)))
     }
 
-    fn trace(&self) -> Option<&Trace> {
+    pub(super) fn trace(&self) -> Option<&Trace> {
         match &self.0 {
             Repr::Bare(_) => None,
             Repr::Traced(both) => Some(&both.1),
@@ -158,7 +177,7 @@ impl Report {
         }
     }
 
-    fn locations(&self) -> &[Location] {
+    pub(super) fn locations(&self) -> &[Location] {
         self.trace().map_or(&[], |trace| &trace.locations)
     }
 
@@ -185,16 +204,16 @@ impl Report {
     ///
     /// let report = forth.call::<i32>("share", (100, 1)).unwrap_err();
     /// # #[cfg(feature = "optimiser")]
-    /// assert_eq!(report.to_string(), "rules.fs:3: division by zero\n  in share");
+    /// assert_eq!(report.location().map(|at| (at.line, at.word())), Some((3, "/")));
     /// # Ok::<(), forth3::Error>(())
     /// ```
     pub fn location(&self) -> Option<&Location> {
-        let in_definition = || {
-            self.backtrace()
-                .iter()
-                .find_map(|frame| frame.location.as_ref())
-        };
-        self.locations().first().or_else(in_definition)
+        self.locations().first().or(self.place_in_definition())
+    }
+
+    pub(super) fn place_in_definition(&self) -> Option<&Location> {
+        let mut frames = self.backtrace().iter();
+        frames.find_map(|frame| frame.location.as_ref().filter(|_| cfg!(feature = "optimiser")))
     }
 
     /// The same report, whose error remembers it. If a host word fails with the error of its
@@ -218,65 +237,6 @@ impl Report {
     pub fn suggestion(&self) -> Option<&str> {
         self.trace()?.suggestion.as_deref()
     }
-
-    /// The same report in one to three short lines, for a small screen.
-    pub fn compact(&self) -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            self.headline(f)?;
-            self.hints(f, "", self.backtrace(), 4)
-        })
-    }
-
-    fn headline(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Location {
-            file: Some(file),
-            line,
-            column,
-            ..
-        }) = self.location()
-        {
-            write!(f, "{file}:{line}:")?;
-            if *column > 0 {
-                write!(f, "{column}:")?;
-            }
-            f.write_str(" ")?;
-        }
-        write!(f, "{}", self.error())
-    }
-
-    fn hints(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        indent: &str,
-        frames: &[Frame],
-        most_frames: usize,
-    ) -> fmt::Result {
-        if let Some(name) = self.suggestion() {
-            write!(f, "\n{indent}did you mean {name} ?")?;
-        }
-        let is_in_call = self.locations().is_empty();
-        for (depth, frame) in frames.iter().enumerate() {
-            match depth {
-                0 => write!(f, "\n{indent}in {frame}")?,
-                _ if depth < most_frames => write!(f, " <- {frame}")?,
-                _ => return f.write_str(" <- ..."),
-            }
-            if let Some(
-                at @ Location {
-                    file: Some(file),
-                    line,
-                    ..
-                },
-            ) = &frame.location
-                && cfg!(feature = "optimiser")
-                && is_in_call
-                && Some(at) != self.location()
-            {
-                write!(f, " at {file}:{line}")?;
-            }
-        }
-        Ok(())
-    }
 }
 
 impl From<Error> for Report {
@@ -288,41 +248,6 @@ impl From<Error> for Report {
 impl From<Report> for Error {
     fn from(report: Report) -> Self {
         report.error().clone()
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.headline(f)?;
-        if let Some(Location {
-            excerpt: [before, word, after],
-            ..
-        }) = self.location()
-            && !word.is_empty()
-        {
-            let (indent, width) = (before.chars().count(), word.chars().count());
-            write!(
-                f,
-                "\n  {before}{word}{}\n  {:indent$}{:^<width$}",
-                after.trim_end(),
-                "",
-                ""
-            )?;
-        }
-        let frames = match (self.backtrace(), self.location()) {
-            // The mark has said it all.
-            ([Frame { word, times: 1, .. }], Some(at)) if word.eq_ignore_ascii_case(at.word()) => {
-                &[]
-            }
-            (frames, _) => frames,
-        };
-        self.hints(f, "  ", frames, usize::MAX)?;
-        let mut including = self
-            .locations()
-            .iter()
-            .skip(1)
-            .filter_map(|at| Some((at.file.as_ref()?, at.line)));
-        including.try_for_each(|(file, line)| write!(f, "\n  included from {file}:{line}"))
     }
 }
 

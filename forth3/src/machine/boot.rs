@@ -36,7 +36,7 @@ impl Machine {
     ) -> Result<Self> {
         let compile = || Self::compile_built_in_words(sets, topics, settings);
         let lexicon = cfg_select! {
-            any(unix, windows) => super::stock::built_in_words(sets, settings.optimise, compile)?,
+            any(unix, windows) => super::stock::built_in_words(sets, settings, compile)?,
             _ => compile()?,
         };
         quota.charge(lexicon.footprint())?;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Implementation, Machine};
 use crate::{
     Error, ThrowCode, Xt,
-    compiler::{self, Definition, OPERATION_LIMIT, Options},
+    compiler::{self, Definition, Local, OPERATION_LIMIT, Options},
     dictionary::{
         Body, Dictionary, Label, Op, Peculiarity, Role, Shape, TokenUse, Word, WordId, WordList,
     },
@@ -93,12 +93,16 @@ impl Machine {
     /// Gives a word straight-line code.
     pub(crate) fn set_ops(&mut self, word: WordId, ops: &[Op]) -> Result {
         let (mut body, mut scratch) = (Body::default(), self.quota);
+        #[cfg(feature = "optimiser")]
+        for mark in self.mark_line(&mut Default::default())?.into_iter().flatten() {
+            scratch.push(&mut body.ops, mark)?;
+        }
         scratch.extend(&mut body.ops, ops)?;
         scratch.push(&mut body.ops, Op::Exit)?;
-        self.set_body(word, body, 0)
+        self.set_body(word, body, &[])
     }
 
-    fn set_body(&mut self, word: WordId, body: Body, locals: u16) -> Result {
+    fn set_body(&mut self, word: WordId, body: Body, locals: &[Local]) -> Result {
         let dictionary = &self.dictionary;
         let may_inline = match (dictionary.declaration(word), dictionary.word(word).role) {
             (Some(declaration), _) => {
@@ -108,13 +112,22 @@ impl Machine {
             _ => true,
         };
         let options = Options {
-            locals,
+            locals: locals.len() as u16,
             optimise: self.settings.optimise,
             may_inline,
         };
         let least = FUEL_PER_WORD + body.ops.len() * FUEL_PER_OPERATION;
+        // A Rust word has no operations to look at.
+        #[cfg(feature = "optimiser")]
+        let preface = (may_inline && self.settings.diagnostics.is_some())
+            .then(|| self.preface(word, locals));
         let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
-        let work = compiler::compile(word, body, options, dictionary, &mut self.quota);
+        let work = cfg_select! {
+            feature = "optimiser" => {
+                compiler::compile(word, body, options, preface, dictionary, &mut self.quota)
+            }
+            _ => compiler::compile(word, body, options, dictionary, &mut self.quota),
+        };
         self.burn(least + work.as_ref().unwrap_or(&(4 * least)));
         work.map(drop)
     }
@@ -148,10 +161,12 @@ impl Machine {
             source_depth: self.sources.len(),
             text_from: self.sources.last().map_or(0, |source| source.word_start),
             #[cfg(feature = "optimiser")]
-            last_place: None,
+            marks: Default::default(),
         };
         self.definitions.push(definition);
         self.set_compiling(true);
+        #[cfg(feature = "optimiser")]
+        self.mark(false)?;
         Ok(())
     }
 
@@ -172,42 +187,15 @@ impl Machine {
     /// Appends operations to the open definition.
     pub(crate) fn compile(&mut self, ops: &[Op]) -> Result {
         #[cfg(feature = "optimiser")]
-        self.compile_place()?;
-        let (Definition { body, .. }, quota) = self.growing_definition()?;
-        if body.ops.len() >= OPERATION_LIMIT {
+        self.mark(true)?;
+        let (definition, quota) = self.growing_definition()?;
+        if definition.len() >= OPERATION_LIMIT {
             return Err(Error::new(
                 ThrowCode::OUT_OF_MEMORY,
                 "the definition is too long",
             ));
         }
-        Ok(quota.extend(&mut body.ops, ops)?)
-    }
-
-    /// Says which file and line the next operations come from, if that has changed.
-    #[cfg(feature = "optimiser")]
-    fn compile_place(&mut self) -> Result {
-        let source = self.sources.iter().rfind(|source| source.has_lines());
-        let (Some(source), Some(definition)) = (source, self.definitions.last_mut()) else {
-            return Ok(());
-        };
-        let place = (source.serial, source.line_number);
-        let Some(name) = source
-            .name()
-            .filter(|_| definition.last_place != Some(place))
-        else {
-            return Ok(());
-        };
-        let (quota, ops) = (&mut self.quota, &mut definition.body.ops);
-        if definition
-            .last_place
-            .is_none_or(|(serial, _)| serial != source.serial)
-        {
-            let file = self.dictionary.edit(quota)?.store_file_name(name, quota)?;
-            quota.push(ops, Op::File(file))?;
-        }
-        quota.push(ops, Op::Line(source.line_number))?;
-        definition.last_place = Some(place);
-        Ok(())
+        Ok(quota.extend(&mut definition.body.ops, ops)?)
     }
 
     /// Compiles a word that takes a token, if that has just been compiled as a literal. It is
@@ -358,12 +346,11 @@ impl Machine {
         let (word, body, locals) = (
             definition.word,
             core::mem::take(&mut definition.body),
-            definition.locals.len(),
+            core::mem::take(&mut definition.locals),
         );
-        definition.locals.clear();
         #[cfg(feature = "optimiser")]
-        definition.last_place.take();
-        self.set_body(word, body, locals as u16)
+        core::mem::take(&mut definition.marks);
+        self.set_body(word, body, &locals)
     }
 
     /// Finishes the open definition, and returns its word, which is still hidden.

@@ -7,7 +7,7 @@ use crate::{Error, Report, dictionary::WordId, error::Result};
 
 pub(crate) struct Diagnostics {
     /// Describes an error that the instruction at some place raised.
-    pub(super) report: fn(&Machine, Error, u32) -> Report,
+    pub(super) report: fn(&mut Machine, Error, u32) -> Report,
     /// Adds the current line, or what has been parsed of it, to the open definitions' texts.
     pub(super) note_source: fn(&mut Machine, bool) -> Result,
     /// Keeps the innermost one's text as that of a word.

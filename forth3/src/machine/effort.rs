@@ -53,7 +53,14 @@ impl Machine {
     #[inline(always)]
     pub(super) fn run_routine(&mut self, routine: Routine) -> Result {
         let tops = (self.data.top, self.floats.top);
-        if self.attempt(routine)? {
+        let outcome = self.attempt(routine);
+        // A report shows the stacks as the word found them.
+        #[cfg(feature = "optimiser")]
+        if outcome.is_err() {
+            self.data.unpop(tops.0);
+            self.floats.unpop(tops.1);
+        }
+        if outcome? {
             (self.data.top, self.floats.top) = tops;
             self.next = Next::Again;
         }

@@ -26,14 +26,18 @@ mod trace;
 cfg_select! {
     feature = "optimiser" => {
         pub mod engine;
+        mod marks;
+        pub(crate) mod sight;
         mod slots;
 
         pub use engine::Engine;
+        pub(crate) use sight::Tracer;
     }
     _ => {
         mod steps;
 
         pub use steps::Engine;
+        pub(crate) use steps::Tracer;
     }
 }
 

@@ -224,3 +224,22 @@ fn top_items<L: Layout>(stack: &mut Stack<L>, depth: usize) -> Result<&mut [L::I
 fn roll<T>(items: &mut [T]) {
     (1..items.len()).for_each(|at| items.swap(at - 1, at));
 }
+
+/// With no side table, all that is known of a step is its word.
+pub(crate) struct Tracer<'a>(&'a crate::dictionary::Dictionary);
+
+impl Tracer<'_> {
+    pub(crate) fn places(
+        &self,
+        pc: u32,
+        _: Option<i32>,
+    ) -> impl Iterator<Item = crate::dictionary::Place> + Clone {
+        self.0.place_at(pc).into_iter()
+    }
+}
+
+impl Machine {
+    pub(crate) fn tracing<R>(&mut self, look: impl FnOnce(&Self, &mut Tracer) -> R) -> R {
+        look(self, &mut Tracer(&self.dictionary))
+    }
+}

@@ -3,25 +3,29 @@
 
 use spin::mutex::SpinMutex;
 
-use super::{Lexicon, WordSet};
+use super::{Lexicon, Settings, WordSet};
 use crate::{dictionary::Layers, error::Result};
 
 /// A process with more choices than this compiles the others each time.
 const SHELVES: usize = 8;
 
-/// Each with whether it was optimised. Nobody waits for the lock, as sharing only saves time.
-static STOCK: SpinMutex<[Option<(Lexicon, bool)>; SHELVES]> = SpinMutex::new([const { None }; _]);
+/// Whether they are optimised, and whether they have notes in the side table.
+type Manner = [bool; 2];
+
+/// Nobody waits for the lock, as sharing only saves time.
+static STOCK: SpinMutex<[Option<(Lexicon, Manner)>; SHELVES]> = SpinMutex::new([const { None }; _]);
 
 /// The built-in words of these sets, from `compile` unless they are in stock.
 pub(super) fn built_in_words(
     sets: &[&WordSet],
-    optimise: bool,
+    settings: Settings,
     compile: impl FnOnce() -> Result<Lexicon>,
 ) -> Result<Lexicon> {
-    let is_wanted = |(lexicon, is_optimised): &(Lexicon, bool)| {
+    let manner = [settings.optimise, settings.diagnostics.is_some()];
+    let is_wanted = |(lexicon, their_manner): &(Lexicon, Manner)| {
         let address = |set: &&WordSet| core::ptr::from_ref(*set);
         let theirs = lexicon.word_sets().iter().map(address);
-        *is_optimised == optimise && theirs.eq(sets.iter().map(address))
+        *their_manner == manner && theirs.eq(sets.iter().map(address))
     };
     if let Some(stock) = STOCK.try_lock()
         && let Some((lexicon, _)) = stock.iter().flatten().find(|shelf| is_wanted(shelf))
@@ -34,7 +38,7 @@ pub(super) fn built_in_words(
             .iter_mut()
             .find(|shelf| shelf.as_ref().is_none_or(is_wanted))
     {
-        *shelf = Some((lexicon.with(Layers::adopt), optimise));
+        *shelf = Some((lexicon.with(Layers::adopt), manner));
     }
     Ok(lexicon)
 }

@@ -3,10 +3,10 @@
 use alloc::{string::String, vec::Vec};
 use core::cmp::Reverse;
 
-use super::{BLOCK_LINE, Machine, Number, Origin, Source};
+use super::{BLOCK_LINE, Machine, Number, Origin, Source, Tracer};
 use crate::{
     Error, Report, ThrowCode,
-    dictionary::{Place, Role, WordId, WordList},
+    dictionary::Place,
     error::{Frame, Location, OutOfMemory, Printable, Trace, printable, try_string},
     quota::Quota,
 };
@@ -18,23 +18,23 @@ const SUGGESTION_LIMIT: usize = 32;
 
 impl Machine {
     /// Describes an error that the instruction at `pc` raised.
-    pub(super) fn report(&self, error: Error, pc: u32) -> Report {
+    pub(super) fn report(&mut self, error: Error, pc: u32) -> Report {
         match self.settings.diagnostics {
             Some(diagnostics) => (diagnostics.report)(self, error, pc),
             None => error.into(),
         }
     }
 
-    pub(super) fn full_report(&self, error: Error, pc: u32) -> Report {
+    pub(super) fn full_report(&mut self, error: Error, pc: u32) -> Report {
         if let Some(report) = error.earlier_report() {
             return report;
         }
-        self.trace(error.code(), pc)
+        self.tracing(|machine, tracer| machine.trace(error.code(), pc, tracer))
             .and_then(|trace| Report::traced(&error, trace))
             .unwrap_or_else(|_| error.into())
     }
 
-    fn trace(&self, code: ThrowCode, pc: u32) -> Result<Trace, OutOfMemory> {
+    fn trace(&self, code: ThrowCode, pc: u32, tracer: &mut Tracer) -> Result<Trace, OutOfMemory> {
         let suggestion = match code {
             ThrowCode::UNKNOWN_WORD => self.suggestion(),
             ThrowCode::FLOAT_STACK_UNDERFLOW => self.float_suggestion(),
@@ -50,9 +50,13 @@ impl Machine {
         {
             Quota::unlimited().push(&mut locations, self.location(source)?)?;
         }
+        let depth = self.depth_found(code);
+        let backtrace = self.backtrace(pc, depth, self.calls.as_slice(), tracer)?;
         Ok(Trace {
+            #[cfg(feature = "optimiser")]
+            scene: self.scene_of_fault(pc, depth, &backtrace, tracer)?,
             locations,
-            backtrace: self.backtrace(pc, self.depth_found(code))?,
+            backtrace,
             suggestion,
         })
     }
@@ -77,36 +81,27 @@ impl Machine {
         Location::new(name, source.line_number.max(1), text, word)
     }
 
-    /// The file and line of a place in a definition, if it came from a file.
-    fn location_of(&self, place: Place) -> Result<Option<Location>, OutOfMemory> {
-        if !cfg!(feature = "optimiser") || place.line == 0 {
-            return Ok(None);
-        }
-        let file = printable(self.dictionary.counted_text(place.file).unwrap_or_default())?;
-        Ok(Some(Location::of_line(file, place.line)))
-    }
-
-    /// The words that are running at `pc`. `depth` is as for `places_at`.
+    /// The words that are running at `pc`, under `calls`. If that is a depth check that has failed, `depth` is what
+    /// it found.
     pub(crate) fn backtrace(
         &self,
         pc: u32,
         mut depth: Option<i32>,
+        calls: &[u32],
+        tracer: &mut Tracer,
     ) -> Result<Vec<Frame>, OutOfMemory> {
         // A deep recursion repeats one call, which is looked up once.
-        let callers = self
-            .calls
-            .as_slice()
-            .chunk_by(|a, b| a == b)
+        let callers = calls.chunk_by(|a, b| a == b)
             .rev()
             .filter_map(|calls| Some((calls[0].checked_sub(1)?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);
         for (pc, calls) in [(pc, 1)].into_iter().chain(callers) {
             let (builtin, depth) = (self.dictionary.builtin_at(pc), depth.take());
+            let around = tracer.places(pc, depth);
             let named = || {
-                let around = self.dictionary.places_at(pc, depth);
-                let around = around.filter(|place| Some(place.word) != builtin);
+                let around = around.clone().filter(|place| Some(place.word) != builtin);
                 let places = builtin.map(Place::somewhere_in).into_iter().chain(around);
-                places.filter(|place| self.is_worth_naming(place.word))
+                places.filter(|place| self.dictionary.is_worth_naming(place.word))
             };
             let first = named().next().map(|place| place.word);
             let (rounds, times) = if named().any(|place| Some(place.word) != first) {
@@ -114,14 +109,20 @@ impl Machine {
             } else {
                 (1, calls)
             };
-            for place @ Place { word, .. } in (0..rounds).flat_map(|_| named()) {
+            for place in (0..rounds).flat_map(|_| named()) {
+                let word = place.word;
                 let is_full = frames.len() == BACKTRACE_LIMIT;
                 match frames.last_mut() {
                     Some(last) if previous == Some(word) => last.times += times,
                     _ if is_full => return Ok(frames),
                     _ => {
                         let word = try_string(&self.dictionary.shown_name(word))?;
-                        let location = self.location_of(place)?;
+                        let location = cfg_select! {
+                            feature = "optimiser" => {
+                                place.location(&self.dictionary)?.filter(|it| it.file.is_some())
+                            }
+                            _ => None,
+                        };
                         Quota::unlimited().push(
                             &mut frames,
                             Frame {
@@ -136,17 +137,6 @@ impl Machine {
             }
         }
         Ok(frames)
-    }
-
-    /// The report names the including files, so it need not name the words that include them.
-    fn is_worth_naming(&self, id: WordId) -> bool {
-        self.dictionary.get(id).is_some_and(|word| {
-            let includes = matches!(
-                self.dictionary.name(id),
-                b"include" | b"included" | b"require" | b"required"
-            );
-            word.list != WordList::INTERNAL && !(includes && matches!(word.role, Role::Builtin))
-        })
     }
 
     /// `1.5` is a double-cell integer, which surprises everyone once.

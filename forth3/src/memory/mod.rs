@@ -21,7 +21,7 @@ use core::ops::Range;
 
 use crate::{
     ThrowCode,
-    error::{OutOfMemory, Result},
+    error::{OutOfMemory, Outside, Result},
     quota::{Charged, Quota, Shared, footprint},
 };
 
@@ -318,27 +318,24 @@ impl Memory {
     }
 
     /// The bytes of a span that has been touched.
-    pub(crate) fn view<'a>(
-        &'a self,
-        span: Span,
-        text: &'a impl Text,
-    ) -> Result<&'a [u8], ThrowCode> {
-        match span.start {
-            _ if span.is_empty() => Some(&[][..]),
-            HEAP_FLOOR.. => self.bytes.get(span.within(self.start)),
+    pub(crate) fn view<'a>(&'a self, span: Span, text: &'a impl Text) -> Result<&'a [u8], Outside> {
+        let rest = match span.start {
+            HEAP_FLOOR.. => self.bytes.get(span.within(self.start).start..),
             BUFFERS_START.. => {
                 let (index, range) = Self::in_buffer(span);
-                self.buffers
-                    .0
-                    .get(index)
-                    .and_then(|buffer| buffer.get(range))
+                let buffer = self.buffers.0.get(index);
+                buffer.and_then(|buffer| buffer.get(range.start..))
             }
-            TEXT_START.. => text
-                .text_from(span.start - TEXT_START)
-                .get(..span.len as usize),
+            TEXT_START.. => Some(text.text_from(span.start - TEXT_START)),
             _ => None,
         }
-        .ok_or(ThrowCode::INVALID_ADDRESS)
+        .unwrap_or_default();
+        rest.get(..span.len as usize).ok_or_else(|| {
+            // Data space goes on beyond what has been touched.
+            let is_data = (self.start..self.here + SCRATCH).contains(&span.start);
+            let end = span.start + rest.len() as u32;
+            Outside(end.max(if is_data { self.here + SCRATCH } else { 0 }))
+        })
     }
 
     /// Likewise, to be changed.
@@ -354,7 +351,7 @@ impl Memory {
             _ if span.is_empty() => Ok(&mut []),
             HEAP_FLOOR.. => Ok(&mut self.bytes[span.within(self.start)]),
             BUFFERS_START.. => Ok(&mut self.buffers.edit(quota)?.0[index][range]),
-            _ => Err(ThrowCode::READ_ONLY.into()),
+            _ => Err(crate::Error::read_only(span.start)),
         }
     }
 

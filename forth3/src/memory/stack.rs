@@ -134,6 +134,21 @@ impl<L: Layout> Stack<L> {
         self.top as i32 - self.bottom as i32
     }
 
+    /// What is stored so far from the bottom, whether or not the stack reaches there.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn stored(&self, index: i32) -> Option<L::Item> {
+        let index = self.bottom.checked_add_signed(index)?;
+        self.items.get(index as usize).copied()
+    }
+
+    /// Goes back to a `top` from before some items were popped, if they are still stored.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn unpop(&mut self, top: usize) {
+        if (self.top..=self.items.len()).contains(&top) {
+            self.top = top;
+        }
+    }
+
     pub(crate) fn as_slice(&self) -> &[L::Item] {
         self.items
             .get(self.bottom as usize..self.top)

@@ -5,6 +5,7 @@ use crate::{
     dictionary::Op,
     error::Result,
     machine::{Behaviour, Implementation::Failing, Machine, TokenUse, dual, forth, quick, rust},
+    memory::Span,
 };
 
 crate::words! { static WORDS: "exceptions" {
@@ -28,7 +29,10 @@ fn throw(machine: &mut Machine) -> Result {
 }
 
 fn abort_with_message(machine: &mut Machine) -> Result {
-    let message = machine.pop_span()?;
+    machine.pop_span().and_then(|text| abort_with(machine, text))
+}
+
+fn abort_with(machine: &Machine, message: Span) -> Result {
     Err(Error::naming(ThrowCode::ABORT_MESSAGE, "", machine.view(message)?).into_thrown())
 }
 
@@ -37,9 +41,7 @@ fn abort_quote(machine: &mut Machine) -> Result {
     if !machine.is_compiling() {
         return match machine.pop()? {
             0 => Ok(()),
-            _ => machine
-                .push_span(message)
-                .and_then(|()| abort_with_message(machine)),
+            _ => abort_with(machine, message),
         };
     }
     let skip = machine.new_label()?;

@@ -104,7 +104,9 @@ fn list(machine: &mut Machine) -> Result {
 fn panic(machine: &mut Machine) -> Result {
     machine.print(b"cstack\n")?;
     machine.burn(16 + machine.calls.depth() / 16);
-    for frame in machine.backtrace(machine.pc.saturating_sub(1), None)? {
+    let pc = machine.pc.saturating_sub(1);
+    let frames = machine.tracing(|it, tracer| it.backtrace(pc, None, it.calls.as_slice(), tracer));
+    for frame in frames? {
         writeln!(machine, "{frame}")?;
     }
     machine.print(b"\ndstack\n")?;

@@ -1,6 +1,6 @@
 //! Arithmetic and memory access: folds what is known, and emits the rest.
 
-use super::{Translator, shadow::Value};
+use super::{Translator, probe::Change, shadow::Value};
 use crate::{
     error::Result,
     instructions::{Alu, Bank, Cond, Division, Instr, Kind, Slot, Width},
@@ -109,6 +109,9 @@ impl Translator<'_> {
                 if let Some(cond) = self.fresh_comparison() =>
             {
                 *cond = cond.inverse();
+                if let Value::In(flag, _) = self.cells.peek(0) {
+                    self.probe_change(self.out.len() - 1, Change::Inverted(flag));
+                }
             }
             (Alu::Flag(Cond::Ne), 0) if self.fresh_comparison().is_some() => {}
             (Alu::Shl, 1..32) if let Value::In(a, addend) = self.cells.peek(0) => {

@@ -58,9 +58,8 @@ impl Translator<'_> {
     fn call_with(&mut self, instr: Instr, operands: u8, effect: Effect) -> Result {
         self.keep_returns()?;
         self.hand_over(instr, operands)?;
-        // A word's own code goes at the end of the dictionary's.
-        let calls_itself =
-            instr.kind == Kind::Call && instr.imm as u32 >= self.dictionary.code_len();
+        // Any other word's code is older.
+        let calls_itself = instr.kind == Kind::Call && instr.imm as u32 >= self.origin;
         self.called(calls_itself || instr.kind == Kind::Execute);
         let net = effect.net.map(i32::from);
         self.cells.floor = net
@@ -82,7 +81,7 @@ impl Translator<'_> {
                 None
             };
             (
-                dictionary.code_len(),
+                self.origin,
                 self.out.first().map(|first| first.instr),
                 Effect { net, leaves: 0 },
             )

@@ -1,6 +1,6 @@
 //! Branches and loops: every path to a label must arrive with the same layout.
 
-use super::{Emitted, Translator, shadow::Value};
+use super::{Emitted, Translator, probe::Change, shadow::Value};
 use crate::{
     compiler::returns,
     dictionary::Label,
@@ -255,6 +255,7 @@ impl Translator<'_> {
         let fused = self.fresh_comparison().copied();
         let (cond, a, b) = match (fused, self.cells.pop()) {
             (Some(cond), _) if let Some(Emitted { instr, .. }) = self.out.pop() => {
+                self.probe_change(self.out.len(), Change::Removed(instr.d));
                 let b = match instr.kind {
                     Kind::BinaryImm(_) => Value::Const(instr.imm),
                     _ => Value::at(instr.b),
@@ -313,7 +314,7 @@ impl Translator<'_> {
     /// Turns labels into addresses, skipping any jump or depth check that a branch would land on
     /// and does not need.
     pub(super) fn link(&mut self) {
-        let origin = self.dictionary.code_len();
+        let origin = self.origin;
         for emitted in self
             .out
             .iter_mut()

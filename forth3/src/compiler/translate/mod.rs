@@ -10,21 +10,23 @@ mod calls;
 mod flow;
 mod metering;
 mod placement;
-mod places;
+mod probe;
 mod shadow;
 
 use alloc::vec::Vec;
 
 use crate::{
-    dictionary::{Body, Dictionary, Label, Op, Site, Translation, WordId},
+    dictionary::{Body, Dictionary, Label, Op, Translation, WordId},
     error::Result,
     instructions::{Bank, Instr, Kind},
     quota::Quota,
 };
 use calls::Recursion;
 use flow::Target;
-use places::Overtaken;
-use shadow::{Shadow, Value};
+pub(crate) use probe::Picture;
+pub(super) use probe::Probe;
+use shadow::Shadow;
+pub(crate) use shadow::Value;
 
 /// After this many passes the translator gives up every hope at once, which bounds its time.
 const HOPEFUL_PASSES: usize = 5;
@@ -33,12 +35,10 @@ const FUEL_PER_OPERATION: usize = 4;
 
 struct Emitted {
     instr: Instr,
-    /// Which of the sites it came from.
-    site: u32,
+    /// The index of the operation that it came from. For a depth check, that is the first it serves.
+    op: u32,
     /// For a branch, how many cells are known to be below the base when it is taken.
     floor: i32,
-    /// For a depth check, the last one of another site that it stands for as well.
-    overtaken: Option<u32>,
 }
 
 struct Translator<'a> {
@@ -46,12 +46,13 @@ struct Translator<'a> {
     body: &'a Body,
     word: WordId,
     optimise: bool,
+    origin: u32,
     quota: Quota,
+    probe: Option<&'a mut Probe>,
 
     out: Vec<Emitted>,
-    sites: Vec<Site>,
-    site: u32,
-    overtaken: Vec<Overtaken>,
+    /// The index of the operation that is being read.
+    op: u32,
     /// Instructions from here on have no label, branch or move of a base among them.
     block_start: usize,
     /// See [`Self::run`].
@@ -76,13 +77,23 @@ struct Translator<'a> {
     hopes_held: bool,
 }
 
+/// What to translate. The same job always gives the same code.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) word: WordId,
+    pub(super) body: &'a Body,
+    pub(super) optimise: bool,
+    /// Where its code starts.
+    pub(super) origin: u32,
+}
+
 pub(super) fn translate(
-    word: WordId,
-    body: &Body,
-    optimise: bool,
+    job: Job<'_>,
     dictionary: &Dictionary,
     mut quota: Quota,
+    probe: Option<&mut Probe>,
 ) -> Result<Translation> {
+    let Job { body, optimise, .. } = job;
     let mut targets = Vec::new();
     quota.pad(&mut targets, body.labels as usize, Target::default())?;
     let mut translator = Translator {
@@ -90,13 +101,13 @@ pub(super) fn translate(
         floats: Shadow::new(Bank::Floats, &mut quota)?,
         dictionary,
         body,
-        word,
+        word: job.word,
         optimise,
+        origin: job.origin,
         quota,
+        probe,
         out: Vec::new(),
-        sites: Vec::new(),
-        site: 0,
-        overtaken: Vec::new(),
+        op: 0,
         block_start: 0,
         run_start: 0,
         work: 0,
@@ -126,9 +137,9 @@ pub(super) fn translate(
         .quota
         .reserve_exactly(&mut instrs, translator.out.len())?;
     instrs.extend(translator.out.iter().map(|emitted| emitted.instr));
+    translator.finish_probe()?;
     Ok(Translation {
         instrs,
-        places: translator.places()?,
         effect: translator.exits.effect(),
         work: translator.work,
     })
@@ -139,7 +150,7 @@ impl Translator<'_> {
         self.out.clear();
         self.set_run(0);
         self.quota.reserve(&mut self.out, self.body.ops.len() / 2)?;
-        self.begin_places()?;
+        self.restart_probe();
         self.targets.iter_mut().for_each(Target::forget_arrivals);
         self.cells.restart(self.cells.window.base, 0, 0);
         self.close_float_window();
@@ -147,13 +158,11 @@ impl Translator<'_> {
         (self.reachable, self.hopes_held, self.exits) = (true, true, calls::Exits::default());
 
         for (at, &op) in self.body.ops.iter().enumerate() {
+            self.op = at as u32;
+            self.probe_operation()?;
             match op {
                 Op::Label(label) => self.label(label)?,
                 Op::Head(label) => self.head(label, at)?,
-                Op::Inlined(word) => self.begin_inlined(word)?,
-                Op::EndInlined => self.end_inlined(),
-                Op::File(file) => self.move_on(|place| (place.file, place.line) = (file, 0))?,
-                Op::Line(line) => self.move_on(|place| place.line = line)?,
                 // A jump to the end of the word returns from where it is.
                 Op::Jump(label) if self.reachable && self.optimise && self.is_the_end(label) => {
                     self.exit()?
@@ -227,13 +236,14 @@ impl Translator<'_> {
             Op::FloatBits(first) => self.float_bits(first),
             Op::FloatFetch => self.float_fetch(),
             Op::FloatStore => self.float_store(),
-            // The pass itself handles places, and the return-stack check has replaced the rest.
+            // The pass itself handles labels, and the rest do nothing or are gone by now.
             Op::Label(_)
             | Op::Head(_)
             | Op::Inlined(_)
             | Op::EndInlined
             | Op::File(_)
             | Op::Line(_)
+            | Op::Token(_)
             | Op::VaryingR
             | Op::Local(_)
             | Op::SetLocal(_) => Ok(()),
@@ -248,7 +258,7 @@ impl Translator<'_> {
             .iter()
             .rev()
             .take(32)
-            .take_while(|op| matches!(op, Op::Label(_) | Op::EndInlined | Op::Line(_)));
+            .take_while(|op| matches!(op, Op::Label(_) | Op::EndInlined));
         tail.copied().any(|op| op == Op::Label(label))
     }
 
@@ -262,9 +272,8 @@ impl Translator<'_> {
     fn emit(&mut self, instr: Instr) -> Result {
         let emitted = Emitted {
             instr,
-            site: self.site,
+            op: self.op,
             floor: self.cells.floor,
-            overtaken: None,
         };
         Ok(self.quota.push(&mut self.out, emitted)?)
     }

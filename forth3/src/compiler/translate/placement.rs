@@ -1,7 +1,8 @@
 //! Puts values in slots: depth checks, operands, and bringing items home at a block's edge.
 
 use super::{
-    Emitted, Overtaken, Translator,
+    Emitted, Translator,
+    probe::Change,
     shadow::{RETURN_SLOTS, Value},
 };
 use crate::{
@@ -30,6 +31,7 @@ impl Translator<'_> {
         if needed > shadow.floor || opens {
             shadow.floor = shadow.floor.max(needed);
             let floor = shadow.floor;
+            self.probe_demand(bank, floor)?;
             match bank {
                 Bank::Cells => self.check_depth(Kind::Need, floor)?,
                 Bank::Floats => self.check_depth(Kind::FloatNeed, floor)?,
@@ -45,43 +47,24 @@ impl Translator<'_> {
 
     /// Checks as early as no program could tell, so that one check can serve many operations.
     fn check_depth(&mut self, kind: Kind, depth: i32) -> Result {
-        let mut check = Emitted {
-            instr: Instr::with_imm(kind, depth),
-            site: self.site,
-            floor: 0,
-            overtaken: None,
-        };
         let earliest = self.earliest_to_change();
         match self.out[earliest..]
             .iter()
             .rposition(|emitted| !emitted.instr.kind.is_pure())
         {
             Some(at) if self.out[earliest + at].instr.kind == kind => {
-                let Emitted {
-                    instr,
-                    site,
-                    overtaken: earlier,
-                    ..
-                } = self.out[earliest + at];
-                check.overtaken = earlier;
-                if site != self.site {
-                    check.overtaken = Some(self.overtaken.len() as u32);
-                    let depth = instr.imm;
-                    self.quota.push(
-                        &mut self.overtaken,
-                        Overtaken {
-                            site,
-                            depth,
-                            earlier,
-                        },
-                    )?;
-                }
-                self.out[earliest + at] = check;
+                self.out[earliest + at].instr.imm = depth;
             }
             barrier => {
+                let check = Emitted {
+                    instr: Instr::with_imm(kind, depth),
+                    op: self.op,
+                    floor: 0,
+                };
+                let at = barrier.map_or(earliest, |at| earliest + at + 1);
                 self.quota.reserve(&mut self.out, 1)?;
-                self.out
-                    .insert(barrier.map_or(earliest, |at| earliest + at + 1), check);
+                self.out.insert(at, check);
+                self.probe_change(at, Change::Inserted);
             }
         }
         Ok(())
@@ -254,6 +237,7 @@ impl Translator<'_> {
                 }
             }
         }
+        self.probe_change(earliest + at, Change::Retargeted { bank, from, to });
         true
     }
 

@@ -10,7 +10,7 @@ use crate::{
 
 /// A value that may not have been computed into its item's own slot yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Value {
+pub(crate) enum Value {
     /// A number or, for a float, where its literal is.
     Const(i32),
     /// What is in a slot, plus a number (zero for a float).

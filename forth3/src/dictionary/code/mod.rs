@@ -4,12 +4,14 @@ use super::WordId;
 
 cfg_select! {
     feature = "optimiser" => {
-        mod places;
+        mod notes;
+        mod packing;
         mod slots;
 
-        pub(crate) use places::{Check, Places, Run, Site};
+        pub(crate) use notes::{Entry, Notes, PLAIN, pack_notes};
+        pub(crate) use packing::Note;
         pub(super) use slots::CodeMark;
-        pub(crate) use slots::{Code, Translation};
+        pub(crate) use slots::{Code, Translation, Unit};
     }
     _ => {
         mod steps;
@@ -32,11 +34,29 @@ pub(crate) struct Place {
     pub(crate) file: u32,
     /// Zero if it is not known.
     pub(crate) line: u32,
+    /// Where the word of the source starts in the text of `owner`, if that was kept.
+    #[cfg(feature = "optimiser")]
+    pub(crate) token: Option<u32>,
+    /// The word itself, unless it is the part of one after `does>`.
+    #[cfg(feature = "optimiser")]
+    pub(crate) owner: WordId,
+    /// How many characters come before that text in its first line.
+    #[cfg(feature = "optimiser")]
+    pub(crate) indent: u32,
 }
 
 impl Place {
     pub(crate) fn somewhere_in(word: WordId) -> Self {
-        let (file, line) = (0, 0);
-        Self { word, file, line }
+        Self {
+            word,
+            file: 0,
+            line: 0,
+            #[cfg(feature = "optimiser")]
+            token: None,
+            #[cfg(feature = "optimiser")]
+            owner: word,
+            #[cfg(feature = "optimiser")]
+            indent: 0,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{NO_CODE, Places};
+use super::{NO_CODE, PLAIN};
 use crate::{
     ThrowCode,
     dictionary::{Dictionary, Effect, Op, Role, Table, WordId, word::Inlining},
@@ -15,13 +15,9 @@ use crate::{
     quota::Quota,
 };
 
-const CODE_LIMIT: u32 = 1 << 28;
-
 /// One word's slot code, to be placed at the end of the dictionary's.
 pub(crate) struct Translation {
     pub(crate) instrs: Vec<Instr>,
-    /// They count from its first instruction.
-    pub(crate) places: Places,
     pub(crate) effect: Effect,
     /// What making it cost, in fuel.
     pub(crate) work: usize,
@@ -34,6 +30,8 @@ pub(crate) struct Unit {
     pub(crate) word: WordId,
     /// No other unit has had this number, so machine code can tell when it is out of date.
     pub(crate) serial: u32,
+    /// Where its part of the side table starts. That too ends at the next unit's.
+    pub(super) notes: u32,
 }
 
 /// The lengths of the tables at some moment.
@@ -41,17 +39,17 @@ pub(crate) struct Unit {
 pub(in crate::dictionary) struct CodeMark {
     pub(in crate::dictionary) instrs: u32,
     ops: u32,
-    sites: u32,
+    notes: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Code {
     /// A branch or a call among them counts from the first of its layer, as the interpreter does.
     pub(crate) instrs: Table<Packed>,
-    units: Table<Unit>,
+    pub(super) units: Table<Unit>,
     /// The operations of words that are inlined.
     ops: Table<Op>,
-    pub(super) places: Places,
+    pub(super) notes: Table<u8>,
     serial: u32,
 }
 
@@ -66,11 +64,13 @@ fn moved(mut instr: Instr, offset: u32) -> Instr {
 /// What a definition of one line takes, on average.
 const INSTRS_PER_DEFINITION: usize = 14;
 const OPS_PER_DEFINITION: usize = 2;
+const NOTES_PER_DEFINITION: usize = 24;
 
 impl Code {
     pub(in crate::dictionary) const PER_DEFINITION: usize = INSTRS_PER_DEFINITION
         * size_of::<Packed>()
         + OPS_PER_DEFINITION * size_of::<Op>()
+        + NOTES_PER_DEFINITION
         + size_of::<Unit>();
 
     /// Starts the bottom layer's.
@@ -94,13 +94,14 @@ impl Code {
     ) -> Result<(), OutOfMemory> {
         self.instrs.reserve(words * INSTRS_PER_DEFINITION, quota)?;
         self.ops.reserve(words * OPS_PER_DEFINITION, quota)?;
+        self.notes.reserve(words * NOTES_PER_DEFINITION, quota)?;
         self.units.reserve(words, quota)
     }
 
     /// Starts any other layer's.
     pub(in crate::dictionary) fn follow(&mut self, below: &Self) {
         (self.instrs.start, self.units.start) = (below.instrs.end(), below.units.end());
-        (self.ops.start, self.places.sites.start) = (below.ops.end(), below.places.sites.end());
+        (self.ops.start, self.notes.start) = (below.ops.end(), below.notes.end());
         self.serial = below.serial;
     }
 
@@ -117,20 +118,20 @@ impl Code {
         self.serial = next.serial;
         self.units.absorb(&next.units, quota)?;
         self.ops.absorb(&next.ops, quota)?;
-        self.places.append(&next.places, 0, quota)
+        self.notes.absorb(&next.notes, quota)
     }
 
     /// The place among this layer's units of the one that holds an instruction.
     fn unit_at(&self, pc: u32) -> Option<usize> {
         let after = self.units.items.partition_point(|unit| unit.start <= pc);
-        after.checked_sub(1).filter(|_| pc > NO_CODE)
+        after.checked_sub(1).filter(|_| pc > NO_CODE && pc < PLAIN)
     }
 
     pub(in crate::dictionary) fn mark(&self) -> CodeMark {
         CodeMark {
             instrs: self.instrs.end(),
             ops: self.ops.end(),
-            sites: self.places.sites.end(),
+            notes: self.notes.end(),
         }
     }
 
@@ -142,35 +143,41 @@ impl Code {
             .items
             .partition_point(|unit| unit.start < mark.instrs);
         self.units.truncate(self.units.start + units as u32);
-        self.places.truncate(mark.instrs, mark.sites);
+        self.notes.truncate(mark.notes);
     }
 
     pub(in crate::dictionary) fn footprint(&self) -> usize {
         self.instrs.footprint()
             + self.units.footprint()
             + self.ops.footprint()
-            + self.places.footprint()
+            + self.notes.footprint()
     }
 }
 
 impl Dictionary {
-    /// Gives a word of this layer its code, whole or not at all, and the operations to inline in
-    /// place of a call, if any.
+    /// Gives a word of this layer its code and notes, whole or not at all, and the operations to
+    /// inline in place of a call, if any.
     pub(crate) fn set_code(
         &mut self,
         id: WordId,
         translation: &Translation,
+        notes: &[u8],
         inline: Option<&[Op]>,
         quota: &mut Quota,
     ) -> Result<(), OutOfMemory> {
         let (old_entry, code) = (self.entry(id), &mut self.code);
         let (start, before) = (code.instrs.end(), code.instrs.items.len());
-        if start as usize + translation.instrs.len() > CODE_LIMIT as usize {
+        let first_note = code.notes.end();
+        let ends = [
+            start as usize + translation.instrs.len(),
+            first_note as usize + notes.len(),
+        ];
+        if ends.iter().any(|&end| end >= PLAIN as usize) {
             return Err(OutOfMemory);
         }
         quota.reserve(&mut code.instrs.items, translation.instrs.len())?;
         quota.reserve(&mut code.units.items, 1)?;
-        code.places.append(&translation.places, start, quota)?;
+        quota.extend(&mut code.notes.items, notes)?;
 
         code.serial = code.serial.wrapping_add(1);
         let serial = code.serial;
@@ -184,6 +191,7 @@ impl Dictionary {
             start,
             word,
             serial,
+            notes: first_note,
         });
         let back = code.instrs.start.wrapping_neg();
         let packed = |&instr| Packed::new(moved(instr, back));

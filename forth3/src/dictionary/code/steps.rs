@@ -129,12 +129,12 @@ impl Dictionary {
     }
 
     /// The word that a step is part of.
-    pub(crate) fn places_at(&self, pc: u32, _: Option<i32>) -> impl Iterator<Item = Place> {
+    pub(crate) fn place_at(&self, pc: u32) -> Option<Place> {
         let mut rest = (pc..).map_while(|at| self.step(at).filter(|_| pc > super::NO_CODE));
         let word = rest.find_map(|step| match step {
             Step::Exit(word) | Step::Leave(word) => Some(WordId(word.unsigned())),
             _ => None,
         });
-        word.map(Place::somewhere_in).into_iter()
+        word.map(Place::somewhere_in)
     }
 }

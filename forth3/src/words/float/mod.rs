@@ -19,7 +19,6 @@ use crate::{
     machine::{Machine, compiling, forth, ops, quick, rust},
     memory::{TEXT_START, Variable},
 };
-pub(super) use text::Shortest;
 
 /// The standard's Floating-Point words.
 pub static FLOAT: WordSet = WordSet {

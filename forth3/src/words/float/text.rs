@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::{
+    error::{Shortest, name_of_special},
     Error, ThrowCode,
     dictionary::Op::{Fetch, Literal},
     error::Result,
@@ -144,14 +145,6 @@ impl Write for Digits {
     }
 }
 
-fn name_of_special(float: f64) -> Option<&'static str> {
-    match float {
-        f64::INFINITY => Some("inf"),
-        f64::NEG_INFINITY => Some("-inf"),
-        _ => float.is_nan().then_some("nan"),
-    }
-}
-
 fn represent(machine: &mut Machine) -> Result {
     let (buffer, float) = (machine.pop_span()?, machine.pop_float()?);
     let digits = Digits::new(
@@ -217,21 +210,6 @@ fn scientific(machine: &mut Machine, digits: &Digits, step: i32) -> Result {
     machine.print(b".")?;
     digits.print(machine, point..digits.len as i32)?;
     write!(machine, "E{}", digits.exponent - point)
-}
-
-/// The shortest literal that gives a float back.
-pub(crate) struct Shortest(pub(crate) f64);
-
-impl fmt::Display for Shortest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match name_of_special(self.0) {
-            Some(name) => f.write_str(name),
-            None if self.0 == 0.0 || (1e-4..1e15).contains(&self.0.abs()) => {
-                write!(f, "{}e", self.0)
-            }
-            None => write!(f, "{:e}", self.0),
-        }
-    }
 }
 
 fn show_stack(machine: &mut Machine) -> Result {

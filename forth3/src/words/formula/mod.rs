@@ -187,6 +187,6 @@ fn forth_literal(number: f64) -> String {
     if number.is_infinite() {
         format!("{}e 0e f/", number.signum())
     } else {
-        format!("{}", super::float::Shortest(number))
+        format!("{}", crate::error::Shortest(number))
     }
 }

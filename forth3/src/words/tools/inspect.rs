@@ -6,9 +6,9 @@ use super::require_name_token;
 use crate::{
     ThrowCode, Xt,
     dictionary::{Role, WordId},
-    error::{Result, printable, try_string},
+    error::{Result, Shortest, printable, try_string},
     machine::{Implementation, Machine, forth, rust},
-    words::{Quantity, float::Shortest, printing::Digits},
+    words::{Quantity, printing::Digits},
 };
 
 /// The most items that `.s` shows.
