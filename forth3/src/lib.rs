@@ -58,6 +58,9 @@ mod machine;
 
 mod words;
 
+#[cfg(feature = "optimiser")]
+mod check;
+
 // For Holdall's kernel alone.
 #[doc(hidden)]
 pub mod line;
@@ -67,6 +70,10 @@ mod embedding;
 #[cfg(feature = "shell")]
 mod shell;
 
+// For Holdall's kernel and the `forth3` command alone.
+#[cfg(feature = "optimiser")]
+#[doc(hidden)]
+pub use check::{Checker, Finding};
 pub use dictionary::{WordDoc, Xt};
 // For Holdall's kernel alone.
 #[doc(hidden)]

@@ -4,6 +4,8 @@ mod arguments;
 mod asynchronous;
 mod bag;
 mod calling;
+#[cfg(feature = "optimiser")]
+mod checking;
 mod closures;
 mod config;
 mod data;

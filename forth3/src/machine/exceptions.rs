@@ -249,7 +249,7 @@ impl Machine {
         self.call_builtin("(interpret-lines)")
     }
 
-    fn drop_all_but_sources(&mut self, sources: usize) {
+    pub(crate) fn drop_all_but_sources(&mut self, sources: usize) {
         (self.pc, self.next, self.loose_floor) = (HALT, Next::Idle, 0);
         self.calls.clear();
         self.kept.clear();

@@ -13,7 +13,7 @@ use crate::{about, reason};
 const WRITE_BUFFER: usize = 32 << 10;
 
 /// Small numbers are never files, so that a slip on the stack throws.
-const FIRST_ID: i32 = 0x1_0001;
+pub(crate) const FIRST_ID: i32 = 0x1_0001;
 
 /// At most one of its two buffers holds anything.
 struct OpenFile {
@@ -214,7 +214,7 @@ fn rename(from: &str, to: &str) -> io::Result<()> {
     fs::rename(from, to)
 }
 
-fn failed(error: io::Error) -> Error {
+pub(crate) fn failed(error: io::Error) -> Error {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => ThrowCode::NO_SUCH_FILE.into(),
         _ => Error::new(ThrowCode::FILE_IO, reason(&error)),

@@ -1,5 +1,6 @@
 //! The `forth3` command: the VM with this computer's terminal and files, and no kernel.
 
+mod check;
 mod editor;
 mod files;
 mod formula;
@@ -65,6 +66,9 @@ fn run(mut options: Options) -> io::Result<Status> {
             return Ok(Status::Usage);
         }
         (_, engine) => forth.set_engine(engine),
+    }
+    if options.check {
+        return check::run(forth, &options.scripts, options.fuel);
     }
     if options.scripts.is_empty() && !options.interactive {
         if io::stdin().is_terminal() {

@@ -8,13 +8,15 @@ const AFTER_HELP: &str = "\
 With no FILE and no -e, forth3 opens a REPL, or reads source from standard input
 if that is not a terminal. In the REPL, `help WORD` explains a word.
 
-Exit status: 0 on success, 1 after an uncaught error, 2 for bad usage, 130 after
-Ctrl-C, and 141 if the reader of standard output has gone.
+Exit status: 0 on success, 1 after an uncaught error or a finding of --check, 2
+for bad usage, 130 after Ctrl-C, and 141 if the reader of standard output has
+gone.
 
 Examples:
   forth3 -e '2 3 + . cr'
   forth3 lib.fs game.fs -e play
   forth3 -i lib.fs
+  forth3 --check lib.fs game.fs
   forth3 --formula '3+sqrt 2*8' --emit rpn
   forth3 --fuel 1000000 --memory 4M puzzle.fs";
 
@@ -34,6 +36,11 @@ pub(crate) struct Options {
     /// Open the REPL afterwards, even after an error
     #[arg(short, long)]
     pub(crate) interactive: bool,
+
+    /// Compare each definition in the files with its stack comment. Loading them runs their
+    /// top-level code, with no output or input, and changes no file
+    #[arg(long, requires = "files", conflicts_with_all = ["interactive", "formula"])]
+    pub(crate) check: bool,
 
     /// Stop after about N calls and loop turns; each REPL line gets N of its own
     #[arg(long, value_name = "N")]

@@ -121,6 +121,11 @@ impl Code {
         self.notes.absorb(&next.notes, quota)
     }
 
+    /// How many units there are, in this layer and those below.
+    pub(crate) fn unit_count(&self) -> u32 {
+        self.units.end()
+    }
+
     /// The place among this layer's units of the one that holds an instruction.
     fn unit_at(&self, pc: u32) -> Option<usize> {
         let after = self.units.items.partition_point(|unit| unit.start <= pc);
