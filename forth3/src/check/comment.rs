@@ -73,18 +73,31 @@ impl<'a> Picture<'a> {
         let side = || self.items().filter(|it| it.is_output == item.is_output);
         let next = self.items().nth(index + 1);
         let next = next.filter(|next| next.is_output == item.is_output);
-        let has = |names| self.items().any(|it| is_among(stem(it.name), names));
+        let is_letter =
+            |it: Item| stem(it.name).len() == 1 && !is_among(stem(it.name), "d f n r u x");
+        let is_denominator = || {
+            let last = self.items().nth(index.wrapping_sub(1));
+            last.is_some_and(|it| it.is_output == item.is_output && is_among(stem(it.name), "n"))
+        };
+        let is_like = |it: Item| it.is_output != item.is_output && stem(it.name) == stem(item.name);
         let has_doubles = self.items().any(|it| it.kind == Kind::Double);
         let size = match item.kind {
             Kind::Text if parses => 0..=0,
             Kind::Text => 0..=2,
             // The letter may only be the one after `c`, or a day, a depth or a divisor.
-            Kind::Double if is_among(stem(item.name), "d") && has("b c e h m w y") => 1..=2,
+            Kind::Double
+                if is_among(stem(item.name), "d")
+                    && (self.items().any(is_letter) || is_denominator()) =>
+            {
+                1..=2
+            }
             Kind::Double => 2..=2,
             Kind::Wide if next.is_some_and(|next| is_length(next.name)) => 1..=1,
             Kind::Wide => 1..=2,
             // As in `( d1 d2 -- sum )`.
             Kind::Plain if has_doubles && item.is_output && side().count() <= 2 => 1..=2,
+            // A type of the program's own, as in `( ratio -- ratio' )`.
+            Kind::Plain if stem(item.name).len() > 2 && self.items().any(is_like) => 1..=2,
             _ => 1..=1,
         };
         // As in `( n name -- )`.
@@ -204,13 +217,23 @@ impl<'a> Reading<'a> {
                 }
                 _ if is_among(name, "f:") => {}
                 _ => {
-                    let kind = Some(kind(name)).filter(|&kind| kind != Kind::Varying)?;
-                    // `x true|false` may mean `x true | false`, and a zero may end a list.
-                    self.may_vary |= name.contains(&b'|') || name == b"0" && !is_output;
+                    let kind = kind(name, |part| picture.items().any(|it| it.name == part));
+                    if kind == Kind::Varying || is_output && name.ends_with(b",") {
+                        return None;
+                    }
+                    // A zero may lie under a list.
+                    self.may_vary |= name == b"0" && !is_output;
                     picture.push(name, kind, is_output)?;
                 }
             }
         }
+        // `x true|false` may mean `x true | false`, and `x|` may mean nothing.
+        let outputs = || picture.items().filter(|it| it.is_output);
+        self.may_vary |= outputs().any(|it| match it.name {
+            [b'|', .., b'|'] => false,
+            [b'|', ..] | [.., b'|'] => true,
+            name => name.contains(&b'|') && outputs().count() > 1,
+        });
         is_output.then_some(picture)
     }
 
@@ -247,7 +270,8 @@ impl<'a> Reading<'a> {
     pub(super) fn looks_customary(&self) -> bool {
         let items = || self.cells.iter().flat_map(Picture::items);
         let is_wordy = |it: &Item| it.kind != Kind::Cell && stem(it.name).len() > 2;
-        items().filter(is_wordy).count() * 2 <= items().count()
+        items().any(|it| it.kind == Kind::Cell)
+            || items().filter(is_wordy).count() * 2 <= items().count()
     }
 
     /// `has_body` says that the word starts with an address that the comment may leave out.

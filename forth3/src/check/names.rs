@@ -35,13 +35,16 @@ pub(super) enum Kind {
     Varying,
 }
 
-const LENGTHS: &str = "u len length count cnt size";
+const LENGTHS: &str = "u len length";
 const CELLS: &str = "n u addr adr caddr flag char xt nt ior len true false fileid wid";
 const DOUBLES: &str = "d ud xd";
 const WIDE: &str = "s str string cstr name filename fname path text txt msg message line word \
     token prefix suffix pattern substr substring haystack needle z dbl double du dn sd pair";
 const PROSE: &str = "the of is are and or if in on with for an as by at it into that then else \
-    when not returns return leaves gives prints print etc nothing none empty void stack";
+    when not returns return leaves gives prints print etc nothing none empty void stack since \
+    mod div plus minus times squared";
+/// These open the parts of a comment that speaks of more than one occasion.
+const OCCASIONS: &str = "compilation interpretation execution runtime";
 
 pub(super) fn is_length(name: &[u8]) -> bool {
     words(name)
@@ -49,29 +52,38 @@ pub(super) fn is_length(name: &[u8]) -> bool {
         .is_some_and(|it| is_among(it, LENGTHS))
 }
 
-pub(super) fn kind(name: &[u8]) -> Kind {
+/// `is_input` tells whether an earlier item has a name, which makes `n*x` a product.
+pub(super) fn kind(name: &[u8], is_input: impl Fn(&[u8]) -> bool) -> Kind {
     let (first, last) = (words(name).next(), words(name).next_back());
     let (first, last) = (first.unwrap_or_default(), last.unwrap_or_default());
     let (stem, has) = (stem(name), |part: &[u8]| memchr::memmem::find(name, part));
     let unsigned = stem.strip_prefix(b"+").or(stem.strip_prefix(b"-"));
     let is_series = has(b"*").is_some_and(|star| {
-        is_among(&name[..star], "i j k") || is_among(self::stem(&name[star..]), "* *x *r")
+        let (count, item) = (&name[..star], &name[star + 1..]);
+        let is_number = !item.is_empty() && item.iter().all(u8::is_ascii_digit);
+        let is_plural =
+            item.is_empty() || item.ends_with(b"s") || is_among(self::stem(item), "x r");
+        (is_plural || is_among(count, "i j k")) && !is_number && !is_input(item)
     });
     match name {
-        [b'"' | b'<', _, ..] if first != b"" || name[0] == b'"' => Kind::Text,
+        [b'"', ..] | [.., b'"'] => Kind::Text,
+        [b'<', ..] | [b'\'', .., b'\''] if !first.is_empty() => Kind::Text,
         _ if is_among(stem, "ccc") || first.eq_ignore_ascii_case(b"ccc") => Kind::Text,
         _ if is_series || has(b"..").or(has("…".as_bytes())).is_some() => Kind::Varying,
         [b'[' | b'{', ..] | [.., b':' | b'.'] => Kind::Varying,
+        _ if is_among(first, OCCASIONS) => Kind::Varying,
         _ if is_among(name, PROSE) || is_among(last, "sys xs xn args items") => Kind::Varying,
         _ if is_among(unsigned.unwrap_or(stem), DOUBLES) => Kind::Double,
         _ if is_among(stem, "r") => Kind::Float,
         _ if is_among(last, CELLS) && has(b",").or(has(b"/")).is_none() => Kind::Cell,
         _ if has(b"$").is_some() || is_among(last, WIDE) => Kind::Wide,
         _ if words(name).any(|word| is_among(word, DOUBLES)) => Kind::Wide,
+        // Such as `Dsum` and `udprod`.
+        [b'D', b'a'..=b'z', ..] | [b'u', b'd', ..] => Kind::Wide,
         // Such as `addr,len`.
         _ if is_length(name) && is_among(first, "a c ca addr adr caddr") => Kind::Wide,
         // An operator, as in `a + b`, or a question mark.
-        _ if name.iter().all(u8::is_ascii_punctuation) && name != b"#" => Kind::Varying,
+        _ if name.iter().all(u8::is_ascii_punctuation) && !is_among(name, "#") => Kind::Varying,
         _ => Kind::Plain,
     }
 }

@@ -77,6 +77,8 @@ pub(super) fn read_comments(body: &[u8]) -> Option<(Reading<'_>, &[u8])> {
             [b'{', ..] if !is_effect => return None,
             [b'{', ..] => reading.read_locals(inside.strip_suffix(b":").unwrap_or(inside))?,
             _ if !is_effect => continue,
+            // It may give another effect that the word can have.
+            b"\\" if !reading.is_empty() && !is_floats && inside.contains(&b'(') => return None,
             b"\\" if !reading.is_empty() && !is_floats => continue,
             // This one is about the first line of code, or the words that this word defines.
             b"(" if reading.has_cells() && !is_floats && is_next_line => break,

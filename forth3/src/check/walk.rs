@@ -283,6 +283,7 @@ impl Walk<'_> {
             path.effect.takes = path.effect.takes - net.min(Depth::ZERO);
             path.effect.net = path.effect.net + net;
             (path.data, path.drift) = (Window::default(), Some(Drift { head, by }));
+            let path = self.fork(path, Some(false))?;
             self.go_on(path)?;
         }
         Ok(true)

@@ -1,5 +1,7 @@
 //! The built-in words, used as programs use them.
 
+#[cfg(feature = "optimiser")]
+mod checker;
 mod disk;
 mod faults;
 mod files;

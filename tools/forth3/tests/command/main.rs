@@ -1,5 +1,6 @@
 //! Runs the built command as a user does: from a shell script, and in a terminal.
 
+mod check;
 mod editing;
 mod files;
 mod formulas;
