@@ -194,6 +194,8 @@ impl<'a> Reading<'a> {
             let stack = match label.map(|label| label[0].to_ascii_lowercase()) {
                 Some(b'r') => continue,
                 Some(b'f') if !has_cells || self.has_cells() => &mut self.floats,
+                // A defining word may go on to describe the words that it defines.
+                _ if self.has_text() => break,
                 _ => &mut self.cells,
             };
             if stack.replace(picture).is_some() {

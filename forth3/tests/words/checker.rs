@@ -83,6 +83,7 @@ fn wrong_counts_are_found() {
         : f ( -- c-addr u ) s" a" type ;
         : f ( "name" -- ) parse-name ;
         : f ( n "name" -- ) create ;
+        : f ( n "name" -- ; -- n ) create does> @ ;
         : f ( F: r -- r ) fdup fdup f* ;
         : f ( r1 r2 -- r3 ) f+ fdup ;
         : f ( r -- n ) fdup f* ;
