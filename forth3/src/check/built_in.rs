@@ -1,17 +1,20 @@
 //! The effects of built-in and host words, from their declarations.
 
 use super::{
+    comment::Clues,
     effect::{Depth, Effect, Summary, Unknown},
     names::is_among,
     source::read_comments,
 };
-use crate::dictionary::{Dictionary, Role, WordId};
+use crate::dictionary::{Dictionary, Op, Role, WordId};
 
 /// The comment of a word that uses one of these may be about the code that it compiles.
 const COMPILING: &str = ": :noname ] compile, (compile-known) (local) cs-pick cs-roll";
 /// This starts a word whose return stack varies, and whose loops cannot be counted.
 const LOOSE: &str = "(r-enter)";
 const NEVER_RETURNING: &str = "bye quit";
+const ON_PAIRS: &str = "2@ 2! s>d d>s d>f f>d m* um* m+ m*/ um/mod ud/mod d+ d- d2* d2/ dnegate dabs \
+    dmin dmax d= d< d0= d0< d. ud. d.r";
 /// Their declarations have alternatives, all of one length.
 const CHOOSING: [(&str, i32, i32); 4] = [
     ("source-id", 0, 1),
@@ -30,6 +33,11 @@ pub(super) fn is_opaque(dictionary: &Dictionary, id: WordId) -> bool {
                 || is_among(name, COMPILING)
                 || is_among(name, LOOSE))
     })
+}
+
+pub(super) fn works_on_pairs(dictionary: &Dictionary, op: Op) -> bool {
+    matches!(op, Op::Call(word) | Op::Builtin(word) | Op::Leaf(word)
+        if is_among(dictionary.name(word), ON_PAIRS))
 }
 
 pub(super) fn declared(dictionary: &Dictionary, id: WordId) -> Result<Summary, Unknown> {
@@ -51,7 +59,13 @@ pub(super) fn declared(dictionary: &Dictionary, id: WordId) -> Result<Summary, U
     }
     let (reading, _) = read_comments(doc.effect.as_bytes()).ok_or(Unknown)?;
     let parses = reading.has_text();
-    let mut summary = Summary::of(reading.comment(parses, false).effect().ok_or(Unknown)?);
+    let effect = reading
+        .comment(Clues {
+            parses,
+            ..Clues::default()
+        })
+        .effect();
+    let mut summary = Summary::of(effect.ok_or(Unknown)?);
     summary.parses = parses;
     Ok(summary)
 }

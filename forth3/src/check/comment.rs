@@ -40,6 +40,17 @@ pub(super) fn is_dash(token: &[u8]) -> bool {
     token.starts_with(b"--") || is_among(token, "-> — –")
 }
 
+/// What the code tells of how its comment is to be read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Clues {
+    /// It reads the input, so a name may stand for text.
+    pub(super) parses: bool,
+    /// It works on pairs of cells, so a name may stand for one.
+    pub(super) has_pairs: bool,
+    /// It follows `does>`, and so starts with an address that the comment may leave out.
+    pub(super) has_body: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Item<'a> {
     name: &'a [u8],
@@ -69,7 +80,7 @@ impl<'a> Picture<'a> {
     }
 
     /// How many places on the stack an item may take.
-    fn size(&self, index: usize, item: Item, parses: bool) -> RangeInclusive<i32> {
+    fn size(&self, index: usize, item: Item, clues: Clues) -> RangeInclusive<i32> {
         let side = || self.items().filter(|it| it.is_output == item.is_output);
         let next = self.items().nth(index + 1);
         let next = next.filter(|next| next.is_output == item.is_output);
@@ -82,7 +93,7 @@ impl<'a> Picture<'a> {
         let is_like = |it: Item| it.is_output != item.is_output && stem(it.name) == stem(item.name);
         let has_doubles = self.items().any(|it| it.kind == Kind::Double);
         let size = match item.kind {
-            Kind::Text if parses => 0..=0,
+            Kind::Text if clues.parses => 0..=0,
             Kind::Text => 0..=2,
             // The letter may only be the one after `c`, or a day, a depth or a divisor.
             Kind::Double
@@ -98,18 +109,19 @@ impl<'a> Picture<'a> {
             Kind::Plain if has_doubles && item.is_output && side().count() <= 2 => 1..=2,
             // A type of the program's own, as in `( ratio -- ratio' )`.
             Kind::Plain if stem(item.name).len() > 2 && self.items().any(is_like) => 1..=2,
+            Kind::Plain if stem(item.name).len() > 1 && clues.has_pairs => 1..=2,
             _ => 1..=1,
         };
         // As in `( n name -- )`.
-        let may_be_text = parses && next.is_none() && matches!(item.kind, Kind::Wide);
+        let may_be_text = clues.parses && next.is_none() && matches!(item.kind, Kind::Wide);
         if may_be_text { 0..=*size.end() } else { size }
     }
 
-    fn counts(&self, parses: bool) -> Counts {
+    fn counts(&self, clues: Clues) -> Counts {
         let mut counts = Counts::NOTHING;
         let sized = || {
             let items = self.items().enumerate();
-            items.map(|(index, item)| (item, self.size(index, item, parses)))
+            items.map(|(index, item)| (item, self.size(index, item, clues)))
         };
         for (index, (item, size)) in sized().enumerate() {
             if !item.is_output {
@@ -276,11 +288,10 @@ impl<'a> Reading<'a> {
             || items().filter(is_wordy).count() * 2 <= items().count()
     }
 
-    /// `has_body` says that the word starts with an address that the comment may leave out.
-    pub(super) fn comment(&self, parses: bool, has_body: bool) -> Comment {
+    pub(super) fn comment(&self, clues: Clues) -> Comment {
         let cells = self.cells.unwrap_or_default();
-        let mut counts = cells.counts(parses);
-        if has_body {
+        let mut counts = cells.counts(clues);
+        if clues.has_body {
             counts.most += 1;
             counts.add(-1, 0..=1);
         }
@@ -290,7 +301,7 @@ impl<'a> Reading<'a> {
         let has_floats = cells.items().any(|it| it.kind == Kind::Float);
         Comment {
             cells: counts,
-            floats: self.floats.map(|floats| floats.counts(false)),
+            floats: self.floats.map(|floats| floats.counts(Clues::default())),
             named_floats: (has_floats && cells.items().all(is_plain)).then_some(named_floats),
             may_vary: self.may_vary,
         }

@@ -13,7 +13,7 @@ mod walk;
 
 use alloc::vec::Vec;
 
-use comment::Comment;
+use comment::{Clues, Comment};
 use effect::{Depth, Outcome, Summary, Unknown};
 pub use finding::Finding;
 use judge::{Fault, Verdict};
@@ -160,8 +160,19 @@ impl Pass<'_> {
         }
         let source = Source::of(self.dictionary, notes);
         let comments = source.as_ref().and_then(Source::comments);
-        let is_does = source.is_some_and(|source| source.is_does);
-        let comment = |parses| Some(comments.as_ref()?.0.comment(parses, is_does));
+        let has_body = source.is_some_and(|source| source.is_does);
+        let has_pairs = comments.is_some()
+            && ops
+                .iter()
+                .any(|&op| built_in::works_on_pairs(self.dictionary, op));
+        let comment = |parses| {
+            let clues = Clues {
+                parses,
+                has_pairs,
+                has_body,
+            };
+            Some(comments.as_ref()?.0.comment(clues))
+        };
         let allowed = comment(false).map_or(Depth::UNLIMITED, |comment| comment.reach());
         let mut follow = |itself: Summary| -> Result<(Graph, Option<Comment>, _), Unknown> {
             let callee = |word| match word == notes.word {

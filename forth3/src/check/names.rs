@@ -71,6 +71,8 @@ pub(super) fn kind(name: &[u8], is_input: impl Fn(&[u8]) -> bool) -> Kind {
         _ if is_among(stem, "ccc") || first.eq_ignore_ascii_case(b"ccc") => Kind::Text,
         _ if is_series || has(b"..").or(has("…".as_bytes())).is_some() => Kind::Varying,
         [b'[' | b'{', ..] | [.., b':' | b'.'] => Kind::Varying,
+        // It is named by its bits, which may fill any number of cells.
+        _ if is_among(&name[stem.len()..], "64 80 128 256") => Kind::Varying,
         _ if is_among(first, OCCASIONS) => Kind::Varying,
         _ if is_among(name, PROSE) || is_among(last, "sys xs xn args items") => Kind::Varying,
         _ if is_among(unsigned.unwrap_or(stem), DOUBLES) => Kind::Double,
@@ -78,6 +80,8 @@ pub(super) fn kind(name: &[u8], is_input: impl Fn(&[u8]) -> bool) -> Kind {
         _ if is_among(last, CELLS) && has(b",").or(has(b"/")).is_none() => Kind::Cell,
         _ if has(b"$").is_some() || is_among(last, WIDE) => Kind::Wide,
         _ if words(name).any(|word| is_among(word, DOUBLES)) => Kind::Wide,
+        // A complex number, such as `x+iy`.
+        _ if has(b"+i").or(has(b"+j")).is_some() || is_among(last, "ix iy") => Kind::Wide,
         // Such as `Dsum` and `udprod`.
         [b'D', b'a'..=b'z', ..] | [b'u', b'd', ..] => Kind::Wide,
         // Such as `addr,len`.

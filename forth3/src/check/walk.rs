@@ -46,7 +46,7 @@ pub(super) struct Graph {
     pub(super) links: Vec<(u32, u32)>,
     pub(super) ends: Vec<(Ending, Path)>,
     pub(super) parses: bool,
-    /// It asks for the depth, or has a loop that may be taking items down to a zero.
+    /// It asks for the depth, or has a loop that may be working through a list.
     pub(super) is_elastic: bool,
 }
 
@@ -250,7 +250,7 @@ impl Walk<'_> {
         let ending = match change(entry) {
             Depth::ZERO => Ending::Turn(entry.node),
             by => {
-                self.graph.is_elastic |= by.cells < 0 && has_sentinel(&entry.data);
+                self.graph.is_elastic |= by.cells < 0 && is_list(&entry.data);
                 Ending::Drift(Drift { head, by })
             }
         };
@@ -300,9 +300,7 @@ fn turns(kept: &Window, step: Value) -> Option<i32> {
     (turns > 0).then_some(turns.min(TURN_LIMIT) as i32)
 }
 
-/// Whether the stack is a list of numbers over a zero, as for `begin ?dup while emit repeat`.
-fn has_sentinel(data: &Window) -> bool {
-    let len = data.0.iter().take_while(|it| it.truth() == Some(true));
-    let len = len.count();
-    len > 1 && data.0.get(len).is_none_or(|&it| it == Value::Known(0))
+/// Whether the stack is a list of numbers, whose last may end a loop that takes them.
+fn is_list(data: &Window) -> bool {
+    data.0[..3].iter().all(|it| matches!(it, Value::Known(_)))
 }

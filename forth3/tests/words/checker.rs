@@ -210,6 +210,8 @@ fn customary_names_are_understood() {
         : f ( s1 s2 -- flag ) compare 0= ;
         : f ( name$ -- addr,len ) ;
         : f ( ratio -- ratio' ) swap ;
+        : f ( addr -- total ) 2@ 1 m+ ;
+        : f ( F: x+iy -- r ) f+ ;
         : f ( r1 r2 -- r3 ) f+ ;
         : f ( r g b -- n ) + + ;
         : f ( x y -- flag ) f< ;
