@@ -65,6 +65,9 @@ mod check;
 #[doc(hidden)]
 pub mod line;
 
+#[cfg(feature = "optimiser")]
+mod debugger;
+
 mod embedding;
 
 #[cfg(feature = "shell")]
@@ -92,6 +95,10 @@ pub use machine::{
     AsyncId, ClosureRequest, Engine, FileId, FileRequest, Guard, Output, Stop, TerminalRequest,
     WordSet,
 };
+// For Holdall's kernel and the `forth3` command alone.
+#[cfg(feature = "optimiser")]
+#[doc(hidden)]
+pub use machine::sight::{Glimpse, Profile};
 pub use quota::Fuel;
 #[cfg(feature = "shell")]
 pub use shell::{FlashJournal, Journal, Shell, ShellHost};

@@ -17,7 +17,7 @@ use contender::Contender;
 pub use contender::MakeEngine;
 use forth3::Forth;
 use forth3_native::Patience;
-use observe::{Observation, effects, with_fuel, with_report};
+use observe::{Observation, Pace, effects, stacks_agree, with_fuel, with_report};
 
 /// Compares the interpreter with itself, and with some engines.
 pub struct Comparison {
@@ -45,7 +45,10 @@ impl Comparison {
     pub fn check_seed(&self, seed: u64) -> Result<(), String> {
         let lines = generate::program(seed);
         self.check_engines(&lines, seed)
-            .and_then(|optimised| self.check_optimiser(&lines, &optimised))
+            .and_then(|optimised| {
+                self.check_optimiser(&lines, &optimised)?;
+                self.check_debugger(&lines, &optimised, seed)
+            })
             .map_err(|how| format!("seed {seed}: {how}"))
     }
 
@@ -60,6 +63,7 @@ impl Comparison {
         (0..).zip(cases::EDGES).try_for_each(|(seed, case)| {
             let optimised = self.check_engines(&lines(case), seed)?;
             self.check_optimiser(&lines(case), &optimised)?;
+            self.check_debugger(&lines(case), &optimised, seed)?;
             match optimised.iter().position(Observation::is_unknown_word) {
                 Some(at) => Err(format!("an unknown word is in {}", lines(case)[at])),
                 None => Ok(()),
@@ -75,12 +79,12 @@ impl Comparison {
 
     fn check_engines(&self, lines: &[String], seed: u64) -> Result<Vec<Observation>, String> {
         let run = |slices, engine| observe::run(&self.optimised, lines, slices, engine);
-        let (whole, sliced) = (run(None, None), run(Some(seed), None));
+        let (whole, sliced) = (run(Pace::Whole, None), run(Pace::Sliced(seed), None));
         agree("slicing the fuel", lines, [&whole, &sliced], with_report)?;
         for engine in &self.engines {
             for (change, slices, interpreted) in [
-                ("compiling", None, &whole),
-                ("compiling, in slices,", Some(seed), &sliced),
+                ("compiling", Pace::Whole, &whole),
+                ("compiling, in slices,", Pace::Sliced(seed), &sliced),
             ] {
                 let native = run(slices, Some(engine.start()));
                 agree(change, lines, [interpreted, &native], with_fuel)?;
@@ -89,11 +93,22 @@ impl Comparison {
         Ok(whole)
     }
 
+    fn check_debugger(&self, lines: &[String], unwatched: &[Observation], seed: u64) -> Result<(), String> {
+        let engine = self.engines.first().filter(|_| seed.is_multiple_of(2));
+        let watched = observe::run(&self.optimised, lines, Pace::Watched(seed), engine.map(Contender::start));
+        agree("debugging", lines, [unwatched, &watched], effects)
+    }
+
     fn check_optimiser(&self, lines: &[String], optimised: &[Observation]) -> Result<(), String> {
-        let plain = observe::run(&self.plain, lines, None, None);
+        let plain = observe::run(&self.plain, lines, Pace::Whole, None);
         agree("optimising", lines, [&plain, optimised], effects)?;
+        if let Some(at) = (0..lines.len()).find(|&at| !stacks_agree(&plain[at], &optimised[at])) {
+            let [plain, optimised] = [&plain[at], &optimised[at]].map(with_report);
+            let source = lines[..=at].join("\n");
+            return Err(format!("optimising changes the stack of\n{source}\nfrom {plain}\n  to {optimised}"));
+        }
         self.engines.first().map_or(Ok(()), |engine| {
-            let native = observe::run(&self.plain, lines, None, Some(engine.start()));
+            let native = observe::run(&self.plain, lines, Pace::Whole, Some(engine.start()));
             agree("compiling plain code", lines, [&plain, &native], with_fuel)
         })
     }

@@ -12,7 +12,7 @@ cfg_select! {
 
         pub(crate) use definition::Marks;
         pub(crate) use optimise::compile;
-        pub(crate) use retrace::{Listing, Retrace, Site};
+        pub(crate) use retrace::{Listing, Retrace};
         pub(crate) use translate::{Picture, Value};
     }
     _ => {

@@ -260,6 +260,7 @@ impl Dictionary {
     }
 
     /// The text that follows a byte with its length, at an offset.
+    #[cfg(feature = "optimiser")]
     pub(crate) fn counted_text(&self, offset: u32) -> Option<&[u8]> {
         let (&len, rest) = self.text_from(offset).split_first()?;
         rest.get(..len.into())

@@ -21,6 +21,8 @@ mod local_words;
 mod revoke;
 mod setup;
 mod values;
+#[cfg(feature = "optimiser")]
+mod watching;
 
 /// Slot code, and the machine as a compiler to machine code sees it.
 #[cfg(feature = "optimiser")]
@@ -113,6 +115,13 @@ enum Phase {
     Paused,
     /// To finish one of its words, whose callback has ended the job.
     Ended,
+}
+
+/// Where `run` is, as it goes from Forth to a word of the host's and back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Crossing {
+    ToHost,
+    FromHost,
 }
 
 impl<T: fmt::Debug> fmt::Debug for Forth<T> {
@@ -450,6 +459,11 @@ impl<T> Forth<T> {
 impl<T> Forth<T> {
     /// Runs until the job ends, the fuel runs out, or something needs the host.
     pub fn run(&mut self, fuel: &mut Fuel) -> Stop {
+        self.run_observed(fuel, |_, _| {})
+    }
+
+    #[inline(always)]
+    fn run_observed(&mut self, fuel: &mut Fuel, mut observe: impl FnMut(&mut Machine, Crossing)) -> Stop {
         #[cfg(feature = "optimiser")]
         if self.machine.engine_footprint > 0 && self.machine.engine.is_none() {
             // A panic has taken the engine with it.
@@ -464,16 +478,20 @@ impl<T> Forth<T> {
                 feature = "optimiser" => leaves::Leaves::new(&mut self.host, &self.setup),
                 _ => (),
             };
-            match self.machine.run(lent) {
+            let index = match self.machine.run(lent) {
                 Event::Stop(stop) => break stop,
-                Event::Host(index) => match self.run_host_word(index) {
-                    #[cfg(feature = "optimiser")]
-                    Some(Ok(())) if self.phase == Phase::InWord && self.objects.is_none() => {
-                        self.phase = Phase::Free;
-                    }
-                    Some(result) => self.resume(result),
-                    None => break Stop::Closure(ClosureRequest(index)),
-                },
+                Event::Host(index) => index,
+            };
+            observe(&mut self.machine, Crossing::ToHost);
+            let result = self.run_host_word(index);
+            observe(&mut self.machine, Crossing::FromHost);
+            match result {
+                #[cfg(feature = "optimiser")]
+                Some(Ok(())) if self.phase == Phase::InWord && self.objects.is_none() => {
+                    self.phase = Phase::Free;
+                }
+                Some(result) => self.resume(result),
+                None => break Stop::Closure(ClosureRequest(index)),
             }
         };
         fuel.0 -= given - self.machine.fuel.clamp(0, given as i64) as u64;

@@ -8,13 +8,13 @@ use super::{Frame, Location, Report};
 const COMPACT_FRAMES: usize = 4;
 
 impl Location {
-    fn file_and_line(&self) -> Option<impl fmt::Display> {
+    pub(crate) fn file_and_line(&self) -> Option<impl fmt::Display> {
         let (file, line) = (self.file.as_ref()?, self.line);
         Some(fmt::from_fn(move |f| write!(f, "{file}:{line}")))
     }
 
     /// The line, with its word marked.
-    fn show(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn show(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [before, word, after] = &self.excerpt;
         let (indent, width) = (before.chars().count(), word.chars().count());
         if width == 0 {

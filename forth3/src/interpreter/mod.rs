@@ -12,7 +12,7 @@ use core::{cell::Cell, convert::Infallible};
 
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, Xt},
+    dictionary::{Dictionary, PLAIN, Xt},
     instructions::{
         Alu, CELL_WINDOW, Cond, Division, FLOAT_WINDOW, FloatAlu, FloatCond, FloatUnary, Kind,
         Slot, Width,
@@ -42,6 +42,8 @@ pub(crate) enum Exit {
     InvalidXt(Xt),
     /// The next instruction is in another layer of the dictionary. This does not leave the loop.
     OtherLayer,
+    /// It has returned to a word that is being run from its plain operations.
+    Plain,
     CellsFull,
     FloatsFull,
     CallsFull,
@@ -186,7 +188,10 @@ pub(crate) fn run(task: Task<'_>, held_back: i64, host: &mut dyn HostLeaves) -> 
     };
     let exit = loop {
         if !cpu.find_layer() {
-            break BROKEN_CODE;
+            break match cpu.place() {
+                PLAIN.. => Exit::Plain,
+                _ => BROKEN_CODE,
+            };
         }
         match cpu.run_layer() {
             Err(Exit::OtherLayer) => {}

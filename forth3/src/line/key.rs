@@ -19,7 +19,7 @@ pub struct Key(pub i32);
 
 impl Key {
     /// Without its modifiers, and as a terminal would send it: Ctrl and a letter are one control.
-    pub(super) fn code(self) -> i32 {
+    pub(crate) fn code(self) -> i32 {
         match self.0 & !(ekey::SHIFT | ekey::ALT | ekey::CTRL) {
             letter @ (0x40..=0x5f | 0x61..=0x7a) if self.0 & ekey::CTRL != 0 => letter & 0x1f,
             0x08 => BACKSPACE,

@@ -212,14 +212,14 @@ impl Machine {
         }
     }
 
+    /// After a Rust word, the place to blame is that word and not the one that follows.
+    pub(super) fn paused_at(&self) -> u32 {
+        self.pc - u32::from(self.is_settled() && self.builtin_before(self.pc).is_some())
+    }
+
     /// Stops whatever is running, whether or not it is inside a `catch`.
     pub(crate) fn interrupt(&mut self, error: Error) -> Report {
-        // After a Rust word, the place to blame is that word and not the one that follows.
-        let at = if self.is_settled() && self.builtin_before(self.pc).is_some() {
-            self.pc - 1
-        } else {
-            self.pc
-        };
+        let at = self.paused_at();
         let report = match core::mem::replace(&mut self.stop, Stop::Finished) {
             // A word that was waiting has failed for the same reason, and its place is gone by now.
             Stop::Threw(report) if self.next == Next::Stop && report.code() == error.code() => {
@@ -255,6 +255,8 @@ impl Machine {
         self.kept.clear();
         self.loose.clear();
         self.handlers.clear();
+        #[cfg(feature = "optimiser")]
+        self.end_watch();
         self.abandon_work();
         self.close_down_to(sources, 0);
         self.set_compiling(false);

@@ -46,7 +46,7 @@ impl Machine {
             return Ok([None; 2]);
         };
         let dictionary = self.dictionary.edit(&mut self.quota)?;
-        let file = dictionary.store_file_name(name, &mut self.quota)?;
+        let file = dictionary.store_file(name, &source.identity, &mut self.quota)?;
         let is_new_file = marks.file.replace(file) != Some(file);
         let is_new_line = core::mem::replace(&mut marks.line, place) != place;
         Ok([

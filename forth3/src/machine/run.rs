@@ -111,7 +111,7 @@ impl Machine {
     }
 
     #[cfg_attr(feature = "optimiser", inline(always))]
-    pub(super) fn call_code(&mut self, entry: u32) -> Result {
+    pub(crate) fn call_code(&mut self, entry: u32) -> Result {
         self.calls.push(self.pc, &mut self.quota)?;
         (self.pc, self.next) = (entry, Next::Code);
         Ok(())

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ThrowCode,
-    dictionary::{Dictionary, HALT},
+    dictionary::{Dictionary, HALT, PLAIN},
     error::Result,
     instructions::{
         Bank, CELL_WINDOW, FLOAT_WINDOW, Instr, Kind, Slot, Width, Window, packed::Opcode,
@@ -21,6 +21,14 @@ use crate::{
 impl Machine {
     #[inline(always)]
     pub(super) fn run_code(&mut self, host: Lent) -> Result<Option<u32>> {
+        match self.pc >= PLAIN || self.is_watched() {
+            true => self.run_watched(host),
+            false => self.run_slots(host),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn run_slots(&mut self, host: Lent) -> Result<Option<u32>> {
         if !self.data.has_margins()
             && let Err(code) = self.data.grow(&mut self.quota)
         {
@@ -60,6 +68,10 @@ impl Machine {
         let grown = match exit {
             Exit::Builtin | Exit::Host(_) => return self.run_builtin(),
             Exit::OutOfFuel | Exit::Diverted | Exit::OtherLayer => return Ok(None),
+            Exit::Plain => {
+                self.next = Next::Code;
+                return Ok(None);
+            }
             Exit::Halt => {
                 (self.pc, self.next) = (HALT, Next::Idle);
                 return Ok(None);

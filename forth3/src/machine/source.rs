@@ -66,7 +66,7 @@ pub(crate) struct Source {
     pub(crate) buffer_start: u32,
     /// How many calls were under way when it began.
     #[cfg(feature = "optimiser")]
-    pub(super) calls: u32,
+    pub(crate) calls: u32,
     /// The outer source's `>in` and `blk`.
     outer: [i32; 2],
 }

@@ -56,6 +56,20 @@ impl TerminalRequest {
     pub fn is_sleep(self) -> bool {
         matches!(self.0, TerminalCall::Sleep)
     }
+
+    /// Whether it waits for the user.
+    #[doc(hidden)]
+    pub fn is_input(self) -> bool {
+        use TerminalCall::{KeyReady, LocalTime, Size, Sleep, UnixTime};
+        !matches!(self.0, KeyReady | Size | Sleep | LocalTime | UnixTime)
+    }
+
+    /// Whether it is the debugger's.
+    #[cfg(feature = "optimiser")]
+    #[doc(hidden)]
+    pub fn is_debug(self) -> bool {
+        matches!(self.0, TerminalCall::Debug)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +94,12 @@ pub(crate) enum TerminalCall {
     LocalTime,
     /// ( -- ud-microseconds )
     UnixTime,
+    /// ( -- ) Draws the debugger's screen, or takes a key for it.
+    #[cfg(feature = "optimiser")]
+    Debug,
+    /// ( xt -- ) Offers to edit the word, if the host can.
+    #[cfg(feature = "optimiser")]
+    Offer,
 }
 
 /// An open file, as the host numbers it and programs see it. It is never 0 or -1.

@@ -40,6 +40,9 @@ pub(crate) struct Annex {
     /// Input that `ekey` or `read-line` took from the terminal and did not use, last byte first.
     pub(crate) unread: Vec<u8>,
     pub(crate) paused: Option<Box<dyn PausedWork>>,
+    /// The debugger's state, while it is watching this task.
+    #[cfg(feature = "optimiser")]
+    pub(crate) watch: Option<Box<dyn PausedWork>>,
 }
 
 impl Annex {
@@ -68,7 +71,12 @@ impl Charged for Annex {
     }
 
     fn footprint(&self) -> usize {
+        let watch = cfg_select! {
+            feature = "optimiser" => self.watch.as_deref().map_or(0, PausedWork::footprint),
+            _ => 0,
+        };
         size_of::<Self>()
+            + watch
             + self.heap.footprint()
             + footprint(&self.unread)
             + footprint(&self.block_buffers)

@@ -132,10 +132,13 @@ pub(crate) enum Buffer {
     Argument1,
     Argument2,
     Argument3,
+    /// The cells of `warnings` and `show-stack`, once either has been used.
+    #[cfg(feature = "optimiser")]
+    Options,
 }
 
 impl Buffer {
-    const COUNT: usize = Self::Argument3 as usize + 1;
+    const COUNT: usize = Self::Argument3 as usize + 1 + cfg!(feature = "optimiser") as usize;
     pub(crate) const ARGUMENTS: [Self; 4] = [
         Self::Argument0,
         Self::Argument1,
@@ -210,6 +213,11 @@ impl Memory {
 
     pub(crate) fn annex(&self) -> Option<&Annex> {
         self.annex.as_deref()
+    }
+
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn annex_mut(&mut self) -> Option<&mut Annex> {
+        self.annex.as_deref_mut()
     }
 
     /// The next byte of input, if one has been read ahead.

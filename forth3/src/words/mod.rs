@@ -33,6 +33,8 @@ mod tools;
 
 use defining::Quantity;
 pub(crate) use file::{BINARY_BIT, READ_BIT, WRITE_BIT};
+#[cfg(feature = "optimiser")]
+pub(crate) use tools::Choice;
 
 use crate::WordSet;
 

@@ -16,9 +16,8 @@ pub(crate) struct Picture {
     pub(crate) position: usize,
     /// For each bank, the item whose home is each slot under the top.
     pub(crate) items: [Vec<Option<Value>>; 2],
-    /// The return-stack items that are in slots, over so many on the kept stack.
+    /// The return-stack items that are in slots.
     pub(crate) returns: Vec<Option<Value>>,
-    pub(crate) kept: u32,
     pub(crate) float_window_is_open: bool,
 }
 
@@ -108,7 +107,6 @@ impl Translator<'_> {
                 position,
                 items: [items(cells, quota)?, items(&self.floats, quota)?],
                 returns,
-                kept: self.kept,
                 float_window_is_open: self.float_window_is_open,
             });
         }

@@ -31,8 +31,10 @@ pub(super) const NO_CODE: u32 = 1;
 pub(crate) struct Place {
     pub(crate) word: WordId,
     /// Where the name of its file is in the dictionary's text, if it has a line.
+    #[cfg(feature = "optimiser")]
     pub(crate) file: u32,
     /// Zero if it is not known.
+    #[cfg(feature = "optimiser")]
     pub(crate) line: u32,
     /// Where the word of the source starts in the text of `owner`, if that was kept.
     #[cfg(feature = "optimiser")]
@@ -49,7 +51,9 @@ impl Place {
     pub(crate) fn somewhere_in(word: WordId) -> Self {
         Self {
             word,
+            #[cfg(feature = "optimiser")]
             file: 0,
+            #[cfg(feature = "optimiser")]
             line: 0,
             #[cfg(feature = "optimiser")]
             token: None,

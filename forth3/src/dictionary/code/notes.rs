@@ -18,6 +18,8 @@ pub(crate) const PLAIN: u32 = 1 << 28;
 #[derive(Clone, Copy)]
 pub(crate) struct Notes<'a> {
     pub(crate) word: WordId,
+    /// Where its slot code starts.
+    pub(crate) entry: u32,
     /// The place of the first.
     pub(crate) start: u32,
     bytes: &'a [u8],
@@ -123,26 +125,37 @@ impl<'a> Notes<'a> {
 }
 
 impl Dictionary {
-    /// Where the text has a file's name after its length. A long name keeps its end.
-    pub(crate) fn store_file_name(&mut self, name: &[u8], quota: &mut Quota) -> Result<u32> {
+    /// Where the text has a file's name and then its whole path, which may be empty, each after its
+    /// length. A long name keeps its end.
+    pub(crate) fn store_file(&mut self, name: &[u8], path: &[u8], quota: &mut Quota) -> Result<u32> {
         let name = &name[name.len().saturating_sub(u8::MAX.into())..];
-        if self.counted_text(self.facts.last_file) != Some(name) {
+        let path = Some(path).filter(|&path| path != name && path.len() <= u8::MAX.into());
+        let both = [name, path.unwrap_or_default()];
+        if self.file_at(self.facts.last_file) != Some(both) {
             self.facts.last_file = self.text.end();
-            self.store(&[name.len() as u8], quota)?;
-            self.store(name, quota)?;
+            for text in both {
+                self.store(&[text.len() as u8], quota)?;
+                self.store(text, quota)?;
+            }
         }
         Ok(self.facts.last_file)
+    }
+
+    /// What [`Self::store_file`] put at an offset.
+    pub(crate) fn file_at(&self, offset: u32) -> Option<[&[u8]; 2]> {
+        let name = self.counted_text(offset)?;
+        Some([name, self.counted_text(offset + 1 + name.len() as u32)?])
     }
 
     /// The notes of the unit with this index, if it has any.
     pub(crate) fn notes(&self, unit: u32) -> Option<Notes<'_>> {
         let code = &self.layer_of(unit, |layer| layer.code.units.start).code;
-        let Unit { word, notes, .. } = *code.units.get(unit)?;
+        let Unit { word, notes, start: entry, .. } = *code.units.get(unit)?;
         let end = code.units.get(unit + 1).map(|next| next.notes);
         let offset = |at: u32| (at - code.notes.start) as usize;
         let bytes = &code.notes.items[offset(notes)..offset(end.unwrap_or(code.notes.end()))];
         let start = PLAIN + notes;
-        (!bytes.is_empty()).then_some(Notes { word, start, bytes })
+        (!bytes.is_empty()).then_some(Notes { word, entry, start, bytes })
     }
 
     /// Those of a word's present code.

@@ -1,6 +1,8 @@
 //! What a host may offer the standard words. Each service is a trait of async functions, so a word
 //! that waits for one suspends only its own task.
 
+#[cfg(feature = "optimiser")]
+mod debugging;
 mod files;
 mod terminal;
 

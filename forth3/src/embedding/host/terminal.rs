@@ -125,6 +125,10 @@ impl TerminalRequest {
             TerminalCall::UnixTime => {
                 machine.push_double(terminal.unix_time().await?.as_micros() as i64)
             }
+            #[cfg(feature = "optimiser")]
+            TerminalCall::Debug => super::debugging::serve(machine, terminal).await,
+            #[cfg(feature = "optimiser")]
+            TerminalCall::Offer => machine.pop().map(drop),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! What a report shows of the moment of a fault.
 
+use alloc::string::String;
 use core::fmt;
 
 use super::{Stacks, Tracer};
 use crate::{
-    dictionary::PLAIN,
+    dictionary::{Op, PLAIN, WordList},
     error::{Frame, OutOfMemory, Scene, try_string},
     machine::Machine,
 };
@@ -26,6 +27,16 @@ impl Stacks {
 }
 
 impl Machine {
+    /// The tops of the settled stacks on one line, as `.s` shows them.
+    pub(crate) fn shown_stacks(&self) -> Option<String> {
+        let Stacks { cells, floats, .. } = self.settled_stacks(SHOWN)?;
+        let line = fmt::from_fn(|f| match floats.depth() {
+            0 => write!(f, "{}", cells.shown(SHOWN)),
+            _ => write!(f, "{} F:{}", cells.shown(SHOWN), floats.shown(SHOWN / 2)),
+        });
+        try_string(&line).ok()
+    }
+
     /// The arguments are those of [`Self::backtrace`], and its result.
     pub(in crate::machine) fn scene_of_fault(
         &self,
@@ -61,16 +72,32 @@ impl Machine {
         })
     }
 
+    /// How many cells the compiler has pushed for one of its helpers, such as the text of `abort"`.
+    fn hidden_operands(&self, pc: u32, tracer: &mut Tracer) -> Option<usize> {
+        let helper = self.dictionary.get(self.dictionary.builtin_at(pc)?)?;
+        let caller = self.calls.as_slice().last()?.wrapping_sub(1);
+        // Plain operations call a helper as a word of its own.
+        let mut spots = [pc, caller].into_iter().take(1 + usize::from(caller >= PLAIN));
+        let at = spots.find_map(|pc| tracer.spots(pc, None).first()?.at)?;
+        let entries = self.dictionary.notes_at(at)?.entries();
+        let literals = entries.take_while(|it| it.at <= at).fold(0, |before, entry| {
+            let before = if entry.starts_token { 0 } else { before };
+            match entry.op {
+                Op::Literal(_) => before + 1,
+                _ if entry.at == at => before,
+                _ => 0,
+            }
+        });
+        (helper.list == WordList::INTERNAL).then_some(literals)
+    }
+
     /// The stacks as the failing word of the source found them or, if they are lost, as the failing
     /// part of it did.
     fn stacks_at_fault(&self, pc: u32, depth: Option<i32>, tracer: &mut Tracer) -> Option<Stacks> {
         if self.is_settled() || pc >= PLAIN {
-            let mut stacks = self.settled_stacks()?;
-            // The message is the compiler's, and no part of the program's stack.
-            if self.dictionary.builtin_at(pc) == self.dictionary.builtin("(abort\")").ok() {
-                let top = &mut stacks.cells.top;
-                top.truncate(top.len().saturating_sub(2));
-            }
+            let mut stacks = self.settled_stacks(SHOWN + 2)?;
+            let (top, hidden) = (&mut stacks.cells.top, self.hidden_operands(pc, tracer));
+            top.truncate(top.len().saturating_sub(hidden.unwrap_or(0)));
             return Some(stacks);
         }
         let retrace = tracer.retrace(pc)?;

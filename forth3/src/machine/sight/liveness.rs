@@ -68,7 +68,9 @@ impl<'a> Code<'a> {
     /// Whether the only way to one instruction is straight on from another, with no call.
     pub(super) fn is_straight(&self, from: usize, to: usize) -> bool {
         let stays = |kind| !hands_over(kind) && !matches!(kind, Kind::Leaf | Kind::Jump);
-        (from..to).all(|at| stays(self.instrs[at].kind) && !self.is_target[at + 1])
+        // A branch to the first may skip it, if it is a depth check.
+        let is_skipped = |at: usize| at == from && self.instrs[at].kind == Kind::Need;
+        (from..to).all(|at| stays(self.instrs[at].kind) && (!self.is_target[at + 1] || is_skipped(at)))
     }
 
     /// Whether a slot has its value, just before an instruction.

@@ -67,7 +67,7 @@ impl Item for f64 {
 pub(crate) struct Stacks {
     pub(crate) cells: Part<i32>,
     pub(crate) floats: Part<f64>,
-    /// The return-stack items that are in slots, and how much of the kept stack is under them.
+    /// The return-stack items that are in slots, over those on the kept stack.
     pub(crate) returns: Part<i32>,
 }
 
@@ -223,9 +223,8 @@ impl Machine {
         }
     }
 
-    /// The tops of the stacks, when no window is open on them.
-    pub(crate) fn settled_stacks(&self) -> Option<Stacks> {
-        let most = CELL_WINDOW.base.into();
+    /// At most so many items of each stack, when no window is open on them.
+    pub(crate) fn settled_stacks(&self, most: usize) -> Option<Stacks> {
         Some(Stacks {
             cells: Part::of(self.data.as_slice(), most)?,
             floats: Part::of(self.floats.as_slice(), most)?,

@@ -32,13 +32,28 @@ pub(crate) struct Tracer<'a> {
 }
 
 /// The value for a key in a sorted list, which `make` gives if it is new.
-fn remembered<T>(list: &mut Vec<(u32, T)>, key: u32, make: impl FnOnce() -> T) -> Option<&T> {
+pub(super) fn remembered<T>(list: &mut Vec<(u32, T)>, key: u32, make: impl FnOnce() -> T) -> Option<&mut T> {
     let at = list.partition_point(|known| known.0 < key);
     if list.get(at).is_none_or(|known| known.0 != key) {
         list.try_reserve(1).ok()?;
         list.insert(at, (key, make()));
     }
-    Some(&list[at].1)
+    Some(&mut list[at].1)
+}
+
+/// The spots of one instruction that a person knows as calls, each with its index. Only a colon
+/// definition has a place in the source, and only it is seen once it has been inlined.
+pub(super) fn named(
+    spots: &[Spot],
+    dictionary: &Dictionary,
+) -> impl Iterator<Item = (usize, Place)> + Clone {
+    let spots = spots.iter().enumerate();
+    let last = spots.len().wrapping_sub(1);
+    spots.filter_map(move |(at, &Spot { place, .. })| {
+        let is_colon = dictionary.shows_in_backtraces(place.word);
+        let bare = (at == last).then(|| Place::somewhere_in(place.word));
+        Some((at, is_colon.then_some(place).or(bare)?))
+    })
 }
 
 impl<'a> Tracer<'a> {
@@ -65,12 +80,14 @@ impl<'a> Tracer<'a> {
         remembered(&mut self.found, pc, || spots.unwrap_or_default()).map_or(&[], |it| it)
     }
 
+    /// Those that a backtrace has.
     pub(crate) fn places(
         &mut self,
         pc: u32,
         depth: Option<i32>,
     ) -> impl Iterator<Item = Place> + Clone {
-        self.spots(pc, depth).iter().map(|spot| spot.place)
+        let dictionary = self.dictionary;
+        named(self.spots(pc, depth), dictionary).map(|(_, place)| place)
     }
 
     fn find(&mut self, pc: u32, depth: Option<i32>) -> Option<Vec<Spot>> {

@@ -1,5 +1,7 @@
 //! The Programming-Tools words, less the assembler and the editor.
 
+#[cfg(feature = "optimiser")]
+mod debugging;
 mod family;
 mod help;
 mod inspect;
@@ -13,13 +15,15 @@ use crate::{
     machine::{Behaviour, Implementation::VaryingR, Machine, compiling, forth, rust},
     memory::{Buffer, Span},
 };
+#[cfg(feature = "optimiser")]
+pub(crate) use debugging::Choice;
 pub use help::HELP;
 pub(super) use inspect::begin_stack_display;
 
 /// The standard's Programming-Tools words, less the assembler and the editor.
 pub static TOOLS: WordSet = WordSet {
     environment: &[("tools", PRESENT), ("tools-ext", PRESENT)],
-    ..WordSet::new("tools", &[&inspect::WORDS, &WORDS])
+    ..WordSet::new("tools", &[&inspect::WORDS, #[cfg(feature = "optimiser")] &debugging::WORDS, &WORDS])
 };
 
 crate::words! { static WORDS: "tools" {
