@@ -8,7 +8,7 @@ use forth3::Config;
 use crate::screen::{self, Screen};
 use crate::{
     fs,
-    rt::{Kernel, Platform},
+    rt::{Kernel, Platform, Sizes},
     shell,
     task::{Plugs, Tasks, Words, words},
 };
@@ -21,6 +21,7 @@ static FAMILIES: &[&Words] = &[
     &words::time::WORDS,
     &words::date::WORDS,
     &words::system::WORDS,
+    &words::watch::WORDS,
     &shell::power::WORDS,
     &words::engine::WORDS,
     #[cfg(feature = "sermux")]
@@ -80,8 +81,13 @@ impl Kernel {
         let plugs = Plugs {
             serve_file: |vm, request| Box::pin(vm.serve_host_file(request)),
             edit_line: |kernel, tty, reader| Box::pin(shell::accept(kernel, tty, reader)),
+            offer_edit: cfg_select! {
+                feature = "apps" => Some(|vm, path, line| Box::pin(crate::apps::offer_edit(vm, path, line))),
+                _ => None,
+            },
         };
-        let kernel = Self::housing(Box::new(Tasks::new(plugs, config)), Box::new(platform));
+        let tasks = Tasks::new(plugs, config, &Sizes::for_heap(platform.heap().total));
+        let kernel = Self::housing(Box::new(tasks), Box::new(platform));
         FAMILIES.iter().for_each(|family| kernel.add_words(family));
         #[cfg(feature = "apps")]
         kernel.provide(Rc::<shell::Choices>::new(crate::apps::CHOICES));

@@ -42,6 +42,11 @@ impl<T> Forth<T> {
 
 impl<T> Dormant<T> {
     /// The host context.
+    pub fn host(&self) -> &T {
+        &self.host
+    }
+
+    /// The host context, to be changed.
     pub fn host_mut(&mut self) -> &mut T {
         &mut self.host
     }

@@ -6,6 +6,7 @@ use super::{Crossing, Forth};
 use crate::{
     Error, Fuel, Glimpse, Profile, Stop, TerminalRequest, Xt,
     quota::Quota,
+    dictionary::Dictionary,
     machine::{
         Machine, TerminalCall,
         sight::{LEAVE_SCREEN, Stage},
@@ -36,6 +37,17 @@ impl<T> Forth<T> {
             true => self.machine.print(LEAVE_SCREEN),
             false => Ok(()),
         }
+    }
+
+    /// As [`Forth::begin_execute`], for a built-in word or one of the host's, whatever its name has
+    /// come to mean.
+    pub fn begin_permanent(&mut self, name: &str) -> Result<(), Error> {
+        let machine = self.prepare()?;
+        let dictionary = &machine.dictionary;
+        let mut words = dictionary.ids().take_while(|&word| !dictionary.may_forget(word));
+        let word = words.find(|&word| dictionary.name(word) == name.as_bytes());
+        machine.burn(word.map_or(0, |word| word.index() / 4));
+        machine.call(word.ok_or_else(|| Dictionary::unknown(name.as_bytes()))?)
     }
 
     /// Whether the debugger is watching it.

@@ -145,6 +145,11 @@ impl<'a, H: ShellHost, W: Write, J: Journal> Session<'a, H, W, J> {
                 ending => ending.and(saved.map_err(Report::from)),
             };
             if result.is_ok() && !is_loading && !is_open {
+                #[cfg(feature = "optimiser")]
+                if let Some(stack) = vm(self.host).stack_for_prompt() {
+                    self.console.print(stack.as_bytes()).await;
+                    self.console.print(b" ").await;
+                }
                 self.console.print(b"ok.\n").await;
             }
         }

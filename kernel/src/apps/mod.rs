@@ -4,6 +4,7 @@ mod demo;
 mod editor;
 
 pub(crate) use demo::CHOICES;
+pub(crate) use editor::offer_edit;
 
 crate::words! {
     pub(crate) static WORDS: "console" {

@@ -2,12 +2,14 @@
 
 pub(crate) mod ansi;
 mod decoder;
+mod full_screen;
 pub(crate) mod input;
 mod key;
 mod pipe;
 pub mod tty;
 
 pub(crate) use decoder::{Decoder, Input};
+pub(crate) use full_screen::FullScreen;
 pub(crate) use input::{KeyReader, Stroke};
 pub(crate) use key::Step;
 pub use key::{Key, KeyAction, KeyEvent, Modifiers};

@@ -21,6 +21,8 @@ pub(crate) struct Sizes {
     pub(crate) output: usize,
     /// The earlier lines that a shell keeps.
     pub(crate) history: usize,
+    /// The reports of the last children that have failed.
+    pub(crate) faults: usize,
 }
 
 impl Sizes {
@@ -33,6 +35,7 @@ impl Sizes {
         type_ahead: 64 << 10,
         output: 4 << 10,
         history: 128 << 10,
+        faults: 4 << 10,
     };
 
     pub(crate) fn for_heap(total: usize) -> Self {
@@ -50,6 +53,7 @@ impl Sizes {
             type_ahead: share(128, 512, Self::FULL.type_ahead),
             output: share(256, 256, Self::FULL.output),
             history: share(64, 512, Self::FULL.history),
+            faults: share(256, 384, Self::FULL.faults),
         }
     }
 

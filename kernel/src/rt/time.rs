@@ -147,6 +147,10 @@ pub struct Sleep {
 }
 
 impl Sleep {
+    pub(crate) fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
     pub(crate) fn new(kernel: Kernel, deadline: Instant) -> Self {
         Self {
             kernel,

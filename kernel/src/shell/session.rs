@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format, vec::Vec};
 use core::pin::pin;
 
 use embassy_futures::select::{Either, select};
-use forth3::{Error, Report, ThrowCode};
+use forth3::{Checker, Error, Report, ThrowCode};
 
 use super::{line::LineEditor, suggest::suggest, terminal::Attended};
 
@@ -14,7 +14,7 @@ use crate::{
         input::{discard_paste, is_hasty},
     },
     rt::{Duration, Kernel, yield_now},
-    task::{self, End, State, Streams, Task, Vm},
+    task::{self, End, Sight, State, Streams, Task, Vm},
 };
 
 const BANNER: &str = concat!(
@@ -190,7 +190,7 @@ impl Session {
         let tty = self.vm.host().tty().clone();
         let attended = Attended::new(self.vm.host().kernel(), &tty);
         let mut editor = LineEditor::new(self.vm.host().kernel());
-        let mut greeted = false;
+        let (mut greeted, mut checker) = (false, Checker::default());
         let mut pasted_lines = 0_u32;
         let outcome = loop {
             attended.prepare_for_prompt().await;
@@ -203,7 +203,7 @@ impl Session {
                 pasted_lines = 0;
                 yield_now().await;
             }
-            let reading = self.read_line(&mut editor);
+            let reading = Sight::of(&mut self.vm).during(self.read_line(&mut editor));
             let Either::Second(line) = select(tty.mode_changed(), reading).await else {
                 continue;
             };
@@ -216,9 +216,13 @@ impl Session {
                 }
                 Entry::End => break Outcome::Finished,
             };
+            if !self.vm.is_defining() {
+                checker.skip_existing(&self.vm);
+            }
             match self.obey(line, &editor).await {
                 Outcome::Finished => {
                     tty.restore_terminal().await;
+                    self.comment(&mut checker).await;
                     tty.write(b"ok.\n").await;
                 }
                 Outcome::Bye => break Outcome::Bye,
@@ -227,6 +231,19 @@ impl Session {
         };
         attended.leave().await;
         outcome
+    }
+
+    /// What `warnings` and `show-stack` ask for, before the `ok.`
+    async fn comment(&self, checker: &mut Checker) {
+        let (streams, vm) = (&self.vm.host().streams, &self.vm);
+        if vm.wants_warnings() && streams.console.mode() == Mode::Terminal {
+            for finding in checker.check(vm).iter().filter(|it| it.file.is_none()) {
+                streams.report(&format!("warning: {}", finding.brief())).await;
+            }
+        }
+        if let Some(stack) = vm.stack_for_prompt().filter(|_| !vm.is_defining()) {
+            streams.console.write(format!("{stack} ").as_bytes()).await;
+        }
     }
 
     /// Runs a line from the user. If it fails, so does the paste that it is part of.

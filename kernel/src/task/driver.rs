@@ -17,6 +17,7 @@ use super::{
     meter::on_behalf_of,
     terminal,
     wait::{self, WORD_ALLOWANCE},
+    watching::{self, Sight},
     words,
 };
 use crate::rt::{Claimant, Duration, TimedOut};
@@ -44,6 +45,9 @@ pub(super) enum Due {
 /// or rare is left to one that is boxed.
 #[inline(always)]
 pub(super) fn advance(vm: &mut Vm, fuel: &mut Fuel, cx: &mut Context<'_>) -> Poll<Due> {
+    if vm.host().record.is_asked.get() {
+        watching::answer(vm);
+    }
     loop {
         // The end of one wait may lead to another.
         while vm.host().wait.is_some() {
@@ -127,7 +131,10 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
         let task = vm.host();
         let _claim =
             (task.record.kind != Kind::Shell).then(|| task.kernel().claim_for(Claimant::Program));
-        vm.run(fuel)
+        match task.record.is_profiled.get() {
+            true => watching::run_profiled(vm, fuel),
+            false => vm.run(fuel),
+        }
     };
     vm.host().record.vm_bytes.set(vm.memory_used());
     let overdrawn = vm.fuel_overdrawn();
@@ -166,7 +173,13 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
         Box::pin(finish_output(vm)).await;
     }
     if vm.host().wait.is_some() {
-        poll_fn(|cx| wait::poll(vm, cx)).await;
+        poll_fn(|cx| {
+            if vm.host().record.is_asked.get() {
+                watching::answer(vm);
+            }
+            wait::poll(vm, cx)
+        })
+        .await;
     }
     match stop {
         Stop::Finished => return Some(End::Finished),
@@ -177,10 +190,16 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
             vm.host().set_state(State::Waiting);
             let admitted = vm.host().admit_wait();
             let result = match admitted.and_then(|()| words::async_word(vm.host(), id)) {
-                Ok(start) => start(vm).await,
+                Ok(start) => Sight::of(vm).during(start(vm)).await,
                 Err(error) => Err(error),
             };
             vm.resume(result);
+        }
+        Stop::Terminal(request) if request.is_debug() => {
+            Box::pin(watching::serve_debugger(vm, request)).await;
+        }
+        Stop::Terminal(request) if request.is_input() => {
+            Sight::of(vm).during(Box::pin(terminal::serve(vm, request))).await;
         }
         Stop::Terminal(request) => Box::pin(terminal::serve(vm, request)).await,
         Stop::File(request) => {
@@ -214,7 +233,8 @@ fn write_some_output(vm: &mut Vm) -> bool {
 async fn finish_output(vm: &mut Vm) {
     while !write_output(vm) {
         vm.host().set_state(State::Output);
-        vm.host().tty().writable().await;
+        let tty = vm.host().tty().clone();
+        watching::attend(vm, tty.writable()).await;
     }
 }
 
@@ -258,6 +278,7 @@ pub(crate) async fn drive_in_foreground(vm: &mut Vm) -> End {
     if matches!(end, End::Threw(_)) {
         // This writes what was left, and closes the files that were being read.
         drive(vm).await;
+        Box::pin(watching::stop_profile(vm.host_mut())).await;
     }
     end
 }

@@ -65,6 +65,10 @@ impl Stage {
                         return Poll::Pending;
                     }
                 },
+                Self::Asleep(vm) if vm.host().record.is_asked.get() => {
+                    self.rouse();
+                    continue;
+                }
                 Self::Asleep(vm) => {
                     ready!(vm.host_mut().poll_wait(cx));
                     core::mem::replace(self, Self::Ended).wake()
@@ -96,6 +100,16 @@ impl Stage {
         let _claim = vm.host().kernel().claim_for(Claimant::Program);
         vm.into_dormant()
             .map_or_else(|vm| Self::Running(vm, fuel), Self::Asleep)
+    }
+
+    /// Unpacks it, still waiting, so that it can answer a question. With no memory it cannot.
+    #[cold]
+    fn rouse(&mut self) {
+        if let Self::Asleep(vm) = core::mem::replace(self, Self::Ended) {
+            let record = Rc::clone(&vm.host().record);
+            *self = vm.wake().map_or_else(Self::Asleep, |vm| Self::Running(vm, Fuel(SLICE)));
+            record.is_asked.set(matches!(self, Self::Running(..)));
+        }
     }
 
     fn wake(self) -> Self {
@@ -155,6 +169,11 @@ async fn report_fault(task: &Task, report: &Report) {
     } else {
         ""
     };
+    let whole = explain(report.code(), report);
+    let seconds = kernel.now().as_millis() / 1000;
+    let kept = format!("task {id} ({name}){cause}, {seconds} s after the start:\n{whole}");
+    tasks.faults.borrow_mut().keep(&kept);
+    drop((whole, kept));
     let fault = explain(report.code(), report.compact());
     let message = format!("task {id} ({name}){cause}: {fault}");
     task.streams.report(&message).await;

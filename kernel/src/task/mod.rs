@@ -16,9 +16,10 @@ mod streams;
 mod table;
 mod terminal;
 mod wait;
+mod watching;
 pub(crate) mod words;
 
-use alloc::{boxed::Box, format, rc::Rc};
+use alloc::{boxed::Box, format, rc::Rc, string::String};
 use core::{
     any::Any,
     cell::{Cell, RefCell},
@@ -29,7 +30,7 @@ use forth3::{Config, Error, FileRequest, Forth, ThrowCode};
 
 use crate::{
     io::{Entry, Tty},
-    rt::{Instant, Kernel},
+    rt::{Instant, Kernel, Sizes},
 };
 pub use channel::{Channel, ChannelError, Message};
 use deadline::Deadlines;
@@ -46,6 +47,8 @@ pub(crate) use streams::{Reader, Streams};
 use table::Table;
 pub(crate) use terminal::line_too_long;
 pub(crate) use wait::{ChannelWord, Wait, end_slice, suspend, with_allowance};
+pub(crate) use watching::Sight;
+use watching::{Faults, Inquiries};
 use words::Vocabulary;
 pub use words::Words;
 pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};
@@ -61,6 +64,8 @@ pub(crate) struct Plugs {
     pub(crate) serve_file: fn(&mut Vm, FileRequest) -> Boxed<'_, ()>,
     /// Reads a line for `accept` from a person at a terminal.
     pub(crate) edit_line: for<'a> fn(&'a Kernel, &'a Tty, &'a mut Reader) -> Boxed<'a, Entry>,
+    /// Offers to edit a file at a line, after `locate`.
+    pub(crate) offer_edit: Option<fn(&mut Vm, String, u32) -> Boxed<'_, Result<(), Error>>>,
 }
 
 /// What the kernel keeps about all tasks together.
@@ -76,10 +81,12 @@ pub(crate) struct Tasks {
     quiet_until: Cell<Instant>,
     /// How many have not been reported.
     pub(crate) unreported: Cell<u64>,
+    faults: RefCell<Faults>,
+    inquiries: Inquiries,
 }
 
 impl Tasks {
-    pub(crate) fn new(plugs: Plugs, config: Config) -> Self {
+    pub(crate) fn new(plugs: Plugs, config: Config, sizes: &Sizes) -> Self {
         Self {
             plugs,
             config,
@@ -88,6 +95,8 @@ impl Tasks {
             empty_bag: RefCell::default(),
             quiet_until: Cell::new(Instant::BOOT),
             unreported: Cell::new(0),
+            faults: RefCell::new(Faults::new(sizes.faults)),
+            inquiries: Inquiries::default(),
         }
     }
 }

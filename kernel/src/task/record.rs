@@ -68,6 +68,8 @@ pub(crate) enum State {
     File,
     /// In a word of some other module.
     Waiting,
+    /// In the debugger.
+    Stopped,
     Ended,
 }
 
@@ -83,6 +85,7 @@ impl State {
             Self::Output => "output",
             Self::File => "file",
             Self::Waiting => "wait",
+            Self::Stopped => "debug",
             Self::Ended => "ended",
         }
     }
@@ -106,6 +109,9 @@ pub(crate) struct Record {
     pub(crate) killed: Cell<bool>,
     /// Set on each poll, so that the driver starts a new slice.
     pub(crate) resumed: Cell<bool>,
+    /// Another task has a question for it.
+    pub(super) is_asked: Cell<bool>,
+    pub(super) is_profiled: Cell<bool>,
     pub(super) meter: Cell<Meter>,
     /// Absent unless somebody is tracing.
     pub(crate) span: Option<Box<Span>>,
@@ -132,6 +138,8 @@ impl Record {
             span: (!span.is_none()).then(|| Box::new(span)),
             name,
             resumed: Cell::new(false),
+            is_asked: Cell::new(false),
+            is_profiled: Cell::new(false),
             state: Cell::new(State::Running),
             cpu_nanos: Cell::new(0),
             vm_bytes: Cell::new(0),
@@ -182,6 +190,10 @@ impl Joiner {
             child,
             ticket: None,
         }
+    }
+
+    pub(super) fn child_id(&self) -> TaskId {
+        self.child.id
     }
 
     pub(super) fn poll_ended(&mut self, cx: &mut Context<'_>) -> Poll<()> {

@@ -19,6 +19,12 @@ pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
     if let Err(error) = task.admit_wait() {
         return vm.resume(Err(error));
     }
+    if let Some(offer) = task.kernel().tasks().plugs.offer_edit
+        && let Some((path, line)) = vm.located(request)
+    {
+        let result = async { vm.pop().map(|_| offer(vm, path, line))?.await }.await;
+        return vm.resume(result);
+    }
     let mut console = Console {
         kernel: task.kernel().clone(),
         record: Rc::clone(&task.record),
@@ -69,7 +75,9 @@ impl Terminal for Console {
     }
 
     async fn key(&mut self) -> Result<Option<u8>, Error> {
-        self.record.state.set(State::Input);
+        if self.record.state.get() != State::Stopped {
+            self.record.state.set(State::Input);
+        }
         let reading = async {
             let _turn = self.streams.reading.lock().await;
             loop {

@@ -6,6 +6,7 @@ mod files;
 mod formula;
 mod input;
 mod interrupt;
+mod offer;
 mod options;
 mod repl;
 mod row;
@@ -19,12 +20,15 @@ use std::{
     process::ExitCode,
 };
 
-use forth3::{Config, Forth, Fuel};
+use forth3::{Config, Forth, Fuel, Profile};
 use options::{Engine, Options, Script};
 use session::{End, Session};
 
 /// Output is written in pieces of this size, or sooner if the program computes or waits.
 const OUTPUT_BUFFER: usize = 32 << 10;
+
+/// The most words that `--profile` lists.
+const PROFILED_WORDS: usize = 20;
 
 /// How the process ends. The last two are what a shell shows for death by the matching signal.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +83,12 @@ fn run(mut options: Options) -> io::Result<Status> {
     }
 
     let mut session = Session::new(forth, Fuel(options.fuel.unwrap_or(u64::MAX)))?;
+    session.profile = options.profile.then(Profile::default);
     let status = work(&mut session, &options);
+    if let Some(profile) = session.profile.take() {
+        session.console.screen.make_room();
+        say(profile.table(PROFILED_WORDS));
+    }
     // Files are written even if the terminal has gone.
     let closed = session.close();
     status.and_then(|status| closed.map(|()| status))

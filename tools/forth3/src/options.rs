@@ -42,6 +42,10 @@ pub(crate) struct Options {
     #[arg(long, requires = "files", conflicts_with_all = ["interactive", "formula"])]
     pub(crate) check: bool,
 
+    /// At the end, list the words that took the time, on standard error
+    #[arg(long, conflicts_with_all = ["check", "formula"])]
+    pub(crate) profile: bool,
+
     /// Stop after about N calls and loop turns; each REPL line gets N of its own
     #[arg(long, value_name = "N")]
     pub(crate) fuel: Option<u64>,

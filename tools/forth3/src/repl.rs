@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use forth3::{Terminal, ThrowCode};
+use forth3::{Checker, Terminal, ThrowCode};
 use rustyline::history::{FileHistory, History};
 
 use crate::{
@@ -31,6 +31,7 @@ pub(crate) fn run(session: &mut Session) -> io::Result<()> {
     let mut repl = Repl {
         session,
         entry: Vec::new(),
+        checker: Checker::default(),
     };
     let history_file = repl.load_history();
     let result = repl.converse();
@@ -58,6 +59,7 @@ struct Repl<'a> {
     session: &'a mut Session,
     /// What has been typed since the last `ok.` A definition is one entry of the history.
     entry: Vec<String>,
+    checker: Checker,
 }
 
 impl Repl<'_> {
@@ -92,7 +94,11 @@ impl Repl<'_> {
                 }
                 continue;
             };
+            if !self.session.forth.is_defining() {
+                self.checker.skip_existing(&self.session.forth);
+            }
             let end = self.session.run_line(line.as_bytes())?;
+            self.warn();
             let Session { forth, console, .. } = &mut *self.session;
             if end == End::Finished && !console.pasted.is_empty() {
                 continue;
@@ -103,7 +109,10 @@ impl Repl<'_> {
                     console.screen.fresh_line();
                     continue;
                 }
-                End::Finished | End::Quit => console.screen.end_line("ok."),
+                End::Finished | End::Quit => match forth.stack_for_prompt() {
+                    Some(stack) => console.screen.end_line(&format!("{stack} ok.")),
+                    None => console.screen.end_line("ok."),
+                },
                 End::Failed | End::Interrupted => {}
                 End::Bye => {
                     console.screen.fresh_line();
@@ -113,6 +122,16 @@ impl Repl<'_> {
             self.remember();
         }
         Ok(())
+    }
+
+    /// Of what has just been typed, and not of the files that it has loaded.
+    fn warn(&mut self) {
+        let Session { forth, console, .. } = &mut *self.session;
+        let findings = forth.wants_warnings().then(|| self.checker.check(forth));
+        for finding in findings.iter().flatten().filter(|it| it.file.is_none()) {
+            console.screen.make_room();
+            say(format_args!("warning: {finding}\n"));
+        }
     }
 
     fn ask(&mut self) -> io::Result<Typed> {

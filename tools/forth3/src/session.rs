@@ -1,12 +1,12 @@
 //! Runs the VM's jobs, and serves what they stop for.
 
-use std::io;
+use std::{io, time::Instant};
 
-use forth3::{Error, Forth, Fuel, Report, Stop, ThrowCode};
+use forth3::{Error, Forth, Fuel, Profile, Report, Stop, ThrowCode};
 use holdall_terminal::Mode;
 use pollster::block_on;
 
-use crate::{complain, files::HostFiles, options::Script, say, terminal::Console};
+use crate::{complain, files::HostFiles, offer::offer_edit, options::Script, say, terminal::Console};
 
 /// The work between two looks at Ctrl-C and at the output: around a millisecond.
 const SLICE: u64 = 250_000;
@@ -29,6 +29,8 @@ pub(crate) struct Session {
     /// What all the scripts together may burn, and also each line of the REPL.
     allowance: Fuel,
     fuel_left: Fuel,
+    /// Present with `--profile`.
+    pub(crate) profile: Option<Profile>,
 }
 
 impl Session {
@@ -39,6 +41,7 @@ impl Session {
             files: HostFiles::default(),
             allowance,
             fuel_left: allowance,
+            profile: None,
         })
     }
 
@@ -97,14 +100,18 @@ impl Session {
     }
 
     fn drive(&mut self) -> io::Result<(End, Option<Report>)> {
-        let mut slice = Fuel(0);
+        let (mut slice, start) = (Fuel(0), Instant::now());
+        let clock = || start.elapsed().as_nanos() as u64;
         loop {
             if slice.0 == 0 {
                 self.write_output()?;
                 slice = Fuel(SLICE.min(self.fuel_left.0));
             }
             let before = slice.0;
-            let stop = self.forth.run(&mut slice);
+            let stop = match &mut self.profile {
+                Some(profile) => self.forth.run_profiled(&mut slice, profile, &clock),
+                None => self.forth.run(&mut slice),
+            };
             let burnt = before - slice.0 + self.forth.fuel_overdrawn();
             self.fuel_left.0 = self.fuel_left.0.saturating_sub(burnt);
             match stop {
@@ -119,6 +126,9 @@ impl Session {
                 Stop::OutputFull => self.pass_output()?,
                 Stop::Terminal(request) => {
                     self.pass_output()?;
+                    if let Some((path, line)) = self.forth.located(request) {
+                        offer_edit(&mut self.console, &path, line)?;
+                    }
                     block_on(self.forth.serve_terminal(request, &mut self.console));
                 }
                 Stop::File(request) => block_on(self.forth.serve_file(request, &mut self.files)),

@@ -146,6 +146,16 @@ impl Console {
         self.interrupt.wait(Some(self.input.as_fd()), deadline)
     }
 
+    /// Waits for a key, and takes it only if it is the one that is `wanted`.
+    pub(crate) fn take_key_if(&mut self, wanted: u8) -> io::Result<bool> {
+        if self.wait(None)? != Woken::Interrupted && self.input.waiting().is_empty() {
+            self.input.read_more()?;
+        }
+        let is_wanted = self.input.waiting().first() == Some(&wanted);
+        self.input.consume(is_wanted.into());
+        Ok(is_wanted)
+    }
+
     /// Waits for some input. There is none at its end.
     fn fill(&mut self) -> Result<&[u8], Error> {
         if self.wait(None).map_err(failed)? == Woken::Interrupted {

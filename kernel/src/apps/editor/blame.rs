@@ -1,45 +1,41 @@
-//! Shows a failed run in the editor.
+//! Shows a failed run in the editor, and what the checker has found.
 
-use alloc::format;
+use alloc::{format, string::String};
 
-use forth3::{Location, Report};
+use forth3::{Finding, Location, Report};
 
-use super::{commands::Editor, text::Text};
+use super::commands::Editor;
 use crate::task::explain;
 
 impl Editor {
-    /// Gives the reason, and goes to the fault if it is in this text, which ran as `name`.
-    ///
-    /// A fault inside a word is reported at the line that started the program, which is rarely
-    /// the one to mend. So the innermost word that this text defines comes first.
+    /// Gives the reason, and goes to the fault, or else to the nearest call of it that is in this
+    /// text, which ran as `name`.
     pub(super) fn blame(&mut self, report: &Report, name: &str) {
-        let message = explain(report.code(), report.compact()).replace('\n', "; ");
-        self.message = message.clone();
-        let is_here = |place: &&Location| place.file.as_deref() == Some(name);
-        let mut read = self.text.end();
-        if let Some(Location { line, column, .. }) = report.location().filter(is_here) {
-            self.go_to(*line as usize, *column as usize);
-            read = self.cursor;
+        let frames = report.backtrace().iter();
+        let mut places = (report.culprit().into_iter())
+            .chain(frames.filter_map(|frame| frame.location.as_ref()))
+            .chain(report.location());
+        if let Some(Location { line, column, .. }) = places.find(|at| at.file.as_deref() == Some(name)) {
+            self.go_to(*line as usize, (*column as usize).max(1));
+        }
+        let mut message = explain(report.code(), report.compact());
+        if let Some(Location { line, column, .. }) = report.culprit() {
             let place = format!("{name}:{line}:{column}: ");
-            self.message = message.trim_start_matches(&place).into();
+            message = message.strip_prefix(&place).map_or(message.clone(), String::from);
         }
-        let mut words = report.backtrace().iter();
-        if let Some(at) = words.find_map(|frame| definition(&self.text, &frame.word, read)) {
-            (self.cursor, self.anchor) = (at, None);
-        }
+        let message = message.replace(&format!(" at {name}:"), ":");
+        self.message = message.replace("\nfrom ", " <- ").replace('\n', "; ");
     }
-}
 
-/// The place of the name in the last `: word` before `end`.
-fn definition(text: &Text, word: &str, end: usize) -> Option<usize> {
-    let mut at = text.start();
-    let (mut found, mut after_colon) = (None, false);
-    for token in text.bytes()[at..end].split(u8::is_ascii_whitespace) {
-        if after_colon && token.eq_ignore_ascii_case(word.as_bytes()) {
-            found = Some(at);
+    /// Adds the first of the checker's findings in this text to the message.
+    pub(super) fn warn(&mut self, findings: &[Finding], name: &str) {
+        let mut here = findings.iter().filter(|it| it.file.as_deref() == Some(name));
+        if let Some(first) = here.next() {
+            let gap = if self.message.is_empty() { "" } else { "\n" };
+            self.message += &format!("{gap}Line {}: {}", first.line, first.brief());
+            if let more @ 1.. = here.count() {
+                self.message += &format!(" (+{more})");
+            }
         }
-        after_colon = token == b":" || after_colon && token.is_empty();
-        at += token.len() + 1;
     }
-    found
 }

@@ -13,8 +13,8 @@ mod blame;
 mod commands;
 mod dialog;
 mod document;
-mod full_screen;
 mod layout;
+mod offer;
 mod recovery;
 mod run;
 mod safeguard;
@@ -25,4 +25,5 @@ mod tests;
 mod text;
 mod view;
 
+pub(crate) use offer::offer_edit;
 pub(super) use session::edit;

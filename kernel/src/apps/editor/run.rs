@@ -23,6 +23,7 @@ impl Session<'_> {
             }
         };
         let outcome = guest.run(&name, self.editor.text.bytes()).await;
+        let findings = guest.findings();
         self.vm.host().set_state(crate::task::State::Input);
         let tty = self.vm.host().tty().exclusive();
         tty.restore_terminal().await;
@@ -36,6 +37,7 @@ impl Session<'_> {
             }
             Err(report) => self.editor.blame(&report, &name),
         }
+        self.editor.warn(&findings, &name);
         guest.dismiss().await;
         tty.restore_font();
         (tty, command)

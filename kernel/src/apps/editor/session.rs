@@ -15,7 +15,6 @@ use super::{
     commands::{Clipboard, Editor, Request},
     dialog::Dialog,
     document::{Document, NotSaved},
-    full_screen::FullScreen,
     recovery::{self, Recovery},
     safeguard::Safeguard,
     view::View,
@@ -23,7 +22,7 @@ use super::{
 use crate::{
     fs,
     io::{
-        KeyEvent, KeyReader, Mode, Stroke,
+        FullScreen, KeyEvent, KeyReader, Mode, Stroke,
         input::{await_input, greet_terminal},
     },
     rt::Kernel,
@@ -44,6 +43,11 @@ impl TaskLocal for Bookmark {}
 
 pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
     let name = fs::parse_file_name(vm)?;
+    edit_at(vm, name, None).await
+}
+
+/// With no line, it starts where the user left off.
+pub(super) async fn edit_at(vm: &mut Vm, name: Option<Vec<u8>>, line: Option<usize>) -> Result<(), Error> {
     let task = vm.host();
     if task.tty().mode() != Mode::Terminal || task.tty().is_background() {
         let message = "edit needs a shell on the screen or a terminal";
@@ -64,7 +68,7 @@ pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
         },
     };
     let bookmark = bookmark.filter(|bookmark| bookmark.file.path == file.path);
-    let line = bookmark.map_or(1, |bookmark| bookmark.line);
+    let line = line.or(bookmark.map(|bookmark| bookmark.line)).unwrap_or(1);
 
     let kernel = task.kernel().clone();
     let mut editor = Editor::new(file.load(task).await?);

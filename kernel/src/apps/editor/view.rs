@@ -177,7 +177,10 @@ impl View {
         } else if editor.message.is_empty() {
             rows.push(head(HINTS, self.columns));
         } else {
-            rows.extend(wrap(&editor.message, self.columns).take(MESSAGE_ROWS));
+            // A warning may follow the reason for a fault.
+            let parts = editor.message.splitn(2, '\n');
+            let wrapped = parts.flat_map(|part| wrap(part, self.columns).take(MESSAGE_ROWS));
+            rows.extend(wrapped.take(MESSAGE_ROWS.max(self.rows / 3)));
         }
         rows
     }

@@ -59,7 +59,6 @@ impl Tail {
 
 impl Tty {
     /// Keeps background output off the screen, until [`Self::show_held_output`].
-    #[cfg(feature = "apps")]
     pub(crate) fn hold_output(&self) {
         self.shared.held.borrow_mut().get_or_insert_default();
     }

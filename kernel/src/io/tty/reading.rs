@@ -149,7 +149,12 @@ impl Tty {
         if let Some(position) = shared.input.position(|byte| byte == BREAK) {
             shared.skip(position + 1);
         }
-        if let Some(undo) = shared.on_interrupt.take() {
+        self.uncover();
+    }
+
+    /// Takes down what the running line has put up over the text.
+    pub(crate) fn uncover(&self) {
+        if let Some(undo) = self.shared.on_interrupt.take() {
             undo();
         }
     }

@@ -1,19 +1,19 @@
 //! Taking over a terminal, and giving it back.
 
-use crate::io::{Mode, Tty, tty::REPORT_PASTES};
+use super::{Mode, Tty, tty::REPORT_PASTES};
 
 const ENTER_FULL_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[?25h\x1b[2J";
 /// It clears first, for a terminal that has no second screen. The CR resets [`Tty::column`].
 const LEAVE_FULL_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?1049l\r";
 
-/// The terminal's second screen, and every key. The shell gets them back however the editor ends.
-pub(super) struct FullScreen {
-    pub(super) tty: Tty,
-    pub(super) background_writes: u32,
+/// The terminal's second screen, and every key. The shell gets them back however the program ends.
+pub(crate) struct FullScreen {
+    pub(crate) tty: Tty,
+    pub(crate) background_writes: u32,
 }
 
 impl FullScreen {
-    pub(super) async fn enter(tty: Tty) -> Self {
+    pub(crate) async fn enter(tty: Tty) -> Self {
         tty.restore_terminal().await;
         tty.hold_output();
         tty.write(ENTER_FULL_SCREEN).await;
@@ -24,7 +24,8 @@ impl FullScreen {
     }
 
     /// For a terminal that has taken the place of the one that went.
-    pub(super) async fn enter_again(&self) {
+    #[cfg(feature = "apps")]
+    pub(crate) async fn enter_again(&self) {
         if self.tty.mode() == Mode::Terminal {
             self.tty
                 .write(&[REPORT_PASTES.as_bytes(), ENTER_FULL_SCREEN].concat())
@@ -33,13 +34,14 @@ impl FullScreen {
     }
 
     /// Whether the screen has had to be drawn afresh since this was last asked.
-    pub(super) fn was_disturbed(&mut self) -> bool {
+    #[cfg(feature = "apps")]
+    pub(crate) fn was_disturbed(&mut self) -> bool {
         let writes = self.tty.background_writes();
         core::mem::replace(&mut self.background_writes, writes) != writes
     }
 
     /// Like a drop, but waits for the terminal to have room, and shows what tasks have printed.
-    pub(super) async fn leave(self) {
+    pub(crate) async fn leave(self) {
         self.tty.flush().await;
         let tty = self.tty.clone();
         drop(self);
