@@ -280,12 +280,17 @@ impl<'a> Reading<'a> {
         items.any(|item| item.kind == Kind::Text)
     }
 
-    /// Whether the names are ones that prose would not have.
+    /// Whether it cannot be prose, nor run on into prose, as a comment with no `)` may.
     pub(super) fn looks_customary(&self) -> bool {
-        let items = || self.cells.iter().flat_map(Picture::items);
+        let items = || {
+            self.cells
+                .iter()
+                .chain(&self.floats)
+                .flat_map(Picture::items)
+        };
         let is_wordy = |it: &Item| it.kind != Kind::Cell && stem(it.name).len() > 2;
-        items().any(|it| it.kind == Kind::Cell)
-            || items().filter(is_wordy).count() * 2 <= items().count()
+        let has_cell = items().any(|it| it.kind == Kind::Cell);
+        items().filter(is_wordy).all(|it| has_cell && !it.is_output)
     }
 
     pub(super) fn comment(&self, clues: Clues) -> Comment {

@@ -68,7 +68,8 @@ pub(super) fn read_comments(body: &[u8]) -> Option<(Reading<'_>, &[u8])> {
         };
         let is_next_line = rest[..rest.len() - rest.trim_ascii_start().len()].contains(&b'\n');
         rest = after;
-        if opener == b"\\" && word(inside).0 == b"(" {
+        let is_open = opener == b"\\" && word(inside).0 != b"(";
+        if opener == b"\\" && !is_open {
             inside = up_to(word(inside).1, b')').0;
         }
         let is_effect = inside.len() <= COMMENT_LIMIT && Tokens(inside).any(is_dash);
@@ -78,13 +79,15 @@ pub(super) fn read_comments(body: &[u8]) -> Option<(Reading<'_>, &[u8])> {
             [b'{', ..] => reading.read_locals(inside.strip_suffix(b":").unwrap_or(inside))?,
             _ if !is_effect => continue,
             // It may give another effect that the word can have.
-            b"\\" if !reading.is_empty() && !is_floats && inside.contains(&b'(') => return None,
+            b"\\" if !reading.is_empty() && !is_floats && (!is_open || inside.contains(&b'(')) => {
+                return None;
+            }
             b"\\" if !reading.is_empty() && !is_floats => continue,
             // This one is about the first line of code, or the words that this word defines.
             b"(" if reading.has_cells() && !is_floats && is_next_line => break,
             _ => reading.read(inside)?,
         }
-        if opener == b"\\" && !reading.looks_customary() {
+        if is_open && !reading.looks_customary() {
             return None;
         }
         let (start, _) = shown.unwrap_or((start, 0));

@@ -281,7 +281,16 @@ fn a_comment_may_be_laid_out_in_many_ways() {
         assert!(report.starts_with("test.fs:1: wrong count"), "{report}");
         assert!(!report.contains(char::is_control), "{report:?}");
     }
-    assert!(reports(": f \\ adds them -- very quickly\n + ;").is_empty());
+    for prose in [
+        "adds them -- ok",
+        "a b -- n quickly",
+        "( a -- ) \n \\ or ( a b -- n )",
+    ] {
+        assert!(
+            reports(&format!(": f \\ {prose}\n + dup dup dup ;")).is_empty(),
+            "{prose}"
+        );
+    }
 }
 
 #[test]
