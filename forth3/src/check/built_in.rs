@@ -6,7 +6,7 @@ use super::{
     names::is_among,
     source::read_comments,
 };
-use crate::dictionary::{Dictionary, Op, Role, WordId};
+use crate::dictionary::{Dictionary, Role, WordId};
 
 /// The comment of a word that uses one of these may be about the code that it compiles.
 const COMPILING: &str = ": :noname ] compile, (compile-known) (local) cs-pick cs-roll";
@@ -35,9 +35,14 @@ pub(super) fn is_opaque(dictionary: &Dictionary, id: WordId) -> bool {
     })
 }
 
-pub(super) fn works_on_pairs(dictionary: &Dictionary, op: Op) -> bool {
-    matches!(op, Op::Call(word) | Op::Builtin(word) | Op::Leaf(word)
-        if is_among(dictionary.name(word), ON_PAIRS))
+pub(super) fn works_on_pairs(dictionary: &Dictionary, id: WordId) -> bool {
+    is_among(dictionary.name(id), ON_PAIRS)
+}
+
+pub(super) fn is_programs(dictionary: &Dictionary, id: WordId) -> bool {
+    dictionary
+        .get(id)
+        .is_some_and(|word| word.name.doc().is_none())
 }
 
 pub(super) fn declared(dictionary: &Dictionary, id: WordId) -> Result<Summary, Unknown> {

@@ -47,6 +47,9 @@ pub(super) struct Clues {
     pub(super) parses: bool,
     /// It works on pairs of cells, so a name may stand for one.
     pub(super) has_pairs: bool,
+    /// The comment is informal, and the code uses the program's own words. So a name may stand for
+    /// an item on a stack that the program keeps.
+    pub(super) has_own_stack: bool,
     /// It follows `does>`, and so starts with an address that the comment may leave out.
     pub(super) has_body: bool,
 }
@@ -113,8 +116,13 @@ impl<'a> Picture<'a> {
             _ => 1..=1,
         };
         // As in `( n name -- )`.
-        let may_be_text = clues.parses && next.is_none() && matches!(item.kind, Kind::Wide);
-        if may_be_text { 0..=*size.end() } else { size }
+        let may_be_text = clues.parses && next.is_none() && item.kind == Kind::Wide;
+        let may_be_elsewhere = clues.has_own_stack && matches!(item.kind, Kind::Plain | Kind::Wide);
+        if may_be_text || may_be_elsewhere {
+            0..=*size.end()
+        } else {
+            size
+        }
     }
 
     fn counts(&self, clues: Clues) -> Counts {

@@ -160,19 +160,23 @@ impl Pass<'_> {
         }
         let source = Source::of(self.dictionary, notes);
         let comments = source.as_ref().and_then(Source::comments);
-        let has_body = source.is_some_and(|source| source.is_does);
-        let has_pairs = comments.is_some()
-            && ops
-                .iter()
-                .any(|&op| built_in::works_on_pairs(self.dictionary, op));
-        let comment = |parses| {
-            let clues = Clues {
-                parses,
-                has_pairs,
-                has_body,
-            };
-            Some(comments.as_ref()?.0.comment(clues))
+        let is_informal = comments
+            .as_ref()
+            .is_some_and(|(_, text)| text.starts_with(b"\\"));
+        let uses = |kind: fn(&Dictionary, WordId) -> bool| {
+            let mut callees = ops.iter().filter_map(|op| match op {
+                Op::Call(word) | Op::Builtin(word) | Op::Leaf(word) => Some(*word),
+                _ => None,
+            });
+            callees.any(|word| kind(self.dictionary, word))
         };
+        let clues = Clues {
+            parses: false,
+            has_pairs: comments.is_some() && uses(built_in::works_on_pairs),
+            has_own_stack: is_informal && uses(built_in::is_programs),
+            has_body: source.is_some_and(|source| source.is_does),
+        };
+        let comment = |parses| Some(comments.as_ref()?.0.comment(Clues { parses, ..clues }));
         let allowed = comment(false).map_or(Depth::UNLIMITED, |comment| comment.reach());
         let mut follow = |itself: Summary| -> Result<(Graph, Option<Comment>, _), Unknown> {
             let callee = |word| match word == notes.word {

@@ -281,6 +281,7 @@ fn a_comment_may_be_laid_out_in_many_ways() {
         assert!(report.starts_with("test.fs:1: wrong count"), "{report}");
         assert!(!report.contains(char::is_control), "{report:?}");
     }
+    assert!(reports("variable top  : vdrop \\ v --\n -4 top +! ;").is_empty());
     for prose in [
         "adds them -- ok",
         "a b -- n quickly",

@@ -18,7 +18,7 @@ t{ hex ff #36 base ! z decimal -> 255 35 }t
 t{ 0. s" 12x" >number nip -> 12. 1 }t
 t{ -1234 dup abs 0 <# # # '.' hold #s rot sign s" $" holds #> s" $-12.34" compare -> 0 }t
 
-: steps ( limit first step -- indices )  -rot do i swap dup +loop drop ;
+: steps ( limit first step -- i*x )  -rot do i swap dup +loop drop ;
 t{ 5 0 2 steps  0 4 -2 steps -> 0 2 4  4 2 0 }t
 t{ min-n max-n 1- 1 steps -> max-n 1- max-n }t
 : grid  2 0 do 3 0 ?do i 2 = if leave then j i loop loop ;

@@ -1,4 +1,4 @@
-: ~ ( F: r1 r2 -- )  -1e-15 f~ ;
+: ~ ( -- flag ) ( F: r1 r2 -- )  -1e-15 f~ ;
 t{ 1e 1.e0 +10E-1 .1e1 -0e -> 1e 1e 1e 1e 0e fnegate }t
 -13 throws" 1e1x"
 t{ hex 1e decimal -> 30 }t

@@ -5,7 +5,7 @@ t{ 5 total -> 10 }t
 : lines  {: a \ the first
             b ( the second ) :} a b - ;
 t{ 5 3 lines -> 2 }t
-: braces  { dup drop -- } drop dup ;
+: braces  { dup drop -- drop dup } drop dup ;
 t{ 1 2 braces -> 2 1 }t
 : old-style  locals| a b | a b ;
 t{ 1 2 old-style -> 2 1 }t
