@@ -94,6 +94,7 @@ impl<'a> Picture<'a> {
             last.is_some_and(|it| it.is_output == item.is_output && is_among(stem(it.name), "n"))
         };
         let is_like = |it: Item| it.is_output != item.is_output && stem(it.name) == stem(item.name);
+        let has = |names| self.items().any(|it| is_among(stem(it.name), names));
         let has_doubles = self.items().any(|it| it.kind == Kind::Double);
         let size = match item.kind {
             Kind::Text if clues.parses => 0..=0,
@@ -101,12 +102,14 @@ impl<'a> Picture<'a> {
             // The letter may only be the one after `c`, or a day, a depth or a divisor.
             Kind::Double
                 if is_among(stem(item.name), "d")
-                    && (self.items().any(is_letter) || is_denominator()) =>
+                    && (self.items().any(is_letter) || is_denominator() && !clues.has_pairs) =>
             {
                 1..=2
             }
             Kind::Double => 2..=2,
             Kind::Wide if next.is_some_and(|next| is_length(next.name)) => 1..=1,
+            // `z` is a complex number, unless it comes with `x` or `y`.
+            Kind::Wide if is_among(stem(item.name), "z") && has("x y") => 1..=1,
             Kind::Wide => 1..=2,
             // As in `( d1 d2 -- sum )`.
             Kind::Plain if has_doubles && item.is_output && side().count() <= 2 => 1..=2,
@@ -210,7 +213,11 @@ impl<'a> Reading<'a> {
                 tokens = rest;
             }
             let picture = self.picture(&mut tokens)?;
-            let has_cells = picture.items().any(|it| it.kind == Kind::Cell);
+            // As in `( F: r -- flag )` and `( F: r -- f )`.
+            let is_flag = |it: Item| is_among(it.name, "f") && it.is_output;
+            let has_cells = picture
+                .items()
+                .any(|it| it.kind == Kind::Cell || is_flag(it));
             let stack = match label.map(|label| label[0].to_ascii_lowercase()) {
                 Some(b'r') => continue,
                 Some(b'f') if !has_cells || self.has_cells() => &mut self.floats,

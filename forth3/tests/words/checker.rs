@@ -87,6 +87,8 @@ fn wrong_counts_are_found() {
         : f ( F: r -- r ) fdup fdup f* ;
         : f ( r1 r2 -- r3 ) f+ fdup ;
         : f ( r -- n ) fdup f* ;
+        : f ( x y -- z ) over + ;
+        : f ( n d -- d ) rot m+ 0 ;
         : f ( -- ) 1e ;
         : f ( n -- ; F: -- r ) s>f fdup ;
         : f {: a b -- c :} a b ;
@@ -220,6 +222,8 @@ fn customary_names_are_understood() {
         : f ( F: r -- ) ( -- n ) f>s ;
         : f ( n -- F: -- r ) s>f ;
         : f ( F: r -- flag ) f0< ;
+        : f ( F: r -- f ) f0< ;
+        : f ( F: z1 z2 -- z ) frot f+ frot frot f+ fswap ;
         : f ( f: x n -- f: y ) s>f f* ;
         : f ( f -- ) if then ;
         : f ( "name" -- ) create ;
