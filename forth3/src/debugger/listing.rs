@@ -46,17 +46,17 @@ pub(super) fn rows(text: &[u8], first_line: u32, width: usize) -> Result<Vec<Row
 }
 
 impl Row {
-    /// With the word at `next` in inverse, and a star before each of the `breakpoints`.
+    /// With the word at `next` in inverse, and a mark before each of the `breakpoints`.
     pub(super) fn shown(&self, text: &[u8], next: &Range<usize>, breakpoints: &[usize]) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             match self.number {
                 Some(number) => write!(f, "{:3}", number % 1000)?,
                 None => f.write_str("   ")?,
             }
-            let star = |at: usize| if breakpoints.contains(&at) { "*" } else { " " };
+            let gap = |at: usize| if breakpoints.contains(&at) { "»" } else { " " };
             let mut at = self.bytes.start;
             for word in text[self.bytes.clone()].split(|&byte| byte <= b' ') {
-                let (gap, shown) = (star(at), Printable(word));
+                let (gap, shown) = (gap(at), Printable(word));
                 match next.contains(&at) && !word.is_empty() {
                     _ if at == self.bytes.end => {}
                     true => write!(f, "{gap}\x1b[7m{shown}\x1b[m")?,

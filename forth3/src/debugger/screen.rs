@@ -14,7 +14,7 @@ use crate::{
     quota::Quota,
 };
 
-const KEYS: &str = "Space:over In Out Continue Break Word Quit";
+const KEYS: &str = "Space:over I:in O:out C:go B:break W:word Q:quit";
 /// Wider rows are hard to read, and slow to send.
 const MOST_COLUMNS: u16 = 120;
 
@@ -124,12 +124,14 @@ pub(crate) fn draw(machine: &mut Machine, watch: &mut Watch, (columns, rows): (u
         }
         write!(f, "\x1b[{height}H")?;
         if let Some(name) = &watch.name {
-            return write!(f, "Stop in word: {}\x1b[K", tail(name, width - 14));
+            return write!(f, "Stop in word: {}\x1b[K\x1b[?25h", tail(name, width - 14));
         }
         let keys = clipped(watch.message.as_deref().unwrap_or(KEYS), width - 1);
         let column = GUTTER + 1 + before_cursor.map_or(0, width_of);
         write!(f, "\x1b[7m {keys:0$}\x1b[m\x1b[K", width - 1)?;
-        write!(f, "\x1b[{};{column}H\x1b[?25h", at - first + 2)
+        // A block would undo the inverse of the next word.
+        let shown = if cursor == next.start { 'l' } else { 'h' };
+        write!(f, "\x1b[{};{column}H\x1b[?25{shown}", at - first + 2)
     }))?;
     machine.burn((notes.len() + text.len() + screen.len()) / 4);
     if !watch.is_remote && !core::mem::replace(&mut watch.is_on_screen, true) {

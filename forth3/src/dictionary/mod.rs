@@ -202,15 +202,25 @@ impl Dictionary {
     }
 
     /// Whether a backtrace names a word. It names the including files, so it need not name the words
-    /// that include them.
+    /// that include them, nor the one that starts the debugger.
     pub(crate) fn is_worth_naming(&self, id: WordId) -> bool {
         self.get(id).is_some_and(|word| {
-            let includes = matches!(
+            let is_obvious = matches!(
                 self.name(id),
-                b"include" | b"included" | b"require" | b"required"
+                b"include" | b"included" | b"require" | b"required" | b"dbg"
             );
-            word.list != WordList::INTERNAL && !(includes && matches!(word.role, Role::Builtin))
+            word.list != WordList::INTERNAL && !(is_obvious && matches!(word.role, Role::Builtin))
         })
+    }
+
+    /// The call that an item of the call stack goes back to after. It may instead be the end of the
+    /// job, or a word that has yet to begin.
+    pub(crate) fn call_before(&self, back: u32) -> Option<u32> {
+        #[cfg(feature = "optimiser")]
+        if self.unit_at(back).is_some_and(|(_, unit)| unit.start == back) {
+            return None;
+        }
+        back.checked_sub(1)
     }
 
     /// Where a word's code starts.

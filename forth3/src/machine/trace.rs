@@ -93,7 +93,7 @@ impl Machine {
         // A deep recursion repeats one call, which is looked up once.
         let callers = calls.chunk_by(|a, b| a == b)
             .rev()
-            .filter_map(|calls| Some((calls[0].checked_sub(1)?, calls.len() as u32)));
+            .filter_map(|calls| Some((self.dictionary.call_before(calls[0])?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);
         for (pc, calls) in [(pc, 1)].into_iter().chain(callers) {
             let (builtin, depth) = (self.dictionary.builtin_at(pc), depth.take());

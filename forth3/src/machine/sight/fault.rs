@@ -53,7 +53,7 @@ impl Machine {
         let outer = source.map_or(0, |source| source.calls as usize);
         let calls = self.calls.as_slice().get(outer..).unwrap_or_default();
         let inner_frames = self.backtrace(pc, depth, calls, tracer)?.len();
-        let callers = calls.iter().rev().map(|back| back.wrapping_sub(1));
+        let callers = calls.iter().rev().filter_map(|&back| self.dictionary.call_before(back));
         let mut near = [pc].into_iter().chain(callers).take(SHOWN);
         let place = near.find_map(|pc| tracer.places(pc, depth).find(|it| it.token.is_some()));
         let excerpt = place.map(|place| place.location(&self.dictionary));
@@ -75,7 +75,7 @@ impl Machine {
     /// How many cells the compiler has pushed for one of its helpers, such as the text of `abort"`.
     fn hidden_operands(&self, pc: u32, tracer: &mut Tracer) -> Option<usize> {
         let helper = self.dictionary.get(self.dictionary.builtin_at(pc)?)?;
-        let caller = self.calls.as_slice().last()?.wrapping_sub(1);
+        let caller = self.dictionary.call_before(*self.calls.as_slice().last()?).unwrap_or(0);
         // Plain operations call a helper as a word of its own.
         let mut spots = [pc, caller].into_iter().take(1 + usize::from(caller >= PLAIN));
         let at = spots.find_map(|pc| tracer.spots(pc, None).first()?.at)?;

@@ -136,7 +136,7 @@ impl Glimpse {
         let mut tracer = Tracer::new(dictionary, self.optimise, work);
         let (mut calls, mut returns) = (Vec::<Call>::new(), Some(&self.stacks.returns.top[..]));
         let callers = self.calls.top.iter().rev().flatten();
-        for pc in [self.pc].into_iter().chain(callers.filter_map(|back| back.checked_sub(1))) {
+        for pc in [self.pc].into_iter().chain(callers.filter_map(|&back| dictionary.call_before(back))) {
             let builtin = dictionary.builtin_at(pc);
             let mut add = |place: Place, items| {
                 if dictionary.is_worth_naming(place.word) {

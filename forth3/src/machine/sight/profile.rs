@@ -5,7 +5,7 @@ use core::{cmp::Reverse, fmt};
 
 use super::{Tracer, liveness::hands_over, tracer::remembered};
 use crate::{
-    dictionary::{Dictionary, PLAIN, WordId},
+    dictionary::{Dictionary, WordId},
     error::try_string,
     instructions::Kind,
     machine::Machine,
@@ -135,9 +135,9 @@ impl Profile {
         let calls = machine.calls.as_slice();
         let (outer, inner) = calls.split_at(calls.len().saturating_sub(CALLS));
         let callers = inner.iter().rev().chain(outer.iter().take(CALLS).rev());
-        for pc in [pc].into_iter().chain(callers.map(|back| back.wrapping_sub(1))) {
+        for pc in [pc].into_iter().chain(callers.filter_map(|&back| dictionary.call_before(back))) {
             let Some((index, unit)) = dictionary.unit_at(pc) else {
-                let notes = dictionary.notes_at(pc).filter(|_| pc >= PLAIN);
+                let notes = dictionary.notes_at(pc);
                 notes.into_iter().for_each(|notes| credit(notes.word));
                 continue;
             };

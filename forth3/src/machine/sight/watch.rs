@@ -14,7 +14,7 @@ use crate::{
 
 /// The debugger has the terminal's second screen, so what the program prints stays on the first.
 pub(crate) const ENTER_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[2J";
-pub(crate) const LEAVE_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?1049l";
+pub(crate) const LEAVE_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?25h\x1b[?1049l";
 /// How many bytes of what the program printed last are kept, to be shown.
 const PRINTED: usize = 120;
 

@@ -140,8 +140,8 @@ impl Attachment {
                     is_running = true;
                     let (rows, id) = (tty.size().rows, self.record.id);
                     let (text, advice) = match description.take() {
-                        Some(text) => (text, "will stop at its next word. Quit"),
-                        None => (String::new(), "is running. Any key stops it. Quit"),
+                        Some(text) => (text, "will stop at its next word. Q:quit"),
+                        None => (String::new(), "is running. Any key stops it. Q:quit"),
                     };
                     let bar = format!("\x1b[{rows}H\x1b[7m Task {id} {advice} \x1b[m\x1b[K");
                     tty.write(format!("\x1b[H{text}{bar}").as_bytes()).await;
