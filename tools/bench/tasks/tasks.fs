@@ -46,7 +46,7 @@
   stop chan::close
   0 swap n cells bounds ?do i @ task::join throw drop 1 > - cell +loop . cr ;
 
-: stuck ( -- )  pings chan::recv ;
+: stuck ( -- x )  pings chan::recv ;
 : killed-waits ( n -- )
   0 ?do 0 ['] stuck task::fork settle dup task::kill task::join check drop loop ;
 
