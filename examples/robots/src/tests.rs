@@ -53,7 +53,7 @@ fn good_players_score_beside_bad_ones() {
     let scored = robots.map(|&(_, robot)| game.world.score(robot) > 0);
     assert_eq!(Vec::from_iter(scored), [true, true, false, false]);
     let picture = game.picture();
-    let news = "lost the turn: dreamer.fs:3: out of fuel, in ponder <- play at dreamer.fs:4";
+    let news = "lost the turn: dreamer.fs:3: out of fuel, in ponder at dreamer.fs:3 <- play at dreamer.fs:4";
     assert!(picture.contains(&format!("dreamer.fs   {news}\n")));
 }
 
@@ -71,7 +71,10 @@ fn leaving_litter_on_the_stack() {
 #[test]
 fn looping_for_ever() {
     loses_a_turn(": bad begin again ;", "bad:1: out of fuel");
-    is_refused(": bad begin again ; bad", "bad:1:21: out of fuel, in bad");
+    is_refused(
+        ": bad begin again ; bad",
+        "bad:1: out of fuel, in bad at bad:1",
+    );
 }
 
 #[test]

@@ -81,9 +81,9 @@ fn a_client_that_waits_holds_up_no_one_and_its_output_comes_first() {
     assert_eq!(speaker.ask("1 ms s\" hello \" say"), "ok.");
     assert_eq!(listener.reply(), "hello ok.");
     assert!(speaker.ask(r#"s\" \e[2J" say"#).contains("plain text"));
-    speaker.reply();
+    while !speaker.reply().starts_with("in ") {}
     assert!(speaker.ask("pad 257 say").contains("at most 256"));
-    speaker.reply();
+    while !speaker.reply().starts_with("in ") {}
     assert!(speaker.ask("pad 257 (say)").starts_with("unknown word"));
 }
 

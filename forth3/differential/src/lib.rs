@@ -93,9 +93,19 @@ impl Comparison {
         Ok(whole)
     }
 
-    fn check_debugger(&self, lines: &[String], unwatched: &[Observation], seed: u64) -> Result<(), String> {
+    fn check_debugger(
+        &self,
+        lines: &[String],
+        unwatched: &[Observation],
+        seed: u64,
+    ) -> Result<(), String> {
         let engine = self.engines.first().filter(|_| seed.is_multiple_of(2));
-        let watched = observe::run(&self.optimised, lines, Pace::Watched(seed), engine.map(Contender::start));
+        let watched = observe::run(
+            &self.optimised,
+            lines,
+            Pace::Watched(seed),
+            engine.map(Contender::start),
+        );
         agree("debugging", lines, [unwatched, &watched], effects)
     }
 
@@ -105,7 +115,9 @@ impl Comparison {
         if let Some(at) = (0..lines.len()).find(|&at| !stacks_agree(&plain[at], &optimised[at])) {
             let [plain, optimised] = [&plain[at], &optimised[at]].map(with_report);
             let source = lines[..=at].join("\n");
-            return Err(format!("optimising changes the stack of\n{source}\nfrom {plain}\n  to {optimised}"));
+            return Err(format!(
+                "optimising changes the stack of\n{source}\nfrom {plain}\n  to {optimised}"
+            ));
         }
         self.engines.first().map_or(Ok(()), |engine| {
             let native = observe::run(&self.plain, lines, Pace::Whole, Some(engine.start()));

@@ -56,7 +56,13 @@ pub(crate) fn stacks_agree(a: &Observation, b: &Observation) -> bool {
     let [a, b] = [a, b].map(|it| it.error.as_ref().map(Report::to_string).unwrap_or_default());
     let is_stack = |line: &&str| line.starts_with("  stack:") || line.starts_with("  floats:");
     let others = |text| str::lines(text).filter(|line| !is_stack(line));
-    let items = |text| Vec::from_iter(str::lines(text).filter(is_stack).flat_map(str::split_whitespace));
+    let items = |text| {
+        Vec::from_iter(
+            str::lines(text)
+                .filter(is_stack)
+                .flat_map(str::split_whitespace),
+        )
+    };
     let (ours, theirs) = (items(&a), items(&b));
     let agree = |(a, b): (&&str, &&str)| a == b || *a == "?" || *b == "?";
     // A built-in word that is not inlined fails in a frame of its own, part of the way through.
@@ -144,7 +150,10 @@ fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>, is_watched: bool
         match stop {
             Stop::OutOfFuel if visits_left > 0 && slices.as_mut().is_some_and(Rng::bool) => {
                 visits_left -= 1;
-                forth.glimpse().and_then(|it| it.describe().0).expect("it can be described");
+                forth
+                    .glimpse()
+                    .and_then(|it| it.describe().0)
+                    .expect("it can be described");
                 forth.watch_remotely().expect("a watch fits");
             }
             Stop::OutOfFuel if visits_left == 0 => forth.end_watch(),

@@ -18,7 +18,11 @@ use crate::{
 const BREAKPOINT_LIMIT: usize = 32;
 
 /// Acts on a key, or on the end of the input. The watch may end.
-pub(crate) fn obey(machine: &mut Machine, slot: &mut Option<Box<Watch>>, key: Option<Key>) -> Result {
+pub(crate) fn obey(
+    machine: &mut Machine,
+    slot: &mut Option<Box<Watch>>,
+    key: Option<Key>,
+) -> Result {
     let Some(watch) = slot else {
         return Ok(());
     };
@@ -27,7 +31,10 @@ pub(crate) fn obey(machine: &mut Machine, slot: &mut Option<Box<Watch>>, key: Op
         return type_name(machine, watch, name, key);
     }
     let depth = machine.calls.depth();
-    let letter = key.map(|key| key.text().map_or(key.code(), |it| it.to_ascii_lowercase() as i32));
+    let letter = key.map(|key| {
+        key.text()
+            .map_or(key.code(), |it| it.to_ascii_lowercase() as i32)
+    });
     watch.goal = match letter.map(|code| char::from_u32(code as u32).unwrap_or_default()) {
         Some(' ' | '\r' | 'n') => Goal::Within(depth),
         Some('i' | 's') => Goal::NextWord,
@@ -74,7 +81,9 @@ fn type_name(machine: &mut Machine, watch: &mut Watch, mut name: String, key: Ke
     match (key.text(), u8::try_from(key.code())) {
         (Some(' '), _) | (_, Ok(b'\r')) if name.is_empty() => return Ok(()),
         (Some(' '), _) | (_, Ok(b'\r')) => return break_at(machine, watch, &name),
-        (Some(letter), _) if name.len() < NAME_LIMIT && name.try_reserve(4).is_ok() => name.push(letter),
+        (Some(letter), _) if name.len() < NAME_LIMIT && name.try_reserve(4).is_ok() => {
+            name.push(letter)
+        }
         (_, Ok(0x7f)) if name.pop().is_none() => return Ok(()),
         _ => {}
     }
@@ -84,7 +93,11 @@ fn type_name(machine: &mut Machine, watch: &mut Watch, mut name: String, key: Ke
 
 fn break_at(machine: &Machine, watch: &mut Watch, name: &str) -> Result {
     let word = machine.find(name.as_bytes());
-    let notes = word.and_then(|word| machine.dictionary.notes_of(machine.dictionary.meaning(word)));
+    let notes = word.and_then(|word| {
+        machine
+            .dictionary
+            .notes_of(machine.dictionary.meaning(word))
+    });
     let first = notes.and_then(|notes| notes.entries().find(|entry| entry.starts_token));
     let outcome = match (word, first) {
         (None, _) => "unknown word:",
@@ -113,7 +126,9 @@ fn move_cursor(machine: &Machine, watch: &mut Watch, key: i32) -> Option<()> {
         () if is(ekey::RIGHT, b'l') => from(before.len() + 1),
         () if is(ekey::LEFT, b'h') => last_before(before.len()),
         () if is(ekey::DOWN, b'j') => from(before.len() + memchr::memchr(b'\n', after)?),
-        () if is(ekey::UP, b'k') => from(line_start(&text[..offset(&last_before(line_start(before))?)])),
+        () if is(ekey::UP, b'k') => from(line_start(
+            &text[..offset(&last_before(line_start(before))?)],
+        )),
         () => None,
     };
     watch.cursor = target?.at;

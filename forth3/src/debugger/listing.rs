@@ -28,14 +28,19 @@ pub(super) fn width_of(text: &[u8]) -> usize {
 /// Wraps at blanks where it can.
 pub(super) fn rows(text: &[u8], first_line: u32, width: usize) -> Result<Vec<Row>, OutOfMemory> {
     let (mut rows, mut start) = (Vec::new(), 0);
-    for (line, number) in text.split_inclusive(|&byte| byte == b'\n').zip(first_line..=u32::MAX) {
+    for (line, number) in text
+        .split_inclusive(|&byte| byte == b'\n')
+        .zip(first_line..=u32::MAX)
+    {
         let (end, mut number) = (start + line.len() - 1, Some(number));
         while start < end || number.is_some() {
             let rest = &text[start..end];
-            let len = characters(rest).nth(width.max(1)).map_or(rest.len(), |most| {
-                let blank = rest[..=most].iter().rposition(|&byte| byte <= b' ');
-                blank.map_or(most, |blank| blank + 1)
-            });
+            let len = characters(rest)
+                .nth(width.max(1))
+                .map_or(rest.len(), |most| {
+                    let blank = rest[..=most].iter().rposition(|&byte| byte <= b' ');
+                    blank.map_or(most, |blank| blank + 1)
+                });
             let (bytes, number) = (start..start + len, number.take());
             Quota::unlimited().push(&mut rows, Row { bytes, number })?;
             start += len;
@@ -47,7 +52,12 @@ pub(super) fn rows(text: &[u8], first_line: u32, width: usize) -> Result<Vec<Row
 
 impl Row {
     /// With the word at `next` in inverse, and a mark before each of the `breakpoints`.
-    pub(super) fn shown(&self, text: &[u8], next: &Range<usize>, breakpoints: &[usize]) -> impl fmt::Display {
+    pub(super) fn shown(
+        &self,
+        text: &[u8],
+        next: &Range<usize>,
+        breakpoints: &[usize],
+    ) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             match self.number {
                 Some(number) => write!(f, "{:3}", number % 1000)?,

@@ -20,7 +20,10 @@ const MOST_COLUMNS: u16 = 120;
 
 /// The start of a text, or its end, in so many columns.
 fn clipped(text: &str, columns: usize) -> &str {
-    &text[..text.char_indices().nth(columns).map_or(text.len(), |it| it.0)]
+    &text[..text
+        .char_indices()
+        .nth(columns)
+        .map_or(text.len(), |it| it.0)]
 }
 
 fn tail(text: &str, columns: usize) -> &str {
@@ -33,7 +36,11 @@ fn fitted(line: &str, columns: usize) -> impl fmt::Display {
     fmt::from_fn(move |f| match line.split_once("> ") {
         Some((label, items)) if line.len() > columns => {
             let top = tail(items, columns.saturating_sub(label.len() + 5));
-            write!(f, "{label}> ... {}", top.split_once(' ').map_or(top, |it| it.1))
+            write!(
+                f,
+                "{label}> ... {}",
+                top.split_once(' ').map_or(top, |it| it.1)
+            )
         }
         _ => f.write_str(clipped(line, columns)),
     })
@@ -48,7 +55,10 @@ fn title_and_state(machine: &mut Machine, watch: &Watch, width: usize) -> Result
     let title = try_string(&fmt::from_fn(|f| {
         for (call, depth) in calls.iter().zip(0..) {
             let name = dictionary.shown_name(call.place.word);
-            match dictionary.counted_text(call.place.file).filter(|_| call.place.line > 0) {
+            match dictionary
+                .counted_text(call.place.file)
+                .filter(|_| call.place.line > 0)
+            {
                 _ if depth > 0 => write!(f, " <- {name}"),
                 Some(path) => {
                     let file = path.rsplit(|&byte| byte == b'/').next().unwrap_or(path);
@@ -75,18 +85,29 @@ fn title_and_state(machine: &mut Machine, watch: &Watch, width: usize) -> Result
         if !printed.is_empty() {
             writeln!(f, "printed: {}", tail(&printed, width.saturating_sub(9)))?;
         }
-        stacks.lines().try_for_each(|line| writeln!(f, "{}", fitted(line, width)))
+        stacks
+            .lines()
+            .try_for_each(|line| writeln!(f, "{}", fitted(line, width)))
     }))?;
     Ok([title, state])
 }
 
 /// Adds the whole screen to the output.
-pub(crate) fn draw(machine: &mut Machine, watch: &mut Watch, (columns, rows): (u16, u16)) -> Result {
+pub(crate) fn draw(
+    machine: &mut Machine,
+    watch: &mut Watch,
+    (columns, rows): (u16, u16),
+) -> Result {
     // A character in the last column could scroll the screen.
-    let (width, height) = (usize::from(columns.clamp(20, MOST_COLUMNS)) - 1, usize::from(rows.max(8)));
+    let (width, height) = (
+        usize::from(columns.clamp(20, MOST_COLUMNS)) - 1,
+        usize::from(rows.max(8)),
+    );
     let [title, state] = title_and_state(machine, watch, width)?;
     let dictionary = &machine.dictionary;
-    let notes = dictionary.notes_at(machine.pc).ok_or(ThrowCode::INVALID_ADDRESS)?;
+    let notes = dictionary
+        .notes_at(machine.pc)
+        .ok_or(ThrowCode::INVALID_ADDRESS)?;
     let (mut breakpoints, mut next, mut cursor, mut place) = (Vec::new(), 0, 0, notes.origin());
     for entry in notes.entries().filter(|entry| entry.starts_token) {
         let token = entry.place.token.unwrap_or(0);
@@ -106,12 +127,22 @@ pub(crate) fn draw(machine: &mut Machine, watch: &mut Watch, (columns, rows): (u
     let first_line = place.line.saturating_sub(lines_before).max(1);
     let source = listing::rows(text, first_line, width - GUTTER)?;
     let room = (height - 2).saturating_sub(state.lines().count()).max(1);
-    let at = source.partition_point(|row| row.bytes.start <= cursor).saturating_sub(1);
-    let first = at.saturating_sub(room / 2).min(source.len().saturating_sub(room));
-    let before_cursor = source.get(at).and_then(|row| text.get(row.bytes.start..cursor));
+    let at = source
+        .partition_point(|row| row.bytes.start <= cursor)
+        .saturating_sub(1);
+    let first = at
+        .saturating_sub(room / 2)
+        .min(source.len().saturating_sub(room));
+    let before_cursor = source
+        .get(at)
+        .and_then(|row| text.get(row.bytes.start..cursor));
 
     let screen = try_string(&fmt::from_fn(|f| {
-        write!(f, "\x1b[H\x1b[7m{:width$}\x1b[m\x1b[K", clipped(&title, width))?;
+        write!(
+            f,
+            "\x1b[H\x1b[7m{:width$}\x1b[m\x1b[K",
+            clipped(&title, width)
+        )?;
         for row in first..first + room {
             write!(f, "\x1b[{}H", row - first + 2)?;
             if let Some(row) = source.get(row) {

@@ -20,9 +20,9 @@ use built_in::BuiltIn;
 #[cfg(feature = "optimiser")]
 pub(crate) use built_in::Shortcut;
 pub(crate) use built_in::{Heading, Manner, Peculiarity, TokenUse};
+use code::{Code, NO_CODE};
 #[cfg(feature = "optimiser")]
 pub(crate) use code::{Entry, Note, Notes, PLAIN, Translation, pack_notes};
-use code::{Code, NO_CODE};
 pub(crate) use code::{HALT, Place};
 use forgetting::Origin;
 use included::Included;
@@ -217,7 +217,10 @@ impl Dictionary {
     /// job, or a word that has yet to begin.
     pub(crate) fn call_before(&self, back: u32) -> Option<u32> {
         #[cfg(feature = "optimiser")]
-        if self.unit_at(back).is_some_and(|(_, unit)| unit.start == back) {
+        if self
+            .unit_at(back)
+            .is_some_and(|(_, unit)| unit.start == back)
+        {
             return None;
         }
         back.checked_sub(1)

@@ -463,7 +463,11 @@ impl<T> Forth<T> {
     }
 
     #[inline(always)]
-    fn run_observed(&mut self, fuel: &mut Fuel, mut observe: impl FnMut(&mut Machine, Crossing)) -> Stop {
+    fn run_observed(
+        &mut self,
+        fuel: &mut Fuel,
+        mut observe: impl FnMut(&mut Machine, Crossing),
+    ) -> Stop {
         #[cfg(feature = "optimiser")]
         if self.machine.engine_footprint > 0 && self.machine.engine.is_none() {
             // A panic has taken the engine with it.

@@ -5,12 +5,12 @@ use alloc::string::String;
 use super::{Crossing, Forth};
 use crate::{
     Error, Fuel, Glimpse, Profile, Stop, TerminalRequest, Xt,
-    quota::Quota,
     dictionary::Dictionary,
     machine::{
         Machine, TerminalCall,
         sight::{LEAVE_SCREEN, Stage},
     },
+    quota::Quota,
     words::Choice,
 };
 
@@ -44,7 +44,9 @@ impl<T> Forth<T> {
     pub fn begin_permanent(&mut self, name: &str) -> Result<(), Error> {
         let machine = self.prepare()?;
         let dictionary = &machine.dictionary;
-        let mut words = dictionary.ids().take_while(|&word| !dictionary.may_forget(word));
+        let mut words = dictionary
+            .ids()
+            .take_while(|&word| !dictionary.may_forget(word));
         let word = words.find(|&word| dictionary.name(word) == name.as_bytes());
         machine.burn(word.map_or(0, |word| word.index() / 4));
         machine.call(word.ok_or_else(|| Dictionary::unknown(name.as_bytes()))?)
@@ -62,11 +64,17 @@ impl<T> Forth<T> {
 
     /// The file and the line of the word that `locate` has just shown, if that is what is asked.
     pub fn located(&self, request: TerminalRequest) -> Option<(String, u32)> {
-        let xt = self.stack().last().filter(|_| matches!(request.0, TerminalCall::Offer))?;
+        let xt = self
+            .stack()
+            .last()
+            .filter(|_| matches!(request.0, TerminalCall::Offer))?;
         let (word, _) = self.machine.dictionary.bearer(Xt(*xt))?;
         let ([name, path], line) = self.machine.origin_of(word)?;
         let path = if path.is_empty() { name } else { path };
-        Some((String::from_utf8(Quota::unlimited().copy(path).ok()?).ok()?, line))
+        Some((
+            String::from_utf8(Quota::unlimited().copy(path).ok()?).ok()?,
+            line,
+        ))
     }
 
     /// Whether `warnings` is on.
@@ -81,7 +89,12 @@ impl<T> Forth<T> {
     }
 
     /// As [`Forth::run`], but it may stop for fuel before that is gone. `clock` counts nanoseconds.
-    pub fn run_profiled(&mut self, fuel: &mut Fuel, profile: &mut Profile, clock: &dyn Fn() -> u64) -> Stop {
+    pub fn run_profiled(
+        &mut self,
+        fuel: &mut Fuel,
+        profile: &mut Profile,
+        clock: &dyn Fn() -> u64,
+    ) -> Stop {
         if profile.until_look == 0 {
             profile.plan_look();
         }
@@ -99,7 +112,8 @@ impl<T> Forth<T> {
                 Crossing::ToHost => profile.unseen += nanos,
                 Crossing::FromHost => look(profile, machine, nanos),
             }
-            burnt_by_host += machine.fuel.max(0) * if crossing == Crossing::ToHost { 1 } else { -1 };
+            burnt_by_host +=
+                machine.fuel.max(0) * if crossing == Crossing::ToHost { 1 } else { -1 };
             since = clock();
         });
         profile.unseen += clock().saturating_sub(since);

@@ -1,11 +1,13 @@
 //! How a report is laid out for a person to read.
 
+use alloc::string::String;
 use core::fmt;
 
-use super::{Frame, Location, Report};
+use super::{Frame, Location, Report, append_number};
 
 /// How many frames a small screen gets.
 const COMPACT_FRAMES: usize = 4;
+const ARROW: &str = " <- ";
 
 impl Location {
     pub(crate) fn file_and_line(&self) -> Option<impl fmt::Display> {
@@ -27,11 +29,20 @@ impl Location {
 }
 
 impl Report {
-    /// The same report in a few short lines, for a small screen.
+    /// The same report in one to three short lines, for a small screen.
     pub fn compact(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             self.headline(f)?;
-            self.details(f, "", self.backtrace(), COMPACT_FRAMES)
+            match (self.suggestion(), self.stacks(" ")) {
+                (Some(name), _) => write!(f, "\ndid you mean {name} ?")?,
+                (None, Some(stacks)) => write!(f, "\n{stacks}")?,
+                (None, None) => {}
+            }
+            let frames = self.backtrace();
+            let (shown, rest) = frames.split_at(frames.len().min(COMPACT_FRAMES));
+            f.write_str(if shown.is_empty() { "" } else { "\n" })?;
+            show_frames(f, shown, ARROW)?;
+            f.write_str(if rest.is_empty() { "" } else { " <- ..." })
         })
     }
 
@@ -60,40 +71,37 @@ impl Report {
             }
             f.write_str(" ")?;
         }
-        write!(f, "{}", self.error())
+        fmt::Display::fmt(self.error(), f)?;
+        let address = self.error().address();
+        address.map_or(Ok(()), |at| append_number(f, at))
     }
 
-    fn details(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        indent: &str,
-        frames: &[Frame],
-        most_frames: usize,
-    ) -> fmt::Result {
-        if let Some(name) = self.suggestion() {
-            write!(f, "\n{indent}did you mean {name} ?")?;
-        }
-        #[cfg(feature = "optimiser")]
-        if let Some(stacks) = self.trace().and_then(|trace| trace.scene.stacks.as_ref()) {
-            stacks
-                .lines()
-                .try_for_each(|line| write!(f, "\n{indent}{line}"))?;
-        }
-        let mut ends_line = true;
-        for (depth, frame) in frames.iter().enumerate() {
-            let place = frame.location.as_ref().and_then(Location::file_and_line);
-            let place = place.filter(|_| cfg!(feature = "optimiser"));
-            match depth {
-                0 => write!(f, "\n{indent}in {frame}")?,
-                _ if depth == most_frames => return f.write_str(" <- ..."),
-                _ if ends_line => write!(f, "\n{indent}from {frame}")?,
-                _ => write!(f, " <- {frame}")?,
-            }
-            ends_line = place.is_some();
-            place.map_or(Ok(()), |place| write!(f, " at {place}"))?;
-        }
-        Ok(())
+    /// The data stack, and any floats after `gap`.
+    fn stacks(&self, gap: &'static str) -> Option<impl fmt::Display> {
+        let stacks: Option<&String> = cfg_select! {
+            feature = "optimiser" => self.trace()?.scene.stacks.as_ref(),
+            _ => None,
+        };
+        let (cells, floats) = stacks?.split_once('\n').unwrap_or((stacks?, ""));
+        let gap = if floats.is_empty() { "" } else { gap };
+        Some(fmt::from_fn(move |f| write!(f, "{cells}{gap}{floats}")))
     }
+}
+
+/// A frame that has a file and a line is followed by `gap`, and any other by an arrow.
+fn show_frames(f: &mut fmt::Formatter<'_>, frames: &[Frame], gap: &str) -> fmt::Result {
+    let mut before = "in ";
+    for frame in frames {
+        write!(f, "{before}{frame}")?;
+        before = ARROW;
+        if let Some(place) = frame.location.as_ref().and_then(Location::file_and_line)
+            && cfg!(feature = "optimiser")
+        {
+            write!(f, " at {place}")?;
+            before = gap;
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Display for Report {
@@ -110,7 +118,14 @@ impl fmt::Display for Report {
             }
             (frames, _) => frames,
         };
-        self.details(f, "  ", frames, usize::MAX)?;
+        if let Some(name) = self.suggestion() {
+            write!(f, "\n  did you mean {name} ?")?;
+        }
+        if let Some(stacks) = self.stacks("\n  ") {
+            write!(f, "\n  {stacks}")?;
+        }
+        f.write_str(if frames.is_empty() { "" } else { "\n  " })?;
+        show_frames(f, frames, "\n  from ")?;
         for (at, depth) in self.locations().iter().zip(0..) {
             match at.file_and_line() {
                 Some(place) if depth > 0 => write!(f, "\n  included from {place}")?,

@@ -10,11 +10,13 @@ use core::fmt;
 use crate::pointer::{Arc, try_arc};
 
 pub(crate) use crate::pointer::OutOfMemory;
-pub(crate) use message::{Decimal, EXCERPT_LIMIT, Plain, Printable, Shortest, name_of_special, printable, try_string};
-use report::Traced;
-pub use report::{Frame, Location, Report};
+pub(crate) use message::{
+    Decimal, EXCERPT_LIMIT, Plain, Printable, Shortest, name_of_special, printable, try_string,
+};
 #[cfg(feature = "optimiser")]
 pub(crate) use report::Scene;
+use report::Traced;
+pub use report::{Frame, Location, Report};
 pub(crate) use report::{Position, Trace, column_after};
 
 /// The number that `throw` raises and `catch` returns.
@@ -225,13 +227,10 @@ impl Error {
     }
 
     fn remembering(&self, traced: Traced) -> Option<Self> {
-        // Details have no place for an address, other than a message.
-        let message = self.address().and_then(|_| try_string(self).ok());
-        let message = message.and_then(|text| try_arc(Cause::Message(text.into())).ok());
         let details = Details {
             code: self.code(),
             kind: self.kind(),
-            cause: message.or(self.cause().cloned()),
+            cause: self.cause().cloned(),
             traced: Some(traced),
         };
         Some(Self(Repr::Detailed(try_arc(details).ok()?)))
@@ -330,7 +329,7 @@ impl Error {
     fn address(&self) -> Option<i32> {
         match self.0 {
             Repr::Outside(address) | Repr::ReadOnly(address) => Some(address as i32),
-            _ => None,
+            _ => self.traced()?.0.address(),
         }
     }
 
@@ -397,10 +396,7 @@ impl fmt::Display for Error {
             {
                 self.code().as_uncaught(f)
             }
-            None => {
-                self.code().fmt(f)?;
-                self.address().map_or(Ok(()), |at| append_number(f, at))
-            }
+            None => self.code().fmt(f),
             Some(Cause::Message(text)) => f.write_str(text),
             Some(Cause::Host(error)) => error.fmt(f),
         }

@@ -213,7 +213,12 @@ impl Report {
 
     pub(super) fn place_in_definition(&self) -> Option<&Location> {
         let mut frames = self.backtrace().iter();
-        frames.find_map(|frame| frame.location.as_ref().filter(|_| cfg!(feature = "optimiser")))
+        frames.find_map(|frame| {
+            frame
+                .location
+                .as_ref()
+                .filter(|_| cfg!(feature = "optimiser"))
+        })
     }
 
     /// The same report, whose error remembers it. If a host word fails with the error of its

@@ -94,7 +94,11 @@ impl Machine {
     pub(crate) fn set_ops(&mut self, word: WordId, ops: &[Op]) -> Result {
         let (mut body, mut scratch) = (Body::default(), self.quota);
         #[cfg(feature = "optimiser")]
-        for mark in self.mark_line(&mut Default::default())?.into_iter().flatten() {
+        for mark in self
+            .mark_line(&mut Default::default())?
+            .into_iter()
+            .flatten()
+        {
             scratch.push(&mut body.ops, mark)?;
         }
         scratch.extend(&mut body.ops, ops)?;
@@ -119,8 +123,8 @@ impl Machine {
         let least = FUEL_PER_WORD + body.ops.len() * FUEL_PER_OPERATION;
         // A Rust word has no operations to look at.
         #[cfg(feature = "optimiser")]
-        let preface = (may_inline && self.settings.diagnostics.is_some())
-            .then(|| self.preface(word, locals));
+        let preface =
+            (may_inline && self.settings.diagnostics.is_some()).then(|| self.preface(word, locals));
         let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
         let work = cfg_select! {
             feature = "optimiser" => {

@@ -219,7 +219,7 @@ impl Machine {
 
     /// Stops whatever is running, whether or not it is inside a `catch`.
     pub(crate) fn interrupt(&mut self, error: Error) -> Report {
-        let at = self.paused_at();
+        let (at, fuel) = (self.paused_at(), self.fuel);
         let report = match core::mem::replace(&mut self.stop, Stop::Finished) {
             // A word that was waiting has failed for the same reason, and its place is gone by now.
             Stop::Threw(report) if self.next == Next::Stop && report.code() == error.code() => {
@@ -227,6 +227,8 @@ impl Machine {
             }
             _ => self.report(error, at),
         };
+        // The host has ended the job, so describing that is not the program's work.
+        self.fuel = fuel;
         self.abort();
         report
     }

@@ -91,7 +91,8 @@ impl Machine {
         tracer: &mut Tracer,
     ) -> Result<Vec<Frame>, OutOfMemory> {
         // A deep recursion repeats one call, which is looked up once.
-        let callers = calls.chunk_by(|a, b| a == b)
+        let callers = calls
+            .chunk_by(|a, b| a == b)
             .rev()
             .filter_map(|calls| Some((self.dictionary.call_before(calls[0])?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);

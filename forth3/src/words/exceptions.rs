@@ -29,7 +29,9 @@ fn throw(machine: &mut Machine) -> Result {
 }
 
 fn abort_with_message(machine: &mut Machine) -> Result {
-    machine.pop_span().and_then(|text| abort_with(machine, text))
+    machine
+        .pop_span()
+        .and_then(|text| abort_with(machine, text))
 }
 
 fn abort_with(machine: &Machine, message: Span) -> Result {

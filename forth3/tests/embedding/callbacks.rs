@@ -72,7 +72,7 @@ fn an_error_that_is_passed_on_keeps_its_place() {
     let report = forth.call::<i32>("go", 1).unwrap_err().to_string();
     assert_eq!(
         report,
-        "a.fs:2: division by zero\n  in bad <- apply <- go at a.fs:4"
+        "a.fs:2: division by zero\n  stack: <2> 1 0\n  in bad at a.fs:2\n  from apply <- go at a.fs:4"
     );
 }
 

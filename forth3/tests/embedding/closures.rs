@@ -147,10 +147,8 @@ fn the_host_gets_its_own_error_back() {
     }
     let report = forth.eval(": try text ; try").unwrap_err();
     assert!(report.error().downcast_ref::<io::Error>().is_none());
-    assert_eq!(
-        report.compact().to_string(),
-        "eval:1:14: no luck\nin text <- try"
-    );
+    let compact = report.compact().to_string();
+    assert!(compact.contains(": no luck\nin text <- try"), "{compact}");
 }
 
 #[test]

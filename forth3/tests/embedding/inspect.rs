@@ -174,7 +174,7 @@ mod places {
             );
             assert_eq!(
                 forth.call::<i32>("go", 1).unwrap_err().to_string(),
-                "prelude.fs:3: division by zero\n  in share <- split at rules.fs:4 <- go at rules.fs:6"
+                "prelude.fs:3: division by zero\n  stack: <2> 1 0\n  in share at prelude.fs:3\n  from split at rules.fs:4\n  from go at rules.fs:6"
             );
         }
     }

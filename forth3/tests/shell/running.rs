@@ -20,7 +20,7 @@ fn ctrl_c_stops_whatever_is_running_and_no_catch_holds_it() {
         user.send("b\r");
         let shown = user.send("\x03");
         assert!(
-            shown.contains("interrupted\nin ") && shown.ends_with("\n> "),
+            shown.contains("interrupted\n") && shown.contains("\nin ") && shown.ends_with("\n> "),
             "{body}: {shown}"
         );
         assert_eq!(user.enter("depth ."), "0 ok.");

@@ -4,6 +4,8 @@
 mod checker;
 mod disk;
 mod faults;
+#[cfg(feature = "optimiser")]
+mod faults_inside;
 mod files;
 mod fuzz;
 mod heap;

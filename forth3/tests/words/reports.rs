@@ -8,18 +8,23 @@ fn reads(source: &str, expected: &str) {
 }
 
 #[test]
-fn a_fault_gives_the_place_the_word_and_a_backtrace() {
-    let source = ": inner 0 / ;\n: outer inner 1+ ;\n\t7 outer . \\ é";
+fn a_fault_outside_any_definition_gives_its_word() {
+    reads(
+        "\t( é ) drop \\ é",
+        "test.fs:1:8: stack underflow\n   ( é ) drop \\ é\n         ^^^^",
+    );
+}
+
+#[cfg(not(feature = "optimiser"))]
+#[test]
+fn with_no_side_table_a_fault_gives_the_outer_place_and_a_backtrace() {
+    let source = ": inner 0 / ;\n: outer inner 1+ ;\n7 outer .";
     reads(
         source,
-        "test.fs:3:4: division by zero\n   7 outer . \\ é\n     ^^^^^\n  in inner <- outer",
+        "test.fs:3:3: division by zero\n  7 outer .\n    ^^^^^\n  in inner <- outer",
     );
     let compact = Rig::new().fail(source).compact().to_string();
-    assert_eq!(compact, "test.fs:3:4: division by zero\nin inner <- outer");
-    reads(
-        "( é ) drop",
-        "test.fs:1:7: stack underflow\n  ( é ) drop\n        ^^^^",
-    );
+    assert_eq!(compact, "test.fs:3:3: division by zero\nin inner <- outer");
 }
 
 #[test]
@@ -112,7 +117,7 @@ fn the_including_files_are_named() {
     rig.save("lib/b.fs", "0 @");
     assert_eq!(
         rig.fail("include lib/a.fs").to_string(),
-        "lib/b.fs:1:3: invalid memory address\n  0 @\n    ^\n  included from lib/a.fs:3\n  included from test.fs:1"
+        "lib/b.fs:1:3: invalid memory address 0\n  0 @\n    ^\n  included from lib/a.fs:3\n  included from test.fs:1"
     );
     assert!(rig.disk.open.is_empty());
 }

@@ -238,7 +238,9 @@ impl Session {
         let (streams, vm) = (&self.vm.host().streams, &self.vm);
         if vm.wants_warnings() && streams.console.mode() == Mode::Terminal {
             for finding in checker.check(vm).iter().filter(|it| it.file.is_none()) {
-                streams.report(&format!("warning: {}", finding.brief())).await;
+                streams
+                    .report(&format!("warning: {}", finding.brief()))
+                    .await;
             }
         }
         if let Some(stack) = vm.stack_for_prompt().filter(|_| !vm.is_defining()) {

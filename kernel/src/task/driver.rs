@@ -199,7 +199,9 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
             Box::pin(watching::serve_debugger(vm, request)).await;
         }
         Stop::Terminal(request) if request.is_input() => {
-            Sight::of(vm).during(Box::pin(terminal::serve(vm, request))).await;
+            Sight::of(vm)
+                .during(Box::pin(terminal::serve(vm, request)))
+                .await;
         }
         Stop::Terminal(request) => Box::pin(terminal::serve(vm, request)).await,
         Stop::File(request) => {

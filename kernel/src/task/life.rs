@@ -107,7 +107,9 @@ impl Stage {
     fn rouse(&mut self) {
         if let Self::Asleep(vm) = core::mem::replace(self, Self::Ended) {
             let record = Rc::clone(&vm.host().record);
-            *self = vm.wake().map_or_else(Self::Asleep, |vm| Self::Running(vm, Fuel(SLICE)));
+            *self = vm
+                .wake()
+                .map_or_else(Self::Asleep, |vm| Self::Running(vm, Fuel(SLICE)));
             record.is_asked.set(matches!(self, Self::Running(..)));
         }
     }

@@ -40,16 +40,27 @@ fn a_run_lands_on_the_word_at_fault() {
 }
 
 #[test]
-fn a_fault_inside_a_word_lands_on_its_definition() {
+fn a_fault_inside_a_word_lands_on_the_word_that_failed() {
     let handheld = Handheld::new();
-    handheld.put(
-        "a.fs",
-        "\n: ratio ( a b -- )\n  3 0 do 2dup / . loop ;\n: go 1 0 ratio ;\ngo\n",
-    );
+    let source = "\n: ratio ( a b -- a b )\n  3 0 do 2dup / . loop ;\n: go 1 0 ratio ;\ngo\n";
+    handheld.put("a.fs", source);
     handheld
         .keys("edit a.fs\n^R")
-        .shows("line 2")
-        .shows("division by zero; in ratio");
+        .shows("line 3")
+        .shows("division by zero; stack: <4> 1 0 1 0; in ratio:3")
+        .keys("2")
+        .shows("2dup 2/ .");
+}
+
+#[test]
+fn a_fault_in_another_file_lands_on_the_call() {
+    let handheld = Handheld::new();
+    handheld.put("lib.fs", ": half 0 / ;");
+    handheld.put("a.fs", "include lib.fs\n: go\n  7 half ;\ngo\n");
+    handheld
+        .keys("edit a.fs\n^R")
+        .shows("line 3")
+        .shows("/lib.fs:1:10: division by zero");
 }
 
 #[test]

@@ -64,6 +64,14 @@ fn bat(handheld: &Handheld) -> usize {
 }
 
 #[test]
+fn the_tutorials_game_agrees_with_its_stack_comments() {
+    let handheld = Handheld::new();
+    handheld.put("catch.fs", blocks("tutorial.md", "forth").concat());
+    handheld.keys("edit catch.fs\n").start("^R", 300);
+    handheld.keys("^C").shows("Stopped").lacks("Line ");
+}
+
+#[test]
 fn a_game_is_written_run_stopped_mended_and_found_after_a_restart() {
     let game = blocks("tutorial.md", "forth").concat();
     let card = RamDisk::formatted(32 << 20);

@@ -125,7 +125,7 @@ fn a_message_stays_queued_when_it_cannot_be_delivered() {
     assert_eq!(too_small, "the next message needs a buffer of 5 bytes");
     assert_eq!(
         error(&shell, "0 8 c chan::recv_bytes"),
-        "invalid memory address"
+        "invalid memory address 0"
     );
     assert_eq!(ok(&shell, "buffer dup 8 c chan::recv_bytes type"), "hello");
     assert_eq!(
@@ -210,7 +210,7 @@ fn bad_arguments_are_refused_before_any_wait() {
         assert_eq!(error(&shell, line), "stack underflow", "{line}");
     }
     for line in ["0 5 full chan::send_bytes", "0 5 empty chan::recv_bytes"] {
-        assert_eq!(error(&shell, line), "invalid memory address", "{line}");
+        assert_eq!(error(&shell, line), "invalid memory address 0", "{line}");
     }
 }
 

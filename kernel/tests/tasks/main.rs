@@ -16,6 +16,7 @@ mod memory;
 mod shell;
 mod stdio;
 mod waits;
+mod watching;
 
 use holdall_kernel::{testing::Shell, time::Duration};
 

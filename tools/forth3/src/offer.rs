@@ -36,7 +36,8 @@ pub(crate) fn offer_edit(console: &mut Console, path: &str, line: u32) -> io::Re
         .args(["-c", &format!("{editor} \"$@\""), &editor])
         .args([&format!("+{line}"), path])
         .status();
-    run.map(drop).unwrap_or_else(|error| complain(about(&editor, error)));
+    run.map(drop)
+        .unwrap_or_else(|error| complain(about(&editor, error)));
     // A Ctrl-C in the editor was not for the program.
     console.interrupt.take();
     Ok(())

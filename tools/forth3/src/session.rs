@@ -6,7 +6,9 @@ use forth3::{Error, Forth, Fuel, Profile, Report, Stop, ThrowCode};
 use holdall_terminal::Mode;
 use pollster::block_on;
 
-use crate::{complain, files::HostFiles, offer::offer_edit, options::Script, say, terminal::Console};
+use crate::{
+    complain, files::HostFiles, offer::offer_edit, options::Script, say, terminal::Console,
+};
 
 /// The work between two looks at Ctrl-C and at the output: around a millisecond.
 const SLICE: u64 = 250_000;

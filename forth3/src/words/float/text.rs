@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::{
-    error::{Shortest, name_of_special},
     Error, ThrowCode,
     dictionary::Op::{Fetch, Literal},
     error::Result,
+    error::{Shortest, name_of_special},
     instructions::Width,
     machine::{Machine, Recogniser, ops, rust},
     memory::{Span, Variable},

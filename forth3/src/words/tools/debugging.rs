@@ -34,7 +34,10 @@ const AT_FIRST: [[u8; 4]; 2] = [[0xff; 4], [0; 4]];
 impl Machine {
     pub(crate) fn has_chosen(&self, choice: Choice) -> bool {
         let (cells, _) = self.memory.buffer(Buffer::Options).as_chunks();
-        *cells.get(choice as usize).unwrap_or(&AT_FIRST[choice as usize]) != [0; 4]
+        *cells
+            .get(choice as usize)
+            .unwrap_or(&AT_FIRST[choice as usize])
+            != [0; 4]
     }
 }
 
@@ -58,9 +61,16 @@ fn debug(machine: &mut Machine) -> Result {
     check_source_is_kept(machine)?;
     let dictionary = &machine.dictionary;
     let notes = dictionary.notes_of(word);
-    let Some(start) = notes.filter(|_| dictionary.declaration(word).is_none()).map(|it| it.start) else {
+    let Some(start) = notes
+        .filter(|_| dictionary.declaration(word).is_none())
+        .map(|it| it.start)
+    else {
         let why = "a built-in word has no source: ";
-        return Err(Error::naming(ThrowCode::INVALID_NAME, why, dictionary.name(word)));
+        return Err(Error::naming(
+            ThrowCode::INVALID_NAME,
+            why,
+            dictionary.name(word),
+        ));
     };
     machine.watch(machine.calls.depth() + 1)?;
     machine.call_code(start)
@@ -79,7 +89,10 @@ fn watch_from_here(machine: &mut Machine) -> Result {
 fn trace(machine: &mut Machine) -> Result {
     let source = machine.sources.iter().rfind(|source| source.has_lines());
     let file = source.and_then(|source| Some((Printable(source.name()?), source.line_number)));
-    let word = machine.definitions.first().map(|it| machine.dictionary.shown_name(it.named));
+    let word = machine
+        .definitions
+        .first()
+        .map(|it| machine.dictionary.shown_name(it.named));
     let place = try_string(&fmt::from_fn(|f| match (&file, &word) {
         (Some((file, line)), _) => write!(f, "{file}:{line}: "),
         (None, Some(word)) => write!(f, "{word}: "),
@@ -112,14 +125,22 @@ impl Machine {
     /// The name and the whole path of the file that a word was defined in, and the line.
     pub(crate) fn origin_of(&self, word: WordId) -> Option<([&[u8]; 2], u32)> {
         let origin = self.dictionary.notes_of(word)?.origin();
-        let file = self.dictionary.file_at(origin.file).filter(|_| origin.line > 0)?;
+        let file = self
+            .dictionary
+            .file_at(origin.file)
+            .filter(|_| origin.line > 0)?;
         Some((file, origin.line))
     }
 }
 
 fn locate(machine: &mut Machine) -> Result {
     let word = require_name_token(machine)?;
-    machine.burn_bytes(machine.dictionary.notes_of(word).map_or(0, |it| 8 * it.len()));
+    machine.burn_bytes(
+        machine
+            .dictionary
+            .notes_of(word)
+            .map_or(0, |it| 8 * it.len()),
+    );
     let Some(([file, _], line)) = machine.origin_of(word) else {
         return see(machine, word);
     };
@@ -127,7 +148,9 @@ fn locate(machine: &mut Machine) -> Result {
     let text = Some(machine.dictionary.source_text(word)).filter(|it| is_colon && !it.is_empty());
     let listing = try_string(&fmt::from_fn(|f| {
         writeln!(f, "{}:{line}", Printable(file))?;
-        let lines = text.into_iter().flat_map(|it| it.split_inclusive(|&byte| byte == b'\n'));
+        let lines = text
+            .into_iter()
+            .flat_map(|it| it.split_inclusive(|&byte| byte == b'\n'));
         for (text, number) in lines.zip(u64::from(line)..) {
             writeln!(f, "{number:3} {}", Printable(text.trim_ascii_end()))?;
         }

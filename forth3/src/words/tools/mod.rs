@@ -23,7 +23,15 @@ pub(super) use inspect::begin_stack_display;
 /// The standard's Programming-Tools words, less the assembler and the editor.
 pub static TOOLS: WordSet = WordSet {
     environment: &[("tools", PRESENT), ("tools-ext", PRESENT)],
-    ..WordSet::new("tools", &[&inspect::WORDS, #[cfg(feature = "optimiser")] &debugging::WORDS, &WORDS])
+    ..WordSet::new(
+        "tools",
+        &[
+            &inspect::WORDS,
+            #[cfg(feature = "optimiser")]
+            &debugging::WORDS,
+            &WORDS,
+        ],
+    )
 };
 
 crate::words! { static WORDS: "tools" {

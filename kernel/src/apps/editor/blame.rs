@@ -15,21 +15,26 @@ impl Editor {
         let mut places = (report.culprit().into_iter())
             .chain(frames.filter_map(|frame| frame.location.as_ref()))
             .chain(report.location());
-        if let Some(Location { line, column, .. }) = places.find(|at| at.file.as_deref() == Some(name)) {
+        if let Some(Location { line, column, .. }) =
+            places.find(|at| at.file.as_deref() == Some(name))
+        {
             self.go_to(*line as usize, (*column as usize).max(1));
         }
         let mut message = explain(report.code(), report.compact());
         if let Some(Location { line, column, .. }) = report.culprit() {
             let place = format!("{name}:{line}:{column}: ");
-            message = message.strip_prefix(&place).map_or(message.clone(), String::from);
+            message = message
+                .strip_prefix(&place)
+                .map_or(message.clone(), String::from);
         }
-        let message = message.replace(&format!(" at {name}:"), ":");
-        self.message = message.replace("\nfrom ", " <- ").replace('\n', "; ");
+        self.message = (message.replace(&format!(" at {name}:"), ":")).replace('\n', "; ");
     }
 
     /// Adds the first of the checker's findings in this text to the message.
     pub(super) fn warn(&mut self, findings: &[Finding], name: &str) {
-        let mut here = findings.iter().filter(|it| it.file.as_deref() == Some(name));
+        let mut here = findings
+            .iter()
+            .filter(|it| it.file.as_deref() == Some(name));
         if let Some(first) = here.next() {
             let gap = if self.message.is_empty() { "" } else { "\n" };
             self.message += &format!("{gap}Line {}: {}", first.line, first.brief());

@@ -47,7 +47,11 @@ pub(crate) async fn edit(vm: &mut Vm) -> Result<(), Error> {
 }
 
 /// With no line, it starts where the user left off.
-pub(super) async fn edit_at(vm: &mut Vm, name: Option<Vec<u8>>, line: Option<usize>) -> Result<(), Error> {
+pub(super) async fn edit_at(
+    vm: &mut Vm,
+    name: Option<Vec<u8>>,
+    line: Option<usize>,
+) -> Result<(), Error> {
     let task = vm.host();
     if task.tty().mode() != Mode::Terminal || task.tty().is_background() {
         let message = "edit needs a shell on the screen or a terminal";

@@ -90,15 +90,24 @@ pub(in crate::task) async fn serve_debugger(vm: &mut Vm, request: TerminalReques
             return await_debugger(vm).await;
         }
         vm.host().tty().uncover();
-        return Sight::of(vm).during(Box::pin(terminal::serve(vm, request))).await;
+        return Sight::of(vm)
+            .during(Box::pin(terminal::serve(vm, request)))
+            .await;
     };
-    Sight::of(vm).during(vm.serve_terminal(request, &mut &*link)).await;
+    Sight::of(vm)
+        .during(vm.serve_terminal(request, &mut &*link))
+        .await;
     while let Ok(written) = link.screen.try_write(vm.output().as_bytes()) {
         vm.output().consume(written);
         if vm.output().as_bytes().is_empty() {
             break;
         }
-        attend(vm, link.screen.until(|| link.screen.room() > 0 || link.screen.is_closed())).await;
+        attend(
+            vm,
+            link.screen
+                .until(|| link.screen.room() > 0 || link.screen.is_closed()),
+        )
+        .await;
     }
     vm.output().clear();
     if !vm.is_watched() {

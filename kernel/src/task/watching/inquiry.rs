@@ -69,7 +69,10 @@ impl Sight {
         let mut work = pin!(work);
         poll_fn(|cx| {
             // A shell that has not run a line yet has no job to be woken by.
-            self.record.job.borrow_mut().get_or_insert_with(|| cx.waker().clone());
+            self.record
+                .job
+                .borrow_mut()
+                .get_or_insert_with(|| cx.waker().clone());
             if self.record.is_asked.get() {
                 self.answer(&state_in_words(&self.record));
             }
@@ -127,14 +130,22 @@ fn wait_in_words(task: &Task) -> String {
     match &task.wait {
         Some(Wait::Timer(sleep)) => {
             let left = sleep.deadline().as_millis();
-            format!("{state} for {} ms more", left.saturating_sub(task.kernel().now().as_millis()))
+            format!(
+                "{state} for {} ms more",
+                left.saturating_sub(task.kernel().now().as_millis())
+            )
         }
         Some(Wait::Child(joiner, _)) => format!("waits for task {} to end", joiner.child_id()),
         Some(Wait::Channel(turn, _)) => {
-            let is_it = |handle: &i32| task.peek::<Queue>(*handle).is_some_and(|it| core::ptr::eq(it, &*turn.channel));
+            let is_it = |handle: &i32| {
+                task.peek::<Queue>(*handle)
+                    .is_some_and(|it| core::ptr::eq(it, &*turn.channel))
+            };
             // The handle is on top of the stack too, but a search of them all could be long.
             let mut handles = task.bag.iter().map(|(handle, _)| handle).take(1024);
-            handles.find(is_it).map_or(state.clone(), |handle| format!("{state} on {handle}"))
+            handles
+                .find(is_it)
+                .map_or(state.clone(), |handle| format!("{state} on {handle}"))
         }
         _ => state,
     }
@@ -174,7 +185,9 @@ fn ask(kernel: &Kernel, record: &Record, question: Rc<Question>) {
     let mut questions = tasks.inquiries.0.borrow_mut();
     questions.retain(|(id, earlier)| match &**earlier {
         Question::Describe(..) => Rc::strong_count(earlier) > 1,
-        Question::Stop(_) => !(is_stop && *id == record.id) && tasks.table.borrow().get(*id).is_some(),
+        Question::Stop(_) => {
+            !(is_stop && *id == record.id) && tasks.table.borrow().get(*id).is_some()
+        }
     });
     questions.push((record.id, question));
     record.is_asked.set(true);
@@ -215,7 +228,10 @@ pub(crate) async fn describe(vm: &mut Vm, record: &Record) -> Result<String, Err
     vm.host_mut().spend(work);
     let calls = calls.ok_or(Fault::OutOfMemory)?;
     let is_idle = record.kind == Kind::Shell && calls.starts_with("stack");
-    let mut text = format!("{heading} {}\n{calls}", if is_idle { "is at its prompt" } else { &wait });
+    let mut text = format!(
+        "{heading} {}\n{calls}",
+        if is_idle { "is at its prompt" } else { &wait }
+    );
     for (listed, (handle, object)) in bag.iter().enumerate() {
         if listed == HANDLES {
             text += "and more handles\n";

@@ -7,10 +7,7 @@ use forth3::{Error, ThrowCode};
 
 use super::print_line;
 use crate::{
-    io::{
-        FullScreen, Mode, Tty,
-        tty::BREAK,
-    },
+    io::{FullScreen, Mode, Tty, tty::BREAK},
     rt::{Duration, Kernel},
     task::{
         self, Fault, Record, State, TaskId, Vm,
@@ -50,7 +47,10 @@ fn profile(vm: &mut Vm) -> Result<(), Error> {
 async fn stop(vm: &mut Vm) -> Result<(), Error> {
     match stop_profile(vm.host_mut()).await {
         true => Ok(()),
-        false => Err(Error::new(ThrowCode::UNSUPPORTED, "profile::start must come first")),
+        false => Err(Error::new(
+            ThrowCode::UNSUPPORTED,
+            "profile::start must come first",
+        )),
     }
 }
 
@@ -70,7 +70,11 @@ async fn inspect(vm: &mut Vm) -> Result<(), Error> {
 async fn faults(vm: &mut Vm) -> Result<(), Error> {
     let text = vm.host().kernel().tasks().faults.borrow().text();
     let text = Some(text.trim_end()).filter(|text| !text.is_empty());
-    print_line(vm.host_mut(), text.unwrap_or("no background task has failed")).await;
+    print_line(
+        vm.host_mut(),
+        text.unwrap_or("no background task has failed"),
+    )
+    .await;
     Ok(())
 }
 
@@ -100,7 +104,11 @@ async fn attach(vm: &mut Vm) -> Result<(), Error> {
     let description = describe(vm, &record).await?;
     vm.host().set_state(State::Input);
     let link = Rc::new(Link::new(tty.size()));
-    let attachment = Attachment { kernel, record, link };
+    let attachment = Attachment {
+        kernel,
+        record,
+        link,
+    };
     let screen = FullScreen::enter(tty.exclusive()).await;
     attachment.converse(&screen.tty, description).await;
     let (id, has_ended) = (attachment.record.id, attachment.record.exit().is_some());

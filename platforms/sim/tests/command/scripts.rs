@@ -51,7 +51,7 @@ fn a_program_cannot_claim_that_ctrl_c_stopped_it() {
 #[test]
 fn a_childs_fault_is_reported_but_is_not_the_runs() {
     let run = headless(&["-e", ": bad 1 . 0 @ ;  ' bad spawn task::yield 2 ."]);
-    run.assert_failure(0, "task 2 (bad): -e:1: invalid memory address");
+    run.assert_failure(0, "task 2 (bad): -e:1:13: invalid memory address 0");
     assert_eq!(run.stdout, "1 2 ");
 }
 

@@ -119,3 +119,55 @@ fn the_game_is_written_mended_played_and_found_again() {
     beepy.keys(&quoted("demo::copy snake"));
     assert!(!disk.get("snake.fs").is_empty());
 }
+
+#[test]
+fn the_planted_stack_mistake_is_found() {
+    let (game, disk) = (blocks("forth").concat(), Disk::new());
+    disk.put(
+        "catch.fs",
+        game.replace("score + to height", "score to height")
+            .as_bytes(),
+    );
+    let mut beepy = Beepy::boot(|config| config.card = disk.card(CardKind::Sdhc));
+    beepy.keys("edit catch.fs\n");
+    play(&mut beepy, "\x12");
+    await_game(&mut beepy);
+    beepy
+        .keys("\x03")
+        .shows("Line 21: fall does ( -- x ), not ( -- )");
+    beepy.keys("\x11");
+    play(&mut beepy, &quoted("include catch.fs"));
+    await_game(&mut beepy);
+    beepy
+        .keys("\x03")
+        .shows(" 4 4 4")
+        .shows("rally at catch.fs:25");
+    beepy.keys(&quoted("dbg fall")).shows("fall at catch.fs:21");
+    beepy.keys("     ").shows("stack: <1> 4").keys("c");
+    beepy.keys(&quoted("locate fall")).shows("^E edits it");
+    beepy.keys("\x05").shows("line 21");
+    beepy
+        .keys("\x06score to\n+ \x13")
+        .shows("Saved")
+        .keys("\x11");
+
+    play(&mut beepy, &quoted("profile play"));
+    await_game(&mut beepy);
+    beepy.keys("\x03").shows("%  gfx::clear").shows("in all");
+}
+
+#[test]
+fn a_task_is_inspected_and_debugged_from_the_keys() {
+    let mut beepy = Beepy::boot(|_| ());
+    beepy.keys(": t 99 0 do 500 ms i ~~ drop loop ;\n: bad 7 @ ;\n");
+    beepy
+        .keys("' bad spawn 9 ms\n\x0cfaults\n")
+        .shows("invalid memory address 7");
+    beepy.keys("\x0c0 ' t task::fork task::>id constant id\n");
+    beepy
+        .keys("9 ms id inspect\n")
+        .shows("is asleep")
+        .shows("(to 99)");
+    beepy.keys("id dbg::attach\n").shows("Space:over");
+    beepy.keys("→b").shows("i»~~").keys("q").shows("ok.");
+}

@@ -1,6 +1,7 @@
 //! Runs the built command as a user does: from a shell script, and in a terminal.
 
 mod check;
+mod debugging;
 mod editing;
 mod files;
 mod formulas;

@@ -59,7 +59,7 @@ fn ctrl_c_stops_a_word_or_abandons_a_definition() {
     let folder = Folder::new();
     let mut pty = repl(&folder);
     pty.press(": spin 1 . begin again ; spin\r").see("spin\n1");
-    pty.press(CTRL_C).see("^^^^\n>");
+    pty.press(CTRL_C).see("^^^^^\n  in spin\n>");
     pty.press(": half\r").see("|");
     pty.press(CTRL_C).see("abandoned\n>");
     pty.press("2 .\r").see("2 ok.\n>");

@@ -57,7 +57,7 @@ fn an_error_names_its_place_and_stops_the_run() {
     Folder::new()
         .with("a.fs", ": half 0 / ;\n1 . 7 half 2 .")
         .run(&["a.fs", "-e", "3 ."], "")
-        .failed(1, "1 ", "a.fs:2:7: division by zero\n  1 . 7 half 2 .\n");
+        .failed(1, "1 ", "a.fs:1:10: division by zero\n  : half 0 / ;\n");
     run(&[], "1 .\nfrob\n2 .").failed(1, "1 ", "stdin:2:1: unknown word");
     run(&["-e", "-28 throw"], "").failed(1, "", "interrupted");
     run(&["-e", ": open"], "").failed(1, "", "inside the definition of open");
