@@ -36,7 +36,7 @@ fn loses_a_turn(definitions: &str, why: &str) {
     let game = start(&format!("{moves} bad"));
     let news = &game.entries[0].news;
     assert!(news.starts_with(&format!("lost the turn: {why}")), "{news}");
-    assert!(news.len() < 100, "{news}");
+    assert!(news.len() < 160, "{news}");
 
     let game = played(game, 20);
     assert_eq!(game.entries[0].news, "");

@@ -77,6 +77,16 @@ impl<T> Forth<T> {
         ))
     }
 
+    /// The bytes that the side table has for the program's words, and their plain operations.
+    pub fn side_table_size(&self) -> (usize, usize) {
+        let dictionary = &self.machine.dictionary;
+        let notes = (0..dictionary.code.unit_count()).filter_map(|unit| dictionary.notes(unit));
+        let own = notes.filter(|notes| dictionary.may_forget(notes.word));
+        own.fold((0, 0), |(bytes, ops), notes| {
+            (bytes + notes.len(), ops + notes.entries().count())
+        })
+    }
+
     /// Whether `warnings` is on.
     pub fn wants_warnings(&self) -> bool {
         self.machine.has_chosen(Choice::Warnings)

@@ -46,17 +46,15 @@ impl Report {
         })
     }
 
-    /// The place to blame: in the innermost definition that has a file, unless the text interpreter
-    /// was reading another from inside that, and found the fault by itself.
+    /// The place to blame: the failing word in its definition, unless only the text interpreter's
+    /// place has a file.
     #[doc(hidden)]
     pub fn culprit(&self) -> Option<&Location> {
         #[cfg(feature = "optimiser")]
-        if let Some(trace) = self.trace() {
-            let mut inner = self.backtrace().iter().take(trace.scene.inner_frames);
-            let typed = trace.scene.excerpt.as_ref();
-            let is_in_file = self.location().is_some_and(|at| at.file.is_some());
-            let found = inner.find_map(|frame| frame.location.as_ref());
-            return found.or(typed.filter(|_| !is_in_file)).or(self.location());
+        if let Some(inner) = self.trace().and_then(|trace| trace.scene.excerpt.as_ref())
+            && (inner.file.is_some() || self.location().is_none_or(|at| at.file.is_none()))
+        {
+            return Some(inner);
         }
         self.location()
     }

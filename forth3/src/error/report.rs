@@ -119,8 +119,6 @@ pub(crate) struct Trace {
 pub(crate) struct Scene {
     /// The failing word in its definition, even if that was typed.
     pub(crate) excerpt: Option<Location>,
-    /// How many frames of the backtrace began after the innermost source that has lines.
-    pub(crate) inner_frames: usize,
     /// A line for each stack.
     pub(crate) stacks: Option<String>,
 }
@@ -211,7 +209,7 @@ impl Report {
         self.locations().first().or(self.place_in_definition())
     }
 
-    pub(super) fn place_in_definition(&self) -> Option<&Location> {
+    fn place_in_definition(&self) -> Option<&Location> {
         let mut frames = self.backtrace().iter();
         frames.find_map(|frame| {
             frame

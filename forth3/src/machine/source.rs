@@ -64,9 +64,6 @@ pub(crate) struct Source {
     pub(crate) unclosed: Option<(&'static str, Position)>,
     /// How much of the lines buffer belongs to outer sources.
     pub(crate) buffer_start: u32,
-    /// How many calls were under way when it began.
-    #[cfg(feature = "optimiser")]
-    pub(crate) calls: u32,
     /// The outer source's `>in` and `blk`.
     outer: [i32; 2],
 }
@@ -165,8 +162,6 @@ impl Machine {
             known_column: (0, 1),
             unclosed: None,
             buffer_start,
-            #[cfg(feature = "optimiser")]
-            calls: self.calls.depth() as u32,
             outer: [
                 self.memory.get(Variable::ToIn),
                 self.memory.get(Variable::Blk),

@@ -51,7 +51,7 @@ impl Machine {
             Quota::unlimited().push(&mut locations, self.location(source)?)?;
         }
         let depth = self.depth_found(code);
-        let backtrace = self.backtrace(pc, depth, self.calls.as_slice(), tracer)?;
+        let backtrace = self.backtrace(pc, depth, tracer)?;
         Ok(Trace {
             #[cfg(feature = "optimiser")]
             scene: self.scene_of_fault(pc, depth, &backtrace, tracer)?,
@@ -81,17 +81,18 @@ impl Machine {
         Location::new(name, source.line_number.max(1), text, word)
     }
 
-    /// The words that are running at `pc`, under `calls`. If that is a depth check that has failed, `depth` is what
+    /// The words that are running at `pc`. If that is a depth check that has failed, `depth` is what
     /// it found.
     pub(crate) fn backtrace(
         &self,
         pc: u32,
         mut depth: Option<i32>,
-        calls: &[u32],
         tracer: &mut Tracer,
     ) -> Result<Vec<Frame>, OutOfMemory> {
         // A deep recursion repeats one call, which is looked up once.
-        let callers = calls
+        let callers = self
+            .calls
+            .as_slice()
             .chunk_by(|a, b| a == b)
             .rev()
             .filter_map(|calls| Some((self.dictionary.call_before(calls[0])?, calls.len() as u32)));

@@ -105,7 +105,7 @@ fn panic(machine: &mut Machine) -> Result {
     machine.print(b"cstack\n")?;
     machine.burn(16 + machine.calls.depth() / 16);
     let pc = machine.pc.saturating_sub(1);
-    let frames = machine.tracing(|it, tracer| it.backtrace(pc, None, it.calls.as_slice(), tracer));
+    let frames = machine.tracing(|it, tracer| it.backtrace(pc, None, tracer));
     for frame in frames? {
         writeln!(machine, "{frame}")?;
     }

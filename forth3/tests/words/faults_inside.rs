@@ -161,3 +161,32 @@ fn locate_gives_the_place_of_any_kind_of_word() {
     assert_eq!(rig.run("locate seven"), "lib.fs:2\n7 constant seven\n");
     assert_eq!(rig.run("locate dup"), "dup ( x -- x x ) is built in\n");
 }
+
+/// For the benchmarks' larger programs.
+fn bytes_for_an_operation(keep_source: bool) -> f64 {
+    let bench = concat!(env!("CARGO_MANIFEST_DIR"), "/../tools/bench");
+    let (mut bytes, mut operations) = (0, 0);
+    for program in std::fs::read_dir(format!("{bench}/programs")).unwrap() {
+        let mut rig = Rig::with(|config| config.keep_source = keep_source);
+        for path in [
+            format!("{bench}/support/common.fs").into(),
+            program.unwrap().path(),
+        ] {
+            rig.run(&std::fs::read_to_string(path).unwrap());
+        }
+        let size = rig.forth.side_table_size();
+        (bytes, operations) = (bytes + size.0, operations + size.1);
+    }
+    bytes as f64 / operations as f64
+}
+
+#[test]
+fn the_side_table_takes_about_two_bytes_for_an_operation() {
+    let [with_lines, with_words] = [false, true].map(bytes_for_an_operation);
+    println!("{with_lines:.2} bytes, and {with_words:.2} with source kept");
+    assert!(with_lines < 2.0 && with_words < 2.8);
+
+    let mut terse = Rig::with(|config| *config = config.clone().terse());
+    terse.run(": t 1 2 + ;");
+    assert_eq!(terse.forth.side_table_size(), (0, 0));
+}

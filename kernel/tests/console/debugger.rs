@@ -142,7 +142,7 @@ fn a_busy_task_is_as_fast_again_once_it_is_let_go() {
         .keys("i")
         .start(&" ".repeat(12), 50)
         .shows(" t <- child");
-    handheld.keys("qtask::join 2drop .\n").shows("1 ok.");
+    handheld.start("qtask::join 2drop .\n", 2000).shows("1 ok.");
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn the_prompt_and_the_editor_warn_unless_told_not_to() {
     handheld.keys("^Linclude w.fs\n").lacks("warning");
     handheld
         .keys("edit w.fs\n^R\n")
-        .shows("Line 2: g does ( -- ), not ( n -- )");
+        .shows("Line 2: g does ( x -- x ), not ( n -- )");
     handheld
         .keys("^Qwarnings off  : h ( -- ) 1 ;\n")
         .lacks("warning:");

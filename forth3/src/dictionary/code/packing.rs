@@ -9,6 +9,7 @@ use crate::{
     dictionary::{Label, Op, Shape, WordId},
     error::OutOfMemory,
     instructions::{Alu, Cond, Division, FloatAlu, FloatCond, FloatUnary, Width},
+    memory::{ORIGIN, TEXT_START},
     quota::Quota,
 };
 
@@ -28,6 +29,9 @@ enum Tag {
     Token,
     Common,
     Literal,
+    /// A literal that is in data space, or in the text.
+    Data,
+    Text,
     Call,
     Builtin,
     Leaf,
@@ -73,13 +77,15 @@ impl Room {
 }
 
 /// In the order of [`Tag`].
-const KINDS: [(Tag, Room); 27] = {
+const KINDS: [(Tag, Room); 29] = {
     use {Room::*, Tag::*};
     [
         (Token, Small(24)),
         (Common, Small(COMMON.len() as u8)),
         (Literal, Small(21)),
-        (Call, Wide(24)),
+        (Data, Small(0)),
+        (Text, Small(0)),
+        (Call, Wide(22)),
         (Builtin, Wide(8)),
         (Leaf, Wide(4)),
         (Line, Small(4)),
@@ -180,6 +186,9 @@ const COMMON: &[Op] = {
     ]
 };
 
+/// An address that is so near the start of its area takes at most three bytes.
+const NEAR: u32 = 1 << 21;
+
 const SHAPES: [Shape; 3] = [Shape::Cell, Shape::Double, Shape::Float];
 
 impl<'a> Note<'a> {
@@ -194,6 +203,8 @@ impl<'a> Note<'a> {
         };
         Some(match op {
             Op::Token(step) => (Tag::Token, step),
+            Op::Literal(n) if (ORIGIN..ORIGIN + NEAR).contains(&(n as u32)) => (Tag::Data, n as u32 - ORIGIN),
+            Op::Literal(n) if (TEXT_START..TEXT_START + NEAR).contains(&(n as u32)) => (Tag::Text, n as u32 - TEXT_START),
             // Small numbers of either sign become small.
             Op::Literal(n) => (Tag::Literal, (n << 1 ^ n >> 31) as u32),
             Op::Call(word) => (Tag::Call, word.0),
@@ -262,6 +273,8 @@ impl<'a> Note<'a> {
             Tag::Token => Op::Token(number),
             Tag::Common => *COMMON.get(number as usize)?,
             Tag::Literal => Op::Literal((number >> 1) as i32 ^ -((number & 1) as i32)),
+            Tag::Data => Op::Literal((ORIGIN + number) as i32),
+            Tag::Text => Op::Literal((TEXT_START + number) as i32),
             Tag::Call => Op::Call(word),
             Tag::Builtin => Op::Builtin(word),
             Tag::Leaf => Op::Leaf(word),

@@ -3,15 +3,17 @@
 use alloc::string::String;
 use core::fmt;
 
-use super::{Stacks, Tracer};
+use super::{Stacks, Tracer, tracer::Spot};
 use crate::{
-    dictionary::{Op, PLAIN, WordList},
+    dictionary::{Op, PLAIN, Place, WordList},
     error::{Frame, OutOfMemory, Scene, try_string},
     machine::Machine,
 };
 
 /// How many items of each stack a report shows.
 const SHOWN: usize = 8;
+/// How many calls are searched for one to blame.
+const SEARCHED: usize = 16;
 
 impl Stacks {
     /// The data stack, and any floats on a line of their own.
@@ -49,13 +51,7 @@ impl Machine {
         if backtrace.is_empty() {
             return Ok(Scene::default());
         }
-        let source = self.sources.iter().rfind(|source| source.has_lines());
-        let outer = source.map_or(0, |source| source.calls as usize);
-        let calls = self.calls.as_slice().get(outer..).unwrap_or_default();
-        let inner_frames = self.backtrace(pc, depth, calls, tracer)?.len();
-        let callers = calls.iter().rev().filter_map(|&back| self.dictionary.call_before(back));
-        let mut near = [pc].into_iter().chain(callers).take(SHOWN);
-        let place = near.find_map(|pc| tracer.places(pc, depth).find(|it| it.token.is_some()));
+        let place = self.failing_place(pc, depth, tracer);
         let excerpt = place.map(|place| place.location(&self.dictionary));
         let excerpt = excerpt.transpose()?.flatten();
         let is_telling = |stacks: &Stacks| {
@@ -67,9 +63,30 @@ impl Machine {
         let stacks = stacks.map(|stacks| try_string(&stacks.shown(SHOWN)));
         Ok(Scene {
             excerpt,
-            inner_frames,
             stacks: stacks.transpose()?,
         })
+    }
+
+    /// The innermost place in a definition, with a file if any has one. A definition that is only
+    /// having a file or a block read is not to blame for what is in that.
+    fn failing_place(&self, pc: u32, depth: Option<i32>, tracer: &mut Tracer) -> Option<Place> {
+        let dictionary = &self.dictionary;
+        let [line, lines] = ["(interpret)", "(interpret-lines)"].map(|it| dictionary.builtin(it).ok());
+        let sources = self.sources.iter().rev();
+        let (mut strings, mut typed) = (sources.take_while(|it| !it.has_lines()).count(), None);
+        let calls = self.calls.as_slice().iter().rev().take(SEARCHED);
+        for pc in [pc].into_iter().chain(calls.filter_map(|&back| dictionary.call_before(back))) {
+            for &Spot { place, .. } in tracer.spots(pc, depth) {
+                match Some(place.word) {
+                    word if word == line && strings > 0 => strings -= 1,
+                    word if word == line || word == lines => return typed,
+                    _ if !dictionary.shows_in_backtraces(place.word) => {}
+                    _ if place.line > 0 => return Some(place),
+                    _ => typed = typed.or(place.token.map(|_| place)),
+                }
+            }
+        }
+        typed
     }
 
     /// How many cells the compiler has pushed for one of its helpers, such as the text of `abort"`.

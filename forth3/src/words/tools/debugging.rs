@@ -78,9 +78,8 @@ fn debug(machine: &mut Machine) -> Result {
 
 fn watch_from_here(machine: &mut Machine) -> Result {
     check_source_is_kept(machine)?;
-    // It lasts until the text interpreter has the word's result, or else the job ends.
-    let floor = machine.sources.last().map_or(1, |it| it.calls as usize + 2);
-    machine.watch(floor.min(machine.calls.depth()))?;
+    // It lasts until the job ends.
+    machine.watch(1)?;
     // An engine would carry on by itself.
     machine.suspend(crate::Stop::OutputFull);
     Ok(())

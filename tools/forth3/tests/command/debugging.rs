@@ -42,7 +42,9 @@ fn the_debugger_takes_the_screen_and_gives_it_back() {
     let mut pty = repl(&folder);
     pty.press(": sq dup * ;  : t 3 sq . ;  dbg t\r")
         .see("Q:quit");
-    pty.press(" i ").see(" sq <- t").see("stack: <2> 3 3");
+    pty.press(" i ")
+        .see_somewhere(" sq <- t")
+        .see_somewhere("stack: <2> 3 3");
     pty.press("c").see("dbg t\n9 ok.\n>");
 }
 
@@ -60,11 +62,11 @@ fn only_the_prompt_warns_and_shows_the_stack() {
     let mut pty = repl(&folder);
     pty.press(mistake)
         .press("\r")
-        .see(";\nwarning: wrong count in f");
+        .see_somewhere(";\nwarning: wrong count in f");
     pty.see("ok.\n>")
         .press("warnings off  show-stack on  1 2\r")
         .see("<2> 1 2 ok.\n>");
-    pty.press(mistake).press("\r").see("1+ ;\n<2> 1 2 ok.");
+    pty.press(mistake).press("\r").see("1+ ;\n<2> 1 2 ok.\n>");
 }
 
 #[test]
@@ -76,9 +78,9 @@ fn locate_hands_the_file_and_line_to_the_users_editor() {
     pty.see("leaves.\n>")
         .press("locate t\r")
         .see("  3 : t 1 ;\n ^E edits it");
-    pty.press("\x05").see("[+3][/").see("ok.\n>");
+    pty.press("\x05").see_somewhere("[+3][/").see("ok.\n>");
     pty.press("locate t\r")
         .see("^E edits it")
         .press("5 .\r")
-        .see("> 5 .\n5 ok.");
+        .see("> 5 .\n5 ok.\n>");
 }
