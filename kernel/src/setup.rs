@@ -21,6 +21,7 @@ static FAMILIES: &[&Words] = &[
     &words::time::WORDS,
     &words::date::WORDS,
     &words::system::WORDS,
+    #[cfg(feature = "optimiser")]
     &words::watch::WORDS,
     &shell::power::WORDS,
     &words::engine::WORDS,
@@ -81,6 +82,7 @@ impl Kernel {
         let plugs = Plugs {
             serve_file: |vm, request| Box::pin(vm.serve_host_file(request)),
             edit_line: |kernel, tty, reader| Box::pin(shell::accept(kernel, tty, reader)),
+            #[cfg(feature = "optimiser")]
             offer_edit: cfg_select! {
                 feature = "apps" => Some(|vm, path, line| Box::pin(crate::apps::offer_edit(vm, path, line))),
                 _ => None,

@@ -152,7 +152,7 @@ fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>, is_watched: bool
                 visits_left -= 1;
                 forth
                     .glimpse()
-                    .and_then(|it| it.describe().0)
+                    .and_then(|it| it.describe(50).0)
                     .expect("it can be described");
                 forth.watch_remotely().expect("a watch fits");
             }

@@ -51,6 +51,8 @@ pub(crate) fn obey(
         }
     };
     watch.stage = Stage::Leaving;
+    let work = watch.find_clear_units(&machine.dictionary);
+    machine.burn(work);
     if core::mem::take(&mut watch.is_on_screen) {
         machine.print(LEAVE_SCREEN)?;
     }

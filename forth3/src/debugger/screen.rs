@@ -15,6 +15,8 @@ use crate::{
 };
 
 const KEYS: &str = "Space:over I:in O:out C:go B:break W:word Q:quit";
+/// The most rows of locals and loop counters.
+const LOCAL_ROWS: usize = 4;
 /// Wider rows are hard to read, and slow to send.
 const MOST_COLUMNS: u16 = 120;
 
@@ -73,13 +75,14 @@ fn title_and_state(machine: &mut Machine, watch: &Watch, width: usize) -> Result
     let printed = try_string(&Printable(watch.printed.trim_ascii_end()))?;
     let state = try_string(&fmt::from_fn(|f| {
         let mut items = calls.first().map_or("", |call| call.items.trim_start());
-        for _ in 0..2 {
-            let fits = clipped(items, width);
+        for rows_left in (0..LOCAL_ROWS).rev() {
+            let fits = clipped(items, width - if rows_left == 0 { 4 } else { 0 });
             let end = fits.rfind(' ').filter(|_| fits.len() < items.len());
             let (row, rest) = items.split_at(end.unwrap_or(fits.len()));
             items = rest.trim_start();
+            let is_cut = rows_left == 0 && !items.is_empty();
             if !row.is_empty() {
-                writeln!(f, "{row}")?;
+                writeln!(f, "{row}{}", if is_cut { " ..." } else { "" })?;
             }
         }
         if !printed.is_empty() {
@@ -145,8 +148,12 @@ pub(crate) fn draw(
         )?;
         for row in first..first + room {
             write!(f, "\x1b[{}H", row - first + 2)?;
-            if let Some(row) = source.get(row) {
-                write!(f, "{}", row.shown(text, &next, &breakpoints))?;
+            match source.get(row) {
+                Some(row) => write!(f, "{}", row.shown(text, &next, &breakpoints))?,
+                None if row == 0 => {
+                    f.write_str(clipped(" This word has been forgotten.", width))?
+                }
+                None => {}
             }
             f.write_str("\x1b[K")?;
         }

@@ -39,6 +39,13 @@ impl<T> Forth<T> {
         }
     }
 
+    /// Parses a name and finds its word, as `'` does.
+    pub fn parse_word(&mut self) -> Result<Xt, Error> {
+        let machine = self.settled()?;
+        let word = machine.require_word()?;
+        Ok(machine.dictionary.xt(word))
+    }
+
     /// As [`Forth::begin_execute`], for a built-in word or one of the host's, whatever its name has
     /// come to mean.
     pub fn begin_permanent(&mut self, name: &str) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! How a report is laid out for a person to read.
 
 use alloc::string::String;
-use core::fmt;
+use core::fmt::{self, Write};
 
 use super::{Frame, Location, Report, append_number};
 
@@ -15,16 +15,24 @@ impl Location {
         Some(fmt::from_fn(move |f| write!(f, "{file}:{line}")))
     }
 
-    /// The line, with its word marked.
-    pub(crate) fn show(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The line with its word marked, in about so many columns after an indent.
+    pub(crate) fn show(&self, f: &mut fmt::Formatter<'_>, columns: usize) -> fmt::Result {
         let [before, word, after] = &self.excerpt;
         let (indent, width) = (before.chars().count(), word.chars().count());
         if width == 0 {
             return Ok(());
         }
-        let after = after.trim_end();
-        write!(f, "\n  {before}{word}{after}\n  {:indent$}", "")?;
-        write!(f, "{:^<width$}", "")
+        let skipped = (indent + width).saturating_sub(columns).min(indent);
+        let indent = indent - skipped;
+        let line = before
+            .chars()
+            .chain(word.chars())
+            .chain(after.trim_end().chars());
+        f.write_str("\n  ")?;
+        line.skip(skipped)
+            .take(columns)
+            .try_for_each(|it| f.write_char(it))?;
+        write!(f, "\n  {:indent$}{:^<width$}", "", "")
     }
 }
 
@@ -106,7 +114,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.headline(f)?;
         let culprit = self.culprit();
-        culprit.map_or(Ok(()), |at| at.show(f))?;
+        culprit.map_or(Ok(()), |at| at.show(f, usize::MAX))?;
         let frames = match (self.backtrace(), culprit) {
             // The mark has said it all.
             ([Frame { word, times: 1, .. }], Some(at))

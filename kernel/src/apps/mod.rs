@@ -4,6 +4,7 @@ mod demo;
 mod editor;
 
 pub(crate) use demo::CHOICES;
+#[cfg(feature = "optimiser")]
 pub(crate) use editor::offer_edit;
 
 crate::words! {

@@ -1,6 +1,6 @@
 //! Taking over a terminal, and giving it back.
 
-use super::{Mode, Tty, tty::REPORT_PASTES};
+use super::{Mode, Tty};
 
 const ENTER_FULL_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[?25h\x1b[2J";
 /// It clears first, for a terminal that has no second screen. The CR resets [`Tty::column`].
@@ -9,6 +9,7 @@ const LEAVE_FULL_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?25h\x1b[?1049l\r";
 /// The terminal's second screen, and every key. The shell gets them back however the program ends.
 pub(crate) struct FullScreen {
     pub(crate) tty: Tty,
+    #[cfg(feature = "apps")]
     pub(crate) background_writes: u32,
 }
 
@@ -18,6 +19,7 @@ impl FullScreen {
         tty.hold_output();
         tty.write(ENTER_FULL_SCREEN).await;
         Self {
+            #[cfg(feature = "apps")]
             background_writes: tty.background_writes(),
             tty,
         }
@@ -28,7 +30,7 @@ impl FullScreen {
     pub(crate) async fn enter_again(&self) {
         if self.tty.mode() == Mode::Terminal {
             self.tty
-                .write(&[REPORT_PASTES.as_bytes(), ENTER_FULL_SCREEN].concat())
+                .write(&[super::tty::REPORT_PASTES.as_bytes(), ENTER_FULL_SCREEN].concat())
                 .await;
         }
     }

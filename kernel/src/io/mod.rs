@@ -2,6 +2,7 @@
 
 pub(crate) mod ansi;
 mod decoder;
+#[cfg(any(feature = "apps", feature = "optimiser"))]
 mod full_screen;
 pub(crate) mod input;
 mod key;
@@ -9,6 +10,7 @@ mod pipe;
 pub mod tty;
 
 pub(crate) use decoder::{Decoder, Input};
+#[cfg(any(feature = "apps", feature = "optimiser"))]
 pub(crate) use full_screen::FullScreen;
 pub(crate) use input::{KeyReader, Stroke};
 pub(crate) use key::Step;

@@ -147,6 +147,7 @@ pub struct Sleep {
 }
 
 impl Sleep {
+    #[cfg(feature = "optimiser")]
     pub(crate) fn deadline(&self) -> Instant {
         self.deadline
     }

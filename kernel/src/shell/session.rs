@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format, vec::Vec};
 use core::pin::pin;
 
 use embassy_futures::select::{Either, select};
-use forth3::{Checker, Error, Report, ThrowCode};
+use forth3::{Error, Report, ThrowCode};
 
 use super::{line::LineEditor, suggest::suggest, terminal::Attended};
 
@@ -190,7 +190,9 @@ impl Session {
         let tty = self.vm.host().tty().clone();
         let attended = Attended::new(self.vm.host().kernel(), &tty);
         let mut editor = LineEditor::new(self.vm.host().kernel());
-        let (mut greeted, mut checker) = (false, Checker::default());
+        let mut greeted = false;
+        #[cfg(feature = "optimiser")]
+        let mut warnings = task::Warnings::default();
         let mut pasted_lines = 0_u32;
         let outcome = loop {
             attended.prepare_for_prompt().await;
@@ -216,13 +218,22 @@ impl Session {
                 }
                 Entry::End => break Outcome::Finished,
             };
-            if !self.vm.is_defining() {
-                checker.skip_existing(&self.vm);
-            }
-            match self.obey(line, &editor).await {
+            #[cfg(feature = "optimiser")]
+            warnings.start(&self.vm);
+            let outcome = self.obey(line, &editor).await;
+            #[cfg(feature = "optimiser")]
+            self.warn(&mut warnings).await;
+            match outcome {
                 Outcome::Finished => {
                     tty.restore_terminal().await;
-                    self.comment(&mut checker).await;
+                    #[cfg(feature = "optimiser")]
+                    if let Some(stack) = self
+                        .vm
+                        .stack_for_prompt()
+                        .filter(|_| !self.vm.is_defining())
+                    {
+                        tty.write(format!("{stack} ").as_bytes()).await;
+                    }
                     tty.write(b"ok.\n").await;
                 }
                 Outcome::Bye => break Outcome::Bye,
@@ -233,18 +244,16 @@ impl Session {
         outcome
     }
 
-    /// What `warnings` and `show-stack` ask for, before the `ok.`
-    async fn comment(&self, checker: &mut Checker) {
+    /// Of what has just been typed, and not of the files that it has loaded.
+    #[cfg(feature = "optimiser")]
+    async fn warn(&self, warnings: &mut task::Warnings) {
         let (streams, vm) = (&self.vm.host().streams, &self.vm);
-        if vm.wants_warnings() && streams.console.mode() == Mode::Terminal {
-            for finding in checker.check(vm).iter().filter(|it| it.file.is_none()) {
+        if streams.console.mode() == Mode::Terminal {
+            for finding in warnings.take(vm).iter().filter(|it| it.file.is_none()) {
                 streams
                     .report(&format!("warning: {}", finding.brief()))
                     .await;
             }
-        }
-        if let Some(stack) = vm.stack_for_prompt().filter(|_| !vm.is_defining()) {
-            streams.console.write(format!("{stack} ").as_bytes()).await;
         }
     }
 

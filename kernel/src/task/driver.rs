@@ -45,9 +45,7 @@ pub(super) enum Due {
 /// or rare is left to one that is boxed.
 #[inline(always)]
 pub(super) fn advance(vm: &mut Vm, fuel: &mut Fuel, cx: &mut Context<'_>) -> Poll<Due> {
-    if vm.host().record.is_asked.get() {
-        watching::answer(vm);
-    }
+    watching::answer_if_asked(vm);
     loop {
         // The end of one wait may lead to another.
         while vm.host().wait.is_some() {
@@ -131,10 +129,7 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
         let task = vm.host();
         let _claim =
             (task.record.kind != Kind::Shell).then(|| task.kernel().claim_for(Claimant::Program));
-        match task.record.is_profiled.get() {
-            true => watching::run_profiled(vm, fuel),
-            false => vm.run(fuel),
-        }
+        watching::run(vm, fuel)
     };
     vm.host().record.vm_bytes.set(vm.memory_used());
     let overdrawn = vm.fuel_overdrawn();
@@ -174,9 +169,7 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
     }
     if vm.host().wait.is_some() {
         poll_fn(|cx| {
-            if vm.host().record.is_asked.get() {
-                watching::answer(vm);
-            }
+            watching::answer_if_asked(vm);
             wait::poll(vm, cx)
         })
         .await;
@@ -195,6 +188,7 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
             };
             vm.resume(result);
         }
+        #[cfg(feature = "optimiser")]
         Stop::Terminal(request) if request.is_debug() => {
             Box::pin(watching::serve_debugger(vm, request)).await;
         }
@@ -280,6 +274,7 @@ pub(crate) async fn drive_in_foreground(vm: &mut Vm) -> End {
     if matches!(end, End::Threw(_)) {
         // This writes what was left, and closes the files that were being read.
         drive(vm).await;
+        #[cfg(feature = "optimiser")]
         Box::pin(watching::stop_profile(vm.host_mut())).await;
     }
     end

@@ -1,8 +1,8 @@
 //! How children start, and how they are killed.
 
-use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use alloc::{boxed::Box, rc::Rc};
 
-use forth3::{Checker, Error, Finding, Report, Xt};
+use forth3::{Error, Report, Xt};
 
 use super::{
     BYTES_PER_FUEL, End, Kind, Record, Streams, Task, Vm,
@@ -80,7 +80,7 @@ pub(crate) fn start_child(
 /// The fork's definitions go with it. Ctrl-C stops only the fork, and its host gets
 /// that as an error like any other. What it has spawned outlives it, unless it is
 /// dismissed.
-pub(crate) struct Guest(Box<Vm>, Checker);
+pub(crate) struct Guest(Box<Vm>);
 
 impl Guest {
     pub(crate) fn fork(vm: &mut Vm) -> Result<Self, Error> {
@@ -89,9 +89,7 @@ impl Guest {
         let guest = fork(vm, Kind::Guest, None, streams)?;
         memory::probe_after(vm.host().kernel(), guest.memory_used())?;
         vm.host().set_state(super::State::Joining);
-        let mut checker = Checker::default();
-        checker.skip_existing(&guest);
-        Ok(Self(guest, checker))
+        Ok(Self(guest))
     }
 
     pub(crate) async fn run(&mut self, name: &str, source: impl AsRef<[u8]>) -> Result<(), Report> {
@@ -102,10 +100,9 @@ impl Guest {
         }
     }
 
-    /// What it has defined that disagrees with its stack comment, unless `warnings` is off.
-    pub(crate) fn findings(&mut self) -> Vec<Finding> {
-        let findings = self.0.wants_warnings().then(|| self.1.check(&self.0));
-        findings.unwrap_or_default()
+    #[cfg(all(feature = "optimiser", feature = "apps"))]
+    pub(crate) fn vm(&self) -> &Vm {
+        &self.0
     }
 
     /// Ends it, and all that it has spawned.

@@ -65,6 +65,7 @@ impl Stage {
                         return Poll::Pending;
                     }
                 },
+                #[cfg(feature = "optimiser")]
                 Self::Asleep(vm) if vm.host().record.is_asked.get() => {
                     self.rouse();
                     continue;
@@ -103,6 +104,7 @@ impl Stage {
     }
 
     /// Unpacks it, still waiting, so that it can answer a question. With no memory it cannot.
+    #[cfg(feature = "optimiser")]
     #[cold]
     fn rouse(&mut self) {
         if let Self::Asleep(vm) = core::mem::replace(self, Self::Ended) {

@@ -5,6 +5,7 @@ mod deadline;
 mod driver;
 mod family;
 mod fault;
+mod faults;
 mod fuel;
 mod life;
 mod memory;
@@ -19,7 +20,7 @@ mod wait;
 mod watching;
 pub(crate) mod words;
 
-use alloc::{boxed::Box, format, rc::Rc, string::String};
+use alloc::{boxed::Box, format, rc::Rc};
 use core::{
     any::Any,
     cell::{Cell, RefCell},
@@ -38,6 +39,7 @@ pub(crate) use deadline::{call_with_deadline, earliest_deadline};
 pub(crate) use driver::{End, drive_in_foreground, limit_memory, prepare_to_rest};
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
 pub(crate) use fault::{Fault, explain, is_break};
+use faults::Faults;
 pub(crate) use memory::reserve;
 pub use object::Object;
 use object::{Bag, Held};
@@ -48,7 +50,8 @@ use table::Table;
 pub(crate) use terminal::line_too_long;
 pub(crate) use wait::{ChannelWord, Wait, end_slice, suspend, with_allowance};
 pub(crate) use watching::Sight;
-use watching::{Faults, Inquiries};
+#[cfg(feature = "optimiser")]
+pub(crate) use watching::Warnings;
 use words::Vocabulary;
 pub use words::Words;
 pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};
@@ -58,6 +61,9 @@ pub type Vm = Forth<Task>;
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
+#[cfg(feature = "optimiser")]
+type OfferEdit = fn(&mut Vm, alloc::string::String, u32) -> Boxed<'_, Result<(), Error>>;
+
 /// What a task needs of the layers above.
 pub(crate) struct Plugs {
     /// Does what the VM has asked of the disk, and resumes it.
@@ -65,7 +71,8 @@ pub(crate) struct Plugs {
     /// Reads a line for `accept` from a person at a terminal.
     pub(crate) edit_line: for<'a> fn(&'a Kernel, &'a Tty, &'a mut Reader) -> Boxed<'a, Entry>,
     /// Offers to edit a file at a line, after `locate`.
-    pub(crate) offer_edit: Option<fn(&mut Vm, String, u32) -> Boxed<'_, Result<(), Error>>>,
+    #[cfg(feature = "optimiser")]
+    pub(crate) offer_edit: Option<OfferEdit>,
 }
 
 /// What the kernel keeps about all tasks together.
@@ -82,7 +89,8 @@ pub(crate) struct Tasks {
     /// How many have not been reported.
     pub(crate) unreported: Cell<u64>,
     faults: RefCell<Faults>,
-    inquiries: Inquiries,
+    #[cfg(feature = "optimiser")]
+    inquiries: watching::Inquiries,
 }
 
 impl Tasks {
@@ -96,7 +104,8 @@ impl Tasks {
             quiet_until: Cell::new(Instant::BOOT),
             unreported: Cell::new(0),
             faults: RefCell::new(Faults::new(sizes.faults)),
-            inquiries: Inquiries::default(),
+            #[cfg(feature = "optimiser")]
+            inquiries: Default::default(),
         }
     }
 }

@@ -69,6 +69,7 @@ pub(crate) enum State {
     /// In a word of some other module.
     Waiting,
     /// In the debugger.
+    #[cfg(feature = "optimiser")]
     Stopped,
     Ended,
 }
@@ -85,6 +86,7 @@ impl State {
             Self::Output => "output",
             Self::File => "file",
             Self::Waiting => "wait",
+            #[cfg(feature = "optimiser")]
             Self::Stopped => "debug",
             Self::Ended => "ended",
         }
@@ -110,7 +112,9 @@ pub(crate) struct Record {
     /// Set on each poll, so that the driver starts a new slice.
     pub(crate) resumed: Cell<bool>,
     /// Another task has a question for it.
+    #[cfg(feature = "optimiser")]
     pub(super) is_asked: Cell<bool>,
+    #[cfg(feature = "optimiser")]
     pub(super) is_profiled: Cell<bool>,
     pub(super) meter: Cell<Meter>,
     /// Absent unless somebody is tracing.
@@ -138,7 +142,9 @@ impl Record {
             span: (!span.is_none()).then(|| Box::new(span)),
             name,
             resumed: Cell::new(false),
+            #[cfg(feature = "optimiser")]
             is_asked: Cell::new(false),
+            #[cfg(feature = "optimiser")]
             is_profiled: Cell::new(false),
             state: Cell::new(State::Running),
             cpu_nanos: Cell::new(0),
@@ -192,6 +198,7 @@ impl Joiner {
         }
     }
 
+    #[cfg(feature = "optimiser")]
     pub(super) fn child_id(&self) -> TaskId {
         self.child.id
     }

@@ -19,6 +19,7 @@ pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
     if let Err(error) = task.admit_wait() {
         return vm.resume(Err(error));
     }
+    #[cfg(feature = "optimiser")]
     if let Some(offer) = task.kernel().tasks().plugs.offer_edit
         && let Some((path, line)) = vm.located(request)
     {
@@ -75,9 +76,11 @@ impl Terminal for Console {
     }
 
     async fn key(&mut self) -> Result<Option<u8>, Error> {
-        if self.record.state.get() != State::Stopped {
-            self.record.state.set(State::Input);
-        }
+        self.record.state.update(|state| match state {
+            #[cfg(feature = "optimiser")]
+            State::Stopped => state,
+            _ => State::Input,
+        });
         let reading = async {
             let _turn = self.streams.reading.lock().await;
             loop {

@@ -231,3 +231,70 @@ fn the_prompt_can_show_the_stack() {
     handheld.keys("show-stack on 1 2\n").shows("\n<2> 1 2 ok.");
     handheld.keys("show-stack off .\n").shows("\n2 ok.");
 }
+
+#[test]
+fn another_console_can_take_a_stopped_task_over() {
+    let handheld = loaded();
+    handheld
+        .start("' tick spawn  2 dbg::attach\n", 300)
+        .shows("Q:quit");
+    let mut serial = handheld.serial(80, 24);
+    serial
+        .keys("2 dbg::attach\r")
+        .wait(50)
+        .shows(" tick at a.fs:9");
+    handheld.shows("task 2 is now attached to another console");
+    serial.keys("q").keys("2 kill\r");
+
+    handheld.keys("^L3 dbg square\n").shows("Q:quit");
+    serial
+        .keys("1 dbg::attach\r")
+        .keys(" ")
+        .wait(50)
+        .shows("stack: <2> 3 3");
+    assert!(serial.terminal.screen().alternate_screen());
+    handheld.lacks("Q:quit");
+    serial.keys("q");
+    handheld.keys(".\n").shows("9 ok.");
+}
+
+#[test]
+fn what_other_tasks_print_meanwhile_is_kept() {
+    let handheld = loaded();
+    handheld.keys(": chat 3 0 do 100 ms .\" tick\" i . loop ;  : w 1 drop 9999 ms ;\n^L");
+    handheld.start("' chat spawn  dbg w\n", 1000).lacks("tick");
+    handheld.start("c", 100).shows("tick0 tick1 tick2");
+}
+
+#[test]
+fn a_word_that_cannot_come_to_a_breakpoint_runs_at_full_speed() {
+    let handheld = loaded();
+    handheld.keys(": work 100000 0 do i drop loop ;\n");
+    handheld.keys(": t task::fuel drop work task::fuel drop swap - 100000 / square . ;\n");
+    handheld
+        .keys("dbg t\nwsquare\nc")
+        .shows(" square at")
+        .shows("stack: <1> 1\n");
+}
+
+#[test]
+fn a_line_that_fails_still_gets_its_warning() {
+    let handheld = Handheld::new();
+    handheld
+        .keys(": f ( n -- ) drop drop ; 1 f\n")
+        .shows("stack underflow")
+        .shows("warning: f");
+}
+
+#[test]
+fn inspect_gives_the_line_that_is_being_read_and_fits_the_screen() {
+    let handheld = loaded();
+    handheld.put(
+        "b.fs",
+        format!(": long {} 9000 ms ;\n\nlong", "1 drop ".repeat(12)),
+    );
+    handheld.keys(": t s\" b.fs\" included ;  ' t spawn 9 ms\n^L2 inspect\n");
+    handheld
+        .shows(&format!(" 9000 ms\n{:47}^^", ""))
+        .shows("while reading b.fs:3");
+}

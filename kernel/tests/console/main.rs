@@ -1,5 +1,6 @@
 //! The consoles, the editor and the graphics, used through keys and judged by what is on show.
 
+#[cfg(feature = "optimiser")]
 mod debugger;
 mod demos;
 mod editor;

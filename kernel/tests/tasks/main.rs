@@ -16,6 +16,7 @@ mod memory;
 mod shell;
 mod stdio;
 mod waits;
+#[cfg(feature = "optimiser")]
 mod watching;
 
 use holdall_kernel::{testing::Shell, time::Duration};

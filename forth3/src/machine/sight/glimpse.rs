@@ -31,6 +31,8 @@ pub struct Glimpse {
     calls: Part<u32>,
     /// Its `returns` has the top of the whole return stack.
     stacks: Stacks,
+    /// The file and the line that are being read.
+    reading: Option<String>,
 }
 
 /// A word that is running.
@@ -57,7 +59,12 @@ impl Machine {
         let in_slots = &stacks.returns.top;
         Quota::unlimited().extend(&mut returns.top, in_slots).ok()?;
         stacks.returns = returns;
+        let reading = self.sources.iter().rev().find_map(|source| {
+            let (name, line) = (Printable(source.name()?), source.line_number);
+            try_string(&format_args!("{name}:{line}")).ok()
+        });
         Some(Glimpse {
+            reading,
             dictionary: self.dictionary.fork(),
             optimise: self.settings.optimise,
             pc,
@@ -167,7 +174,7 @@ impl Glimpse {
 
     /// Lines that give its words, with their places and locals, and its stacks. Also the fuel that
     /// they took to make.
-    pub fn describe(&self) -> (Option<String>, usize) {
+    pub fn describe(&self, columns: u16) -> (Option<String>, usize) {
         let (dictionary, work) = (&*self.dictionary, Cell::new(0));
         let calls = self.calls(&work);
         let text = fmt::from_fn(|f| {
@@ -180,7 +187,7 @@ impl Glimpse {
                     write!(f, " at {at}")?;
                 }
                 if let Some(at) = location.filter(|_| !core::mem::replace(&mut is_marked, true)) {
-                    at.show(f)?;
+                    at.show(f, usize::from(columns).saturating_sub(3))?;
                 }
                 if !items.is_empty() {
                     write!(f, "\n {items}")?;
@@ -189,6 +196,9 @@ impl Glimpse {
             }
             if self.calls.below > 0 {
                 writeln!(f, "from {} more calls", self.calls.below)?;
+            }
+            if let Some(place) = &self.reading {
+                writeln!(f, "while reading {place}")?;
             }
             writeln!(f, "{}", self.stacks())
         });

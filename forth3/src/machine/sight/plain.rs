@@ -172,7 +172,7 @@ impl Machine {
     }
 
     fn call_watched(&mut self, word: WordId, watch: Option<&Watch>) -> Result {
-        let may_stop = watch.is_some_and(|watch| watch.may_stop(self.calls.depth() + 1));
+        let may_stop = watch.is_some_and(|watch| watch.may_stop(self.calls.depth() + 1, self.dictionary.entry(word), &self.dictionary));
         match self.dictionary.notes_of(word).filter(|_| may_stop) {
             Some(notes) => self.call_code(notes.start),
             None => self.call(word),
@@ -196,7 +196,7 @@ impl Machine {
         let target = notes.from(start).find(|&(note, _)| is_target(note));
         let from = core::mem::replace(&mut self.pc, target.ok_or(BROKEN)?.1);
         self.burn(((self.pc - start) / SKIPPED_PER_FUEL) as usize);
-        if self.pc < from && !watch.is_some_and(|watch| watch.may_stop(self.calls.depth())) {
+        if self.pc < from && !watch.is_some_and(|watch| watch.may_stop(self.calls.depth(), entry, &self.dictionary)) {
             self.enter_slot_code(entry)?;
         }
         Ok(())

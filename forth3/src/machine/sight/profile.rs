@@ -111,11 +111,12 @@ impl Profile {
         // A simulated clock may stand still.
         let nanos = nanos.max(1);
         (self.looks, self.all) = (self.looks + 1, self.all + nanos);
-        let before = machine.pc.wrapping_sub(1);
-        let is_leaf = dictionary.instr(before).is_some_and(|it| it.kind == Kind::Leaf);
-        let builtin = dictionary.builtin_at(before).filter(|_| machine.is_settled() || is_leaf);
+        let is_leaf = |pc| dictionary.instr(pc).is_some_and(|it| it.kind == Kind::Leaf);
+        // A leaf that is part of the way through a long job is next again.
+        let last = machine.pc - u32::from(machine.pc > 0 && (machine.is_settled() || !is_leaf(machine.pc)));
+        let builtin = dictionary.builtin_at(last).filter(|_| machine.is_settled() || is_leaf(last));
         let pc = match builtin {
-            Some(_) => before,
+            Some(_) => last,
             None => self.pick_instruction(machine.pc, dictionary),
         };
         let (rows, look, mut has_owner) = (&mut self.rows, self.looks, false);

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::any::Any;
 
 use crate::{
-    dictionary::PLAIN,
+    dictionary::{Dictionary, Op, PLAIN},
     error::Result,
     machine::{Machine, Next, TerminalCall, run::Lent},
     memory::PausedWork,
@@ -46,6 +46,8 @@ pub(crate) struct Watch {
     pub(crate) floor: usize,
     /// Places in the side table.
     pub(crate) breakpoints: Vec<u32>,
+    /// By the index of the unit: whether it is sure not to come to a breakpoint.
+    clear: Vec<bool>,
     /// The terminal is another task's, which looks after its screens.
     pub(crate) is_remote: bool,
     pub(crate) is_on_screen: bool,
@@ -60,7 +62,7 @@ pub(crate) struct Watch {
 
 impl PausedWork for Watch {
     fn footprint(&self) -> usize {
-        size_of::<Self>() + footprint(&self.breakpoints) + footprint(&self.printed)
+        size_of::<Self>() + footprint(&self.breakpoints) + footprint(&self.clear) + footprint(&self.printed)
     }
 }
 
@@ -73,8 +75,38 @@ impl Watch {
         }
     }
 
-    pub(super) fn may_stop(&self, depth: usize) -> bool {
-        self.is_goal(depth) || !self.breakpoints.is_empty()
+    /// Whether it may have to stop in the unit whose slot code holds `pc`, or in one that this calls.
+    pub(super) fn may_stop(&self, depth: usize, pc: u32, dictionary: &Dictionary) -> bool {
+        self.is_goal(depth) || !self.breakpoints.is_empty() && !self.is_clear(pc, dictionary)
+    }
+
+    fn is_clear(&self, pc: u32, dictionary: &Dictionary) -> bool {
+        let unit = dictionary.unit_at(pc);
+        unit.is_some_and(|(index, _)| self.clear.get(index as usize) == Some(&true))
+    }
+
+    /// Finds the units that can run at full speed despite the breakpoints. Gives the fuel for that.
+    pub(crate) fn find_clear_units(&mut self, dictionary: &Dictionary) -> usize {
+        self.clear.clear();
+        let (mut work, units) = (0, dictionary.code.unit_count());
+        if self.breakpoints.is_empty() || self.clear.try_reserve(units as usize).is_err() {
+            return 0;
+        }
+        // Callees come first.
+        for unit in 0..units {
+            let is_clear = dictionary.notes(unit).is_some_and(|notes| {
+                work += notes.len();
+                notes.entries().all(|entry| match entry.op {
+                    _ if self.breakpoints.contains(&entry.at) => false,
+                    Op::Call(word) => word == notes.word || self.is_clear(dictionary.entry(word), dictionary),
+                    // Either may run any word.
+                    Op::Execute | Op::Builtin(_) => false,
+                    _ => true,
+                })
+            });
+            self.clear.push(is_clear);
+        }
+        work
     }
 
     /// Stops, if the word of the source at this place is one to stop at.
@@ -152,8 +184,11 @@ impl Machine {
             // The host may have unwound it since it stopped.
             if let Some(watch) = watch.as_mut().filter(|it| it.stopped_at != machine.pc) {
                 watch.stage = Stage::Running;
+                if core::mem::take(&mut watch.is_on_screen) {
+                    machine.print(LEAVE_SCREEN).ok();
+                }
             }
-            let seen = watch.as_ref().map(|it| (it.stage, it.may_stop(depth)));
+            let seen = watch.as_ref().map(|it| (it.stage, it.may_stop(depth, machine.pc, &machine.dictionary)));
             seen.unwrap_or_default()
         });
         if let Stage::Drawing | Stage::Asking = stage {
@@ -181,7 +216,7 @@ impl Machine {
 
     /// Spares a flicker, if the program has printed nothing since the last stop.
     fn stay_on_screen(&mut self, watch: Option<&mut Watch>) {
-        if let Some(watch) = watch.filter(|watch| watch.stage == Stage::Drawing)
+        if let Some(watch) = watch.filter(|watch| watch.stage == Stage::Drawing && !watch.is_remote)
             && let Some(before) = self.output.strip_suffix(LEAVE_SCREEN)
         {
             self.output.truncate(before.len());

@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String};
 
-use forth3::{Finding, Location, Report};
+use forth3::{Location, Report};
 
 use super::commands::Editor;
 use crate::task::explain;
@@ -31,7 +31,8 @@ impl Editor {
     }
 
     /// Adds the first of the checker's findings in this text to the message.
-    pub(super) fn warn(&mut self, findings: &[Finding], name: &str) {
+    #[cfg(feature = "optimiser")]
+    pub(super) fn warn(&mut self, findings: &[forth3::Finding], name: &str) {
         let mut here = findings
             .iter()
             .filter(|it| it.file.as_deref() == Some(name));

@@ -14,6 +14,7 @@ mod commands;
 mod dialog;
 mod document;
 mod layout;
+#[cfg(feature = "optimiser")]
 mod offer;
 mod recovery;
 mod run;
@@ -25,5 +26,6 @@ mod tests;
 mod text;
 mod view;
 
+#[cfg(feature = "optimiser")]
 pub(crate) use offer::offer_edit;
 pub(super) use session::edit;

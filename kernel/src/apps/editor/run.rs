@@ -22,8 +22,11 @@ impl Session<'_> {
                 return (self.vm.host().tty().exclusive(), None);
             }
         };
+        #[cfg(feature = "optimiser")]
+        let mut warnings = crate::task::Warnings::default();
+        #[cfg(feature = "optimiser")]
+        warnings.start(guest.vm());
         let outcome = guest.run(&name, self.editor.text.bytes()).await;
-        let findings = guest.findings();
         self.vm.host().set_state(crate::task::State::Input);
         let tty = self.vm.host().tty().exclusive();
         tty.restore_terminal().await;
@@ -37,7 +40,8 @@ impl Session<'_> {
             }
             Err(report) => self.editor.blame(&report, &name),
         }
-        self.editor.warn(&findings, &name);
+        #[cfg(feature = "optimiser")]
+        self.editor.warn(&warnings.take(guest.vm()), &name);
         guest.dismiss().await;
         tty.restore_font();
         (tty, command)

@@ -59,6 +59,7 @@ impl Tail {
 
 impl Tty {
     /// Keeps background output off the screen, until [`Self::show_held_output`].
+    #[cfg(any(feature = "apps", feature = "optimiser"))]
     pub(crate) fn hold_output(&self) {
         self.shared.held.borrow_mut().get_or_insert_default();
     }

@@ -6,20 +6,22 @@ use core::{cell::Cell, future::poll_fn, task::Poll};
 use embassy_futures::select::select;
 use forth3::{Error, Terminal, TerminalRequest};
 
-use super::{Sight, answer, attend};
+use super::{Sight, answer_if_asked, attend};
 use crate::{
     io::{Pipe, Size},
     task::{State, TaskLocal, Vm, terminal},
 };
 
 const SCREEN_BYTES: usize = 2048;
-const KEY_BYTES: usize = 256;
+const KEY_BYTES: usize = 16;
 
 /// Either end closes both pipes as it goes.
 pub(crate) struct Link {
     pub(crate) screen: Pipe,
-    pub(crate) keys: Pipe,
+    keys: Pipe,
+    wants_key: Cell<bool>,
     pub(crate) size: Cell<Size>,
+    pub(crate) is_taken_over: Cell<bool>,
 }
 
 /// The watched task's end.
@@ -38,13 +40,25 @@ impl Link {
         Self {
             screen: Pipe::new(SCREEN_BYTES),
             keys: Pipe::new(KEY_BYTES),
+            wants_key: Cell::new(false),
             size: Cell::new(size),
+            is_taken_over: Cell::new(false),
         }
     }
 
     pub(crate) fn close(&self) {
         self.screen.close();
         self.keys.close();
+    }
+
+    /// Keys are passed only as they are wanted, so what is typed after Q is left for the prompt.
+    pub(crate) async fn key_wanted(&self) {
+        self.keys.until(|| self.wants_key.get()).await;
+    }
+
+    pub(crate) fn press(&self, key: u8) {
+        self.wants_key.set(false);
+        self.keys.try_write(&[key]).ok();
     }
 
     fn of(vm: &Vm) -> Option<Rc<Self>> {
@@ -57,7 +71,10 @@ impl Link {
         match link {
             Some(link) if vm.watch_remotely().is_err() => link.close(),
             Some(link) if old.as_ref().is_some_and(|old| Rc::ptr_eq(old, &link)) => {}
-            Some(link) => vm.host_mut().set_local(Attached(Some(link))),
+            Some(link) => {
+                old.inspect(|old| old.is_taken_over.set(true));
+                vm.host_mut().set_local(Attached(Some(link)));
+            }
             None if old.is_some_and(|old| old.keys.is_closed()) => detach(vm),
             None => {}
         }
@@ -72,6 +89,8 @@ fn detach(vm: &mut Vm) {
 impl Terminal for &Link {
     async fn key(&mut self) -> Result<Option<u8>, Error> {
         let mut key = [0];
+        self.wants_key.set(true);
+        self.keys.notify();
         let len = self.keys.read(&mut key).await;
         Ok(key[..len].first().copied())
     }
@@ -85,18 +104,40 @@ impl Terminal for &Link {
 /// Draws the debugger's screen, or takes a key for it.
 pub(in crate::task) async fn serve_debugger(vm: &mut Vm, request: TerminalRequest) {
     vm.host().set_state(State::Stopped);
-    let Some(link) = Link::of(vm) else {
-        if vm.host().tty().is_background() {
-            return await_debugger(vm).await;
+    let (link, tty) = (Link::of(vm), vm.host().tty().clone());
+    let served = match &link {
+        Some(link) => {
+            Sight::of(vm)
+                .until_wanted(vm.serve_terminal(request, &mut &**link))
+                .await
         }
-        vm.host().tty().uncover();
-        return Sight::of(vm)
-            .during(Box::pin(terminal::serve(vm, request)))
-            .await;
+        None if tty.is_background() => return await_debugger(vm).await,
+        None => {
+            tty.uncover();
+            tty.hold_output();
+            Sight::of(vm)
+                .until_wanted(Box::pin(terminal::serve(vm, request)))
+                .await
+        }
     };
-    Sight::of(vm)
-        .during(vm.serve_terminal(request, &mut &*link))
-        .await;
+    if served.is_none() {
+        // Another console takes over, and the request is made again.
+        vm.resume(Ok(()));
+        answer_if_asked(vm);
+    }
+    match link {
+        Some(link) if served.is_some() => send_screen(vm, &link).await,
+        None if served.is_none() || !vm.is_watched() => {
+            let output = vm.output().as_bytes().to_vec();
+            vm.output().clear();
+            tty.write(&output).await;
+            tty.show_held_output().await;
+        }
+        _ => {}
+    }
+}
+
+async fn send_screen(vm: &mut Vm, link: &Link) {
     while let Ok(written) = link.screen.try_write(vm.output().as_bytes()) {
         vm.output().consume(written);
         if vm.output().as_bytes().is_empty() {
@@ -124,9 +165,7 @@ async fn await_debugger(vm: &mut Vm) {
         core::future::pending::<()>().await;
     };
     let attached = poll_fn(|_| {
-        if vm.host().record.is_asked.get() {
-            answer(vm);
-        }
+        answer_if_asked(vm);
         Link::of(vm).map_or(Poll::Pending, |_| Poll::Ready(()))
     });
     select(notice, attached).await;

@@ -81,6 +81,17 @@ impl Sight {
         .await
     }
 
+    /// Likewise, but gives up on `work` if a debugger wants the task, which needs its VM.
+    pub(super) async fn until_wanted<F: Future>(self, work: F) -> Option<F::Output> {
+        let record = Rc::clone(&self.record);
+        let mut work = pin!(self.during(work));
+        poll_fn(|cx| match work.as_mut().poll(cx) {
+            Poll::Pending if record.is_asked.get() => Poll::Ready(None),
+            poll => poll.map(Some),
+        })
+        .await
+    }
+
     fn answer(&self, wait: &str) {
         let mut is_asked = false;
         let mut questions = self.kernel.tasks().inquiries.0.borrow_mut();
@@ -152,8 +163,15 @@ fn wait_in_words(task: &Task) -> String {
 }
 
 /// Answers all that has been asked of a task whose VM is at hand.
+#[inline(always)]
+pub(in crate::task) fn answer_if_asked(vm: &mut Vm) {
+    if vm.host().record.is_asked.get() {
+        answer(vm);
+    }
+}
+
 #[cold]
-pub(in crate::task) fn answer(vm: &mut Vm) {
+fn answer(vm: &mut Vm) {
     Sight::of(vm).answer(&wait_in_words(vm.host()));
     let (kernel, record) = (vm.host().kernel().clone(), &vm.host().record);
     let id = record.id;
@@ -172,9 +190,7 @@ pub(in crate::task) fn answer(vm: &mut Vm) {
 pub(in crate::task) async fn attend<F: Future>(vm: &mut Vm, wait: F) -> F::Output {
     let mut wait = pin!(wait);
     poll_fn(|cx| {
-        if vm.host().record.is_asked.get() {
-            answer(vm);
-        }
+        answer_if_asked(vm);
         wait.as_mut().poll(cx)
     })
     .await
@@ -224,7 +240,8 @@ pub(crate) async fn describe(vm: &mut Vm, record: &Record) -> Result<String, Err
     let Some(Description { glimpse, bag, wait }) = description else {
         return Ok(format!("{heading} {}\n", state_in_words(record)));
     };
-    let (calls, work) = glimpse.map_or((None, 0), |glimpse| glimpse.describe());
+    let columns = vm.host().tty().size().columns;
+    let (calls, work) = glimpse.map_or((None, 0), |glimpse| glimpse.describe(columns));
     vm.host_mut().spend(work);
     let calls = calls.ok_or(Fault::OutOfMemory)?;
     let is_idle = record.kind == Kind::Shell && calls.starts_with("stack");

@@ -1,14 +1,21 @@
 //! Lets one task look into another, which answers for itself when it is next polled.
 
-mod attachment;
-mod faults;
-mod inquiry;
-mod profiling;
+cfg_select! {
+    feature = "optimiser" => {
+        mod attachment;
+        mod inquiry;
+        mod profiling;
+        mod warnings;
 
-pub(crate) use attachment::Link;
-pub(super) use attachment::serve_debugger;
-pub(super) use faults::Faults;
-pub(super) use inquiry::{Inquiries, answer, attend};
-pub(crate) use inquiry::{Sight, ask_to_stop, describe};
-pub(super) use profiling::run_profiled;
-pub(crate) use profiling::{start_profile, stop_profile};
+        pub(super) use attachment::{Link, serve_debugger};
+        pub(crate) use inquiry::Sight;
+        pub(super) use inquiry::{Inquiries, answer_if_asked, ask_to_stop, attend, describe};
+        pub(super) use profiling::{run, start_profile, stop_profile};
+        pub(crate) use warnings::Warnings;
+    }
+    _ => {
+        mod absent;
+
+        pub(crate) use absent::*;
+    }
+}

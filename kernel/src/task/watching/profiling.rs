@@ -20,8 +20,16 @@ pub(crate) fn start_profile(task: &mut Task) {
     task.record.is_profiled.set(true);
 }
 
+#[inline(always)]
+pub(in crate::task) fn run(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
+    match vm.host().record.is_profiled.get() {
+        true => run_profiled(vm, fuel),
+        false => vm.run(fuel),
+    }
+}
+
 #[cold]
-pub(in crate::task) fn run_profiled(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
+fn run_profiled(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
     let kernel = vm.host().kernel().clone();
     let mut profile = take(vm.host_mut()).unwrap_or_default();
     let stop = vm.run_profiled(fuel, &mut profile, &|| kernel.now().as_nanos());

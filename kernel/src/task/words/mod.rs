@@ -9,6 +9,7 @@ pub(crate) mod stdio;
 pub(crate) mod system;
 pub(crate) mod task;
 pub(crate) mod time;
+#[cfg(feature = "optimiser")]
 pub(crate) mod watch;
 
 use alloc::{format, rc::Rc, vec::Vec};

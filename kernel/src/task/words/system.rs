@@ -5,7 +5,7 @@ use core::fmt;
 
 use forth3::{Error, ThrowCode};
 
-use super::push_size;
+use super::{print_line, push_size};
 use crate::task::{self, Kind, Record, State, Vm};
 
 /// After a fork bomb, a full list would take minutes on a serial line.
@@ -21,7 +21,8 @@ crate::words! {
         "ps" "( -- )" "List the tasks." => ps,
         "bag" "( -- )" "List this task's handles." => bag,
         "mem" "( -- )" "Show how full the kernel heap is." => mem,
-    }
+        "faults" "( -- )" "Show how the last few background tasks that failed did so." => faults,
+    } homonyms ["faults"]
 }
 
 /// A number of bytes in a few characters.
@@ -110,6 +111,17 @@ async fn mem(vm: &mut Vm) -> Result<(), Error> {
         text += &format!("faults not shown while memory was short: {unreported}\n");
     }
     task.print(text.as_bytes()).await;
+    Ok(())
+}
+
+async fn faults(vm: &mut Vm) -> Result<(), Error> {
+    let text = vm.host().kernel().tasks().faults.borrow().text();
+    let text = Some(text.trim_end()).filter(|text| !text.is_empty());
+    print_line(
+        vm.host_mut(),
+        text.unwrap_or("no background task has failed"),
+    )
+    .await;
     Ok(())
 }
 

@@ -25,9 +25,8 @@ crate::words! {
     } async {
         "profile::stop" "( -- )" "Stop that, and list the words that took the time." => stop,
         "inspect" "( id -- )" "Show what a task is doing: its words, locals, stacks and handles." => inspect,
-        "faults" "( -- )" "Show how the last few background tasks that failed did so." => faults,
         "dbg::attach" "( id -- )" "Stop a task in the debugger, while the others carry on." => attach,
-    } homonyms ["profile", "inspect", "faults"]
+    } homonyms ["profile", "inspect"]
 }
 
 fn start(vm: &mut Vm) -> Result<(), Error> {
@@ -37,11 +36,11 @@ fn start(vm: &mut Vm) -> Result<(), Error> {
 }
 
 fn profile(vm: &mut Vm) -> Result<(), Error> {
+    let word = vm.parse_word()?;
     // The last to be begun runs first.
-    for name in ["profile::stop", "execute", "profile::start", "'"] {
-        vm.begin_permanent(name)?;
-    }
-    Ok(())
+    vm.begin_permanent("profile::stop")?;
+    vm.begin_execute(word)?;
+    start(vm)
 }
 
 async fn stop(vm: &mut Vm) -> Result<(), Error> {
@@ -64,17 +63,6 @@ async fn inspect(vm: &mut Vm) -> Result<(), Error> {
     let record = pop_task(vm)?;
     let text = describe(vm, &record).await?;
     print_line(vm.host_mut(), text.trim_end()).await;
-    Ok(())
-}
-
-async fn faults(vm: &mut Vm) -> Result<(), Error> {
-    let text = vm.host().kernel().tasks().faults.borrow().text();
-    let text = Some(text.trim_end()).filter(|text| !text.is_empty());
-    print_line(
-        vm.host_mut(),
-        text.unwrap_or("no background task has failed"),
-    )
-    .await;
     Ok(())
 }
 
@@ -111,11 +99,17 @@ async fn attach(vm: &mut Vm) -> Result<(), Error> {
     };
     let screen = FullScreen::enter(tty.exclusive()).await;
     attachment.converse(&screen.tty, description).await;
-    let (id, has_ended) = (attachment.record.id, attachment.record.exit().is_some());
+    let news = match attachment.record.exit() {
+        Some(_) => Some("has ended"),
+        None => {
+            (attachment.link.is_taken_over.get()).then_some("is now attached to another console")
+        }
+    };
+    let id = attachment.record.id;
     drop(attachment);
     screen.leave().await;
-    if has_ended {
-        print_line(vm.host_mut(), format_args!("task {id} has ended")).await;
+    if let Some(news) = news {
+        print_line(vm.host_mut(), format_args!("task {id} {news}")).await;
     }
     Ok(())
 }
@@ -132,7 +126,13 @@ impl Attachment {
         while self.record.exit().is_none() {
             let (mut bytes, moment) = ([0; 256], self.kernel.sleep(MOMENT));
             link.size.set(tty.size());
-            match select3(link.screen.read(&mut bytes), tty.read_byte(), moment).await {
+            let key = async {
+                if !is_running {
+                    link.key_wanted().await;
+                }
+                tty.read_byte().await
+            };
+            match select3(link.screen.read(&mut bytes), key, moment).await {
                 Either3::First(0) | Either3::Second(None | Some(BREAK)) => return,
                 Either3::First(len) => {
                     (description, is_running) = (None, false);
@@ -141,8 +141,7 @@ impl Attachment {
                 }
                 Either3::Second(Some(b'q' | b'Q')) if is_running => return,
                 Either3::Second(Some(_)) if is_running => self.stop_task(),
-                // One that does not fit is lost, as on any terminal.
-                Either3::Second(Some(key)) => _ = link.keys.try_write(&[key]),
+                Either3::Second(Some(key)) => link.press(key),
                 Either3::Third(()) if is_running || self.record.state.get() == State::Stopped => {}
                 Either3::Third(()) => {
                     is_running = true;

@@ -125,8 +125,7 @@ fn the_planted_stack_mistake_is_found() {
     let (game, disk) = (blocks("forth").concat(), Disk::new());
     disk.put(
         "catch.fs",
-        game.replace("score + to height", "score to height")
-            .as_bytes(),
+        &game.replace("score + to height", "score to height"),
     );
     let mut beepy = Beepy::boot(|config| config.card = disk.card(CardKind::Sdhc));
     beepy.keys("edit catch.fs\n");

@@ -6,15 +6,15 @@ use alloc::{string::String, vec::Vec};
 const END: u8 = 0;
 
 /// It has its memory from the start, so that a machine which has run out can still tell why.
-pub(in crate::task) struct Faults(Vec<u8>);
+pub(super) struct Faults(Vec<u8>);
 
 impl Faults {
-    pub(in crate::task) fn new(bytes: usize) -> Self {
+    pub(super) fn new(bytes: usize) -> Self {
         Self(Vec::with_capacity(bytes))
     }
 
     /// Drops the oldest to make room. A report of over a third of the whole keeps its start.
-    pub(in crate::task) fn keep(&mut self, report: &str) {
+    pub(super) fn keep(&mut self, report: &str) {
         let report = &report[..report.floor_char_boundary(self.0.capacity() / 3)];
         while self.0.len() + report.len() >= self.0.capacity() {
             let oldest = self.0.iter().position(|&byte| byte == END);
@@ -25,7 +25,7 @@ impl Faults {
     }
 
     /// Oldest first.
-    pub(in crate::task) fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         String::from_utf8_lossy(&self.0).replace(char::from(END), "\n")
     }
 }
