@@ -11,7 +11,7 @@ type Press = (key: string, withCtrl?: boolean) => Promise<void>;
 
 async function follow(visitor: Visitor, press: Press, point: "click" | "tap"): Promise<void> {
   const { page } = visitor;
-  const command = (name: string) => page.locator(`.command[data-lines="${name}"]`)[point]();
+  const command = (name: string) => page.locator(`.command[data-lines="${name}"]`).last()[point]();
   const typeKeys = async (text: string) => {
     for (const key of text) await press(key);
   };
@@ -41,6 +41,20 @@ async function follow(visitor: Visitor, press: Press, point: "click" | "tap"): P
   await batAt(175);
   await press("c", true);
   await visitor.shows(/catch\.fs +line/);
+  await press("Escape");
+  await visitor.shows(/ok\.\n>$/);
+  await command("include catch.fs");
+  await batAt(200);
+  await press("c", true);
+  await visitor.shows("interrupted");
+  await command("dbg fall");
+  await typeKeys("   ");
+  await visitor.shows(/stack: <1> \d+/);
+  await press("c");
+  await command("locate fall");
+  await visitor.shows("^E edits it");
+  await press("e", true);
+  await visitor.shows(/catch\.fs +line 21/);
   await press("f", true);
   await typeKeys("40 ms");
   for (const key of ["Enter", "ArrowRight", "ArrowRight", "Backspace", "Backspace"])

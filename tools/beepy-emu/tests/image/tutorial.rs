@@ -168,5 +168,5 @@ fn a_task_is_inspected_and_debugged_from_the_keys() {
         .shows("is asleep")
         .shows("(to 99)");
     beepy.keys("id dbg::attach\n").shows("Space:over");
-    beepy.keys("→b").shows("i»~~").keys("q").shows("ok.");
+    beepy.keys("→b").shows("i\u{fffd}~~").keys("q").shows("ok.");
 }
