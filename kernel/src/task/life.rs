@@ -1,7 +1,7 @@
 //! A child's job, from its first turn to its end. There may be 100,000 of these futures, so each
 //! holds little more than a pointer to its VM.
 
-use alloc::{boxed::Box, format, rc::Rc};
+use alloc::{boxed::Box, format, rc::Rc, string::ToString};
 use core::{
     future::poll_fn,
     task::{Context, Poll, ready},
@@ -173,12 +173,12 @@ async fn report_fault(task: &Task, report: &Report) {
     } else {
         ""
     };
-    let whole = explain(report.code(), report);
-    let seconds = kernel.now().as_millis() / 1000;
-    let kept = format!("task {id} ({name}){cause}, {seconds} s after the start:\n{whole}");
-    tasks.faults.borrow_mut().keep(&kept);
-    drop((whole, kept));
     let fault = explain(report.code(), report.compact());
+    let seconds = kernel.now().as_millis() / 1000;
+    let whole = (!memory_is_short).then(|| explain(report.code(), report));
+    let whole = whole.as_ref().unwrap_or(&fault);
+    let kept = format_args!("task {id} ({name}){cause}, {seconds} s after the start:\n{whole}");
+    tasks.faults.borrow_mut().keep(&kept.to_string());
     let message = format!("task {id} ({name}){cause}: {fault}");
     task.streams.report(&message).await;
 }
