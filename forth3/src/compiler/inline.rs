@@ -25,9 +25,8 @@ fn needs_frame(body: &Body) -> bool {
 
 /// The operations to keep for inlining word `id`, which translated to `instrs` instructions.
 pub(super) fn candidate(body: &Body, id: WordId, instrs: usize) -> Option<&[Op]> {
-    let small = instrs <= MAX_INSTRS
-        && body.ops.len() <= MAX_OPS
-        && body.labels as usize <= MAX_OPS;
+    let small =
+        instrs <= MAX_INSTRS && body.ops.len() <= MAX_OPS && body.labels as usize <= MAX_OPS;
     (small && !needs_frame(body) && !body.ops.contains(&Op::Call(id))).then_some(&body.ops)
 }
 

@@ -1,6 +1,9 @@
 //! From a finished definition to slot code: resolve the return stack, inline, then translate.
 
-use super::{Options, inline, returns, translate::{Job, translate}};
+use super::{
+    Options, inline, returns,
+    translate::{Job, translate},
+};
 use crate::{
     dictionary::{Body, Dictionary, Note, WordId, pack_notes},
     error::Result,

@@ -169,7 +169,9 @@ impl<'a> Retrace<'a> {
                         true => own,
                         false => self.dictionary.notes_of(callee)?,
                     };
-                    quota.push(&mut words, enter(notes, Some(index), is_marked)).ok()?;
+                    quota
+                        .push(&mut words, enter(notes, Some(index), is_marked))
+                        .ok()?;
                 }
                 _ => {
                     next += 1;

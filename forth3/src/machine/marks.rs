@@ -24,7 +24,11 @@ impl Machine {
             Note::Local(local.shape, &local.name[..local.name.len().min(len)])
         });
         let indent = indent.filter(|&indent| indent > 0).map(Note::Indent);
-        owner.map(Note::Owner).into_iter().chain(indent).chain(locals)
+        owner
+            .map(Note::Owner)
+            .into_iter()
+            .chain(indent)
+            .chain(locals)
     }
 
     /// The marks that say where the text interpreter is, less what `marks` has said already.

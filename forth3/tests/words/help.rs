@@ -91,6 +91,7 @@ fn a_prefix_lists_its_family() {
     }
 }
 
+#[cfg(feature = "optimiser")]
 const PREFACE: &str = "\
 # Glossary
 
@@ -103,6 +104,8 @@ A stack comment shows what a word takes, then `--`, then what it leaves, with th
 token. An `ior` is zero for success, or else a code to `throw`.
 ";
 
+// Without the optimiser, the words for debugging are absent.
+#[cfg(feature = "optimiser")]
 #[test]
 fn the_glossary_is_up_to_date() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/glossary.md");

@@ -127,7 +127,12 @@ impl<'a> Notes<'a> {
 impl Dictionary {
     /// Where the text has a file's name and then its whole path, which may be empty, each after its
     /// length. A long name keeps its end.
-    pub(crate) fn store_file(&mut self, name: &[u8], path: &[u8], quota: &mut Quota) -> Result<u32> {
+    pub(crate) fn store_file(
+        &mut self,
+        name: &[u8],
+        path: &[u8],
+        quota: &mut Quota,
+    ) -> Result<u32> {
         let name = &name[name.len().saturating_sub(u8::MAX.into())..];
         let path = Some(path).filter(|&path| path != name && path.len() <= u8::MAX.into());
         let both = [name, path.unwrap_or_default()];
@@ -150,12 +155,22 @@ impl Dictionary {
     /// The notes of the unit with this index, if it has any.
     pub(crate) fn notes(&self, unit: u32) -> Option<Notes<'_>> {
         let code = &self.layer_of(unit, |layer| layer.code.units.start).code;
-        let Unit { word, notes, start: entry, .. } = *code.units.get(unit)?;
+        let Unit {
+            word,
+            notes,
+            start: entry,
+            ..
+        } = *code.units.get(unit)?;
         let end = code.units.get(unit + 1).map(|next| next.notes);
         let offset = |at: u32| (at - code.notes.start) as usize;
         let bytes = &code.notes.items[offset(notes)..offset(end.unwrap_or(code.notes.end()))];
         let start = PLAIN + notes;
-        (!bytes.is_empty()).then_some(Notes { word, entry, start, bytes })
+        (!bytes.is_empty()).then_some(Notes {
+            word,
+            entry,
+            start,
+            bytes,
+        })
     }
 
     /// Those of a word's present code.

@@ -203,8 +203,12 @@ impl<'a> Note<'a> {
         };
         Some(match op {
             Op::Token(step) => (Tag::Token, step),
-            Op::Literal(n) if (ORIGIN..ORIGIN + NEAR).contains(&(n as u32)) => (Tag::Data, n as u32 - ORIGIN),
-            Op::Literal(n) if (TEXT_START..TEXT_START + NEAR).contains(&(n as u32)) => (Tag::Text, n as u32 - TEXT_START),
+            Op::Literal(n) if (ORIGIN..ORIGIN + NEAR).contains(&(n as u32)) => {
+                (Tag::Data, n as u32 - ORIGIN)
+            }
+            Op::Literal(n) if (TEXT_START..TEXT_START + NEAR).contains(&(n as u32)) => {
+                (Tag::Text, n as u32 - TEXT_START)
+            }
             // Small numbers of either sign become small.
             Op::Literal(n) => (Tag::Literal, (n << 1 ^ n >> 31) as u32),
             Op::Call(word) => (Tag::Call, word.0),

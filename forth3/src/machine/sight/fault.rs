@@ -71,11 +71,15 @@ impl Machine {
     /// having a file or a block read is not to blame for what is in that.
     fn failing_place(&self, pc: u32, depth: Option<i32>, tracer: &mut Tracer) -> Option<Place> {
         let dictionary = &self.dictionary;
-        let [line, lines] = ["(interpret)", "(interpret-lines)"].map(|it| dictionary.builtin(it).ok());
+        let [line, lines] =
+            ["(interpret)", "(interpret-lines)"].map(|it| dictionary.builtin(it).ok());
         let sources = self.sources.iter().rev();
         let (mut strings, mut typed) = (sources.take_while(|it| !it.has_lines()).count(), None);
         let calls = self.calls.as_slice().iter().rev().take(SEARCHED);
-        for pc in [pc].into_iter().chain(calls.filter_map(|&back| dictionary.call_before(back))) {
+        for pc in [pc]
+            .into_iter()
+            .chain(calls.filter_map(|&back| dictionary.call_before(back)))
+        {
             for &Spot { place, .. } in tracer.spots(pc, depth) {
                 match Some(place.word) {
                     word if word == line && strings > 0 => strings -= 1,
@@ -92,19 +96,26 @@ impl Machine {
     /// How many cells the compiler has pushed for one of its helpers, such as the text of `abort"`.
     fn hidden_operands(&self, pc: u32, tracer: &mut Tracer) -> Option<usize> {
         let helper = self.dictionary.get(self.dictionary.builtin_at(pc)?)?;
-        let caller = self.dictionary.call_before(*self.calls.as_slice().last()?).unwrap_or(0);
+        let caller = self
+            .dictionary
+            .call_before(*self.calls.as_slice().last()?)
+            .unwrap_or(0);
         // Plain operations call a helper as a word of its own.
-        let mut spots = [pc, caller].into_iter().take(1 + usize::from(caller >= PLAIN));
+        let mut spots = [pc, caller]
+            .into_iter()
+            .take(1 + usize::from(caller >= PLAIN));
         let at = spots.find_map(|pc| tracer.spots(pc, None).first()?.at)?;
         let entries = self.dictionary.notes_at(at)?.entries();
-        let literals = entries.take_while(|it| it.at <= at).fold(0, |before, entry| {
-            let before = if entry.starts_token { 0 } else { before };
-            match entry.op {
-                Op::Literal(_) => before + 1,
-                _ if entry.at == at => before,
-                _ => 0,
-            }
-        });
+        let literals = entries
+            .take_while(|it| it.at <= at)
+            .fold(0, |before, entry| {
+                let before = if entry.starts_token { 0 } else { before };
+                match entry.op {
+                    Op::Literal(_) => before + 1,
+                    _ if entry.at == at => before,
+                    _ => 0,
+                }
+            });
         (helper.list == WordList::INTERNAL).then_some(literals)
     }
 

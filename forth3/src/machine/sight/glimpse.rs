@@ -85,7 +85,10 @@ fn shown(item: Option<&Option<i32>>) -> impl fmt::Display {
 fn own_items(spot: Spot, dictionary: &Dictionary, returns: &mut &[Option<i32>]) -> Option<String> {
     let Some(at) = spot.at else {
         // A Rust word has none, and of any other nothing is known.
-        return dictionary.notes_of(spot.place.word).is_none().then(String::new);
+        return dictionary
+            .notes_of(spot.place.word)
+            .is_none()
+            .then(String::new);
     };
     let notes = dictionary.notes_at(at)?;
     let listing = Listing::of(notes)?;
@@ -100,7 +103,9 @@ fn own_items(spot: Spot, dictionary: &Dictionary, returns: &mut &[Option<i32>]) 
             // Labels are numbered in the order that their structures begin.
             Op::Head(label) => _ = first_unbegun.get_or_insert(label.0),
             Op::Loop(head) | Op::PlusLoop(head) if first_unbegun.is_none_or(|it| head.0 < it) => {
-                Quota::unlimited().push(&mut counters, depth? as usize - 1).ok()?;
+                Quota::unlimited()
+                    .push(&mut counters, depth? as usize - 1)
+                    .ok()?;
             }
             _ => {}
         }
@@ -143,19 +148,30 @@ impl Glimpse {
         let mut tracer = Tracer::new(dictionary, self.optimise, work);
         let (mut calls, mut returns) = (Vec::<Call>::new(), Some(&self.stacks.returns.top[..]));
         let callers = self.calls.top.iter().rev().flatten();
-        for pc in [self.pc].into_iter().chain(callers.filter_map(|&back| dictionary.call_before(back))) {
+        for pc in [self.pc]
+            .into_iter()
+            .chain(callers.filter_map(|&back| dictionary.call_before(back)))
+        {
             let builtin = dictionary.builtin_at(pc);
             let mut add = |place: Place, items| {
                 if dictionary.is_worth_naming(place.word) {
-                    Quota::unlimited().push(&mut calls, Call { place, items }).ok();
+                    Quota::unlimited()
+                        .push(&mut calls, Call { place, items })
+                        .ok();
                 }
             };
             builtin.inspect(|&word| add(Place::somewhere_in(word), String::new()));
             let spots = tracer.spots(pc, None);
             let mut places = named(spots, dictionary).peekable();
             for (index, &spot) in spots.iter().enumerate() {
-                work.update(|work| work + dictionary.notes_of(spot.place.word).map_or(0, |it| it.len()));
-                let items = returns.as_mut().and_then(|it| own_items(spot, dictionary, it));
+                work.update(|work| {
+                    work + dictionary
+                        .notes_of(spot.place.word)
+                        .map_or(0, |it| it.len())
+                });
+                let items = returns
+                    .as_mut()
+                    .and_then(|it| own_items(spot, dictionary, it));
                 returns = returns.filter(|_| items.is_some());
                 let place = places.next_if(|it| it.0 == index).map(|it| it.1);
                 if let Some(place) = place.filter(|place| Some(place.word) != builtin) {

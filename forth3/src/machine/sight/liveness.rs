@@ -70,7 +70,8 @@ impl<'a> Code<'a> {
         let stays = |kind| !hands_over(kind) && !matches!(kind, Kind::Leaf | Kind::Jump);
         // A branch to the first may skip it, if it is a depth check.
         let is_skipped = |at: usize| at == from && self.instrs[at].kind == Kind::Need;
-        (from..to).all(|at| stays(self.instrs[at].kind) && (!self.is_target[at + 1] || is_skipped(at)))
+        (from..to)
+            .all(|at| stays(self.instrs[at].kind) && (!self.is_target[at + 1] || is_skipped(at)))
     }
 
     /// Whether a slot has its value, just before an instruction.
@@ -107,7 +108,8 @@ impl<'a> Code<'a> {
                 return Some(true);
             }
             let is_return = slot.0 >= FIRST_RETURN_SLOT;
-            let is_lost = writes || hands_over(instr.kind) || instr.kind == Kind::Leaf && !is_return;
+            let is_lost =
+                writes || hands_over(instr.kind) || instr.kind == Kind::Leaf && !is_return;
             if core::mem::replace(&mut seen[at], true) || is_lost {
                 continue;
             }

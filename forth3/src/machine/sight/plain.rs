@@ -64,7 +64,8 @@ impl Machine {
     }
 
     fn run_operation(&mut self, op: Op, watch: Option<&Watch>) -> Result {
-        let cell = |this: &Self, depth| item(this.data.as_slice(), depth, ThrowCode::STACK_UNDERFLOW);
+        let cell =
+            |this: &Self, depth| item(this.data.as_slice(), depth, ThrowCode::STACK_UNDERFLOW);
         match op {
             Op::Literal(n) => self.push(n),
             Op::Pick(depth) => self.push(cell(self, depth.into())?),
@@ -125,7 +126,11 @@ impl Machine {
                 self.call_watched(word.ok_or_else(|| Dictionary::invalid_xt(xt))?.0, watch)
             }
             Op::Builtin(word) | Op::Fail(word) | Op::Leaf(word) => {
-                match self.dictionary.declaration(word).map(|it| it.implementation) {
+                match self
+                    .dictionary
+                    .declaration(word)
+                    .map(|it| it.implementation)
+                {
                     // Its own code would give it a return stack of its own.
                     Some(Implementation::VaryingR(routine)) => routine(self),
                     _ => self.call(word),
@@ -172,7 +177,13 @@ impl Machine {
     }
 
     fn call_watched(&mut self, word: WordId, watch: Option<&Watch>) -> Result {
-        let may_stop = watch.is_some_and(|watch| watch.may_stop(self.calls.depth() + 1, self.dictionary.entry(word), &self.dictionary));
+        let may_stop = watch.is_some_and(|watch| {
+            watch.may_stop(
+                self.calls.depth() + 1,
+                self.dictionary.entry(word),
+                &self.dictionary,
+            )
+        });
         match self.dictionary.notes_of(word).filter(|_| may_stop) {
             Some(notes) => self.call_code(notes.start),
             None => self.call(word),
@@ -192,11 +203,15 @@ impl Machine {
         }
         let notes = self.dictionary.notes_at(self.pc - 1).ok_or(BROKEN)?;
         let Notes { start, entry, .. } = notes;
-        let is_target = |note| matches!(note, Note::Op(Op::Label(it) | Op::Head(it)) if it == label);
+        let is_target =
+            |note| matches!(note, Note::Op(Op::Label(it) | Op::Head(it)) if it == label);
         let target = notes.from(start).find(|&(note, _)| is_target(note));
         let from = core::mem::replace(&mut self.pc, target.ok_or(BROKEN)?.1);
         self.burn(((self.pc - start) / SKIPPED_PER_FUEL) as usize);
-        if self.pc < from && !watch.is_some_and(|watch| watch.may_stop(self.calls.depth(), entry, &self.dictionary)) {
+        if self.pc < from
+            && !watch
+                .is_some_and(|watch| watch.may_stop(self.calls.depth(), entry, &self.dictionary))
+        {
             self.enter_slot_code(entry)?;
         }
         Ok(())

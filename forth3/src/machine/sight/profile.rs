@@ -53,28 +53,37 @@ struct Chains {
 
 impl Chains {
     fn of(pc: u32, tracer: &mut Tracer) -> Option<Self> {
-        let (dictionary, mut chains, quota) = (tracer.dictionary, Self::default(), &mut Quota::unlimited());
+        let (dictionary, mut chains, quota) =
+            (tracer.dictionary, Self::default(), &mut Quota::unlimited());
         let retrace = tracer.retrace(pc)?;
         for at in 0..retrace.instrs.len() {
-            let words = retrace.sites(retrace.op_of(at, None)?).map(|it| it.entry.place.word);
+            let words = retrace
+                .sites(retrace.op_of(at, None)?)
+                .map(|it| it.entry.place.word);
             for word in words.filter(|&word| dictionary.shows_in_backtraces(word)) {
                 quota.push(&mut chains.words, word).ok()?;
             }
-            quota.push(&mut chains.ends, chains.words.len() as u32).ok()?;
+            quota
+                .push(&mut chains.ends, chains.words.len() as u32)
+                .ok()?;
         }
         Some(chains)
     }
 
     fn at(&self, at: usize) -> Option<&[WordId]> {
         let start = at.checked_sub(1).map_or(Some(&0), |it| self.ends.get(it))?;
-        self.words.get(*start as usize..*self.ends.get(at)? as usize)
+        self.words
+            .get(*start as usize..*self.ends.get(at)? as usize)
     }
 }
 
 impl Profile {
     /// A number under `limit`. Looks at fixed intervals could keep in step with a loop.
     fn random(&mut self, limit: u64) -> u64 {
-        self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        self.noise = self
+            .noise
+            .wrapping_mul(1_664_525)
+            .wrapping_add(1_013_904_223);
         (u64::from(self.noise) * limit) >> 32
     }
 
@@ -113,8 +122,11 @@ impl Profile {
         (self.looks, self.all) = (self.looks + 1, self.all + nanos);
         let is_leaf = |pc| dictionary.instr(pc).is_some_and(|it| it.kind == Kind::Leaf);
         // A leaf that is part of the way through a long job is next again.
-        let last = machine.pc - u32::from(machine.pc > 0 && (machine.is_settled() || !is_leaf(machine.pc)));
-        let builtin = dictionary.builtin_at(last).filter(|_| machine.is_settled() || is_leaf(last));
+        let last = machine.pc
+            - u32::from(machine.pc > 0 && (machine.is_settled() || !is_leaf(machine.pc)));
+        let builtin = dictionary
+            .builtin_at(last)
+            .filter(|_| machine.is_settled() || is_leaf(last));
         let pc = match builtin {
             Some(_) => last,
             None => self.pick_instruction(machine.pc, dictionary),
@@ -136,24 +148,37 @@ impl Profile {
         let calls = machine.calls.as_slice();
         let (outer, inner) = calls.split_at(calls.len().saturating_sub(CALLS));
         let callers = inner.iter().rev().chain(outer.iter().take(CALLS).rev());
-        for pc in [pc].into_iter().chain(callers.filter_map(|&back| dictionary.call_before(back))) {
+        for pc in [pc]
+            .into_iter()
+            .chain(callers.filter_map(|&back| dictionary.call_before(back)))
+        {
             let Some((index, unit)) = dictionary.unit_at(pc) else {
                 let notes = dictionary.notes_at(pc);
                 notes.into_iter().for_each(|notes| credit(notes.word));
                 continue;
             };
             let key = index ^ unit.serial.rotate_left(20);
-            let chains = remembered(&mut self.units, key, || Chains::of(pc, tracer).unwrap_or_default());
+            let chains = remembered(&mut self.units, key, || {
+                Chains::of(pc, tracer).unwrap_or_default()
+            });
             let inlined = chains.and_then(|chains| chains.at((pc - unit.start) as usize));
-            inlined.into_iter().flatten().copied().chain([unit.word]).for_each(&mut credit);
+            inlined
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain([unit.word])
+                .for_each(&mut credit);
         }
     }
 
     /// A table of at most so many words, the busiest first.
     pub fn table(mut self, most: usize) -> impl fmt::Display {
-        self.rows.sort_unstable_by_key(|(_, row)| Reverse((row.own, row.with_callees)));
+        self.rows
+            .sort_unstable_by_key(|(_, row)| Reverse((row.own, row.with_callees)));
         fmt::from_fn(move |f| {
-            let millis = |nanos: u64| fmt::from_fn(move |f| write!(f, "{:6}.{}", nanos / 1_000_000, nanos / 100_000 % 10));
+            let millis = |nanos: u64| {
+                fmt::from_fn(move |f| write!(f, "{:6}.{}", nanos / 1_000_000, nanos / 100_000 % 10))
+            };
             let share = |nanos: u64| (nanos * 100 + self.all / 2) / self.all.max(1);
             if self.all == 0 {
                 return writeln!(f, "it was too quick to measure");
@@ -167,7 +192,12 @@ impl Profile {
             }
             let reading = self.all - self.rows.iter().map(|it| it.1.own).sum::<u64>();
             if share(reading) > 0 {
-                writeln!(f, "{} {:3}%       (reading source)", millis(reading), share(reading))?;
+                writeln!(
+                    f,
+                    "{} {:3}%       (reading source)",
+                    millis(reading),
+                    share(reading)
+                )?;
             }
             writeln!(f, "{} in all", millis(self.all + self.unseen))
         })

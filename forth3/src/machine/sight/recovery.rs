@@ -153,7 +153,12 @@ impl Slots<'_> {
         }
     }
 
-    fn result(&self, Instr { kind, a, b, imm, .. }: Instr) -> Option<u64> {
+    fn result(
+        &self,
+        Instr {
+            kind, a, b, imm, ..
+        }: Instr,
+    ) -> Option<u64> {
         let machine = self.machine;
         let cell = match kind {
             Kind::Move => self.cell(a)?,

@@ -36,7 +36,11 @@ impl Picture {
         let is_home = |(item, home): (&Option<Value>, u8)| *item == Some(Value::In(Slot(home), 0));
         let mut banks = self.items.iter();
         banks.all(|items| items.iter().zip(0..).all(is_home))
-            && self.returns.iter().zip(FIRST_RETURN_SLOT..=u8::MAX).all(is_home)
+            && self
+                .returns
+                .iter()
+                .zip(FIRST_RETURN_SLOT..=u8::MAX)
+                .all(is_home)
     }
 }
 
@@ -57,10 +61,20 @@ impl Machine {
             let op = retrace.point_at(at, !machine.is_settled())?;
             let (mut sites, mut returns) = (retrace.sites_before(op), Vec::new());
             let pc = sites.next()?.entry.at;
-            sites.try_for_each(|call| Quota::unlimited().push(&mut returns, call.entry.end).ok())?;
+            sites
+                .try_for_each(|call| Quota::unlimited().push(&mut returns, call.entry.end).ok())?;
             Some((pc, returns, machine.stacks_at(&retrace.picture(op)?)?))
         });
-        let Some((pc, calls, Stacks { cells, floats, returns })) = found else {
+        let Some((
+            pc,
+            calls,
+            Stacks {
+                cells,
+                floats,
+                returns,
+            },
+        )) = found
+        else {
             return Ok(false);
         };
         (self.pc, self.next) = (pc, Next::Code);

@@ -32,7 +32,11 @@ pub(crate) struct Tracer<'a> {
 }
 
 /// The value for a key in a sorted list, which `make` gives if it is new.
-pub(super) fn remembered<T>(list: &mut Vec<(u32, T)>, key: u32, make: impl FnOnce() -> T) -> Option<&mut T> {
+pub(super) fn remembered<T>(
+    list: &mut Vec<(u32, T)>,
+    key: u32,
+    make: impl FnOnce() -> T,
+) -> Option<&mut T> {
     let at = list.partition_point(|known| known.0 < key);
     if list.get(at).is_none_or(|known| known.0 != key) {
         list.try_reserve(1).ok()?;

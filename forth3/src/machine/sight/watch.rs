@@ -62,7 +62,10 @@ pub(crate) struct Watch {
 
 impl PausedWork for Watch {
     fn footprint(&self) -> usize {
-        size_of::<Self>() + footprint(&self.breakpoints) + footprint(&self.clear) + footprint(&self.printed)
+        size_of::<Self>()
+            + footprint(&self.breakpoints)
+            + footprint(&self.clear)
+            + footprint(&self.printed)
     }
 }
 
@@ -98,7 +101,9 @@ impl Watch {
                 work += notes.len();
                 notes.entries().all(|entry| match entry.op {
                     _ if self.breakpoints.contains(&entry.at) => false,
-                    Op::Call(word) => word == notes.word || self.is_clear(dictionary.entry(word), dictionary),
+                    Op::Call(word) => {
+                        word == notes.word || self.is_clear(dictionary.entry(word), dictionary)
+                    }
                     // Either may run any word.
                     Op::Execute | Op::Builtin(_) => false,
                     _ => true,
@@ -146,7 +151,9 @@ impl Machine {
                 &mut **none.insert(try_box(watch)?)
             }
         };
-        let watch = watch.downcast_mut::<Watch>().expect("no other type is put there");
+        let watch = watch
+            .downcast_mut::<Watch>()
+            .expect("no other type is put there");
         watch.goal = Goal::NextWord;
         Ok(watch)
     }
@@ -188,7 +195,12 @@ impl Machine {
                     machine.print(LEAVE_SCREEN).ok();
                 }
             }
-            let seen = watch.as_ref().map(|it| (it.stage, it.may_stop(depth, machine.pc, &machine.dictionary)));
+            let seen = watch.as_ref().map(|it| {
+                (
+                    it.stage,
+                    it.may_stop(depth, machine.pc, &machine.dictionary),
+                )
+            });
             seen.unwrap_or_default()
         });
         if let Stage::Drawing | Stage::Asking = stage {
@@ -203,7 +215,10 @@ impl Machine {
             });
         }
         // With one unit of fuel, slot code stops at the next call or turn of a loop.
-        let (held_back, printed) = ((self.fuel - 1).max(0) * i64::from(may_stop), self.output.len());
+        let (held_back, printed) = (
+            (self.fuel - 1).max(0) * i64::from(may_stop),
+            self.output.len(),
+        );
         self.fuel -= held_back;
         let result = self.run_slots(host);
         self.fuel += held_back;
