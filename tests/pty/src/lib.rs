@@ -227,6 +227,8 @@ impl Pty {
     pub fn stop_and_continue(&mut self, signal: Signal) -> &mut Self {
         self.signal(signal).stops();
         if signal != Signal::STOP {
+            // On a busy machine, what it wrote last may still be on its way.
+            self.until("the main screen", |pty| !pty.screen().alternate_screen());
             self.is_as_it_was_found();
         }
         self.take_back().signal(Signal::CONT);
