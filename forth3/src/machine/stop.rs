@@ -57,6 +57,12 @@ impl TerminalRequest {
         matches!(self.0, TerminalCall::Sleep)
     }
 
+    /// Whether it is for `key`.
+    #[doc(hidden)]
+    pub fn is_key(self) -> bool {
+        matches!(self.0, TerminalCall::Key)
+    }
+
     /// Whether it waits for the user.
     #[doc(hidden)]
     pub fn is_input(self) -> bool {

@@ -7,7 +7,7 @@ use forth3::{Error, ThrowCode};
 use crate::{
     fs::{self, FileSystem},
     shell::Choices,
-    task::{Guest, Vm},
+    task::{Guest, Sight, Vm},
 };
 
 /// A name and its source, whose first line is a comment that says what it is.
@@ -39,7 +39,7 @@ pub(super) async fn run(vm: &mut Vm) -> Result<(), Error> {
     }
     let (file, source) = find(name)?;
     let mut guest = Guest::fork(vm)?;
-    let outcome = guest.run(&file, source).await;
+    let outcome = Sight::of(vm).during(guest.run(&file, source)).await;
     if outcome.is_err() {
         guest.dismiss().await;
     }

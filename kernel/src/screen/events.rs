@@ -12,7 +12,7 @@ use forth3::{Error, ThrowCode};
 use super::Screen;
 use crate::{
     io::{Key, KeyAction, KeyEvent, KeyReader, ansi},
-    task::{Task, TaskLocal, Vm, push_flag},
+    task::{Sight, Task, TaskLocal, Vm, push_flag},
 };
 
 /// More keys than this cannot be down, so the oldest press has missed its release.
@@ -51,7 +51,12 @@ pub(super) async fn is_ready(vm: &mut Vm) -> Result<(), Error> {
 }
 
 pub(super) async fn event(vm: &mut Vm) -> Result<(), Error> {
-    find_event(vm.host_mut(), Patience::Endless).await;
+    if !find_event(vm.host_mut(), Patience::None).await {
+        let sight = Sight::of(vm);
+        sight
+            .during(find_event(vm.host_mut(), Patience::Endless))
+            .await;
+    }
     let event = vm
         .host_mut()
         .local_mut::<Events>()

@@ -12,7 +12,9 @@ use super::{
     outbuf::Outbuf,
     ports::{OUTBOX, OpenPort},
 };
-use crate::task::{BYTES_PER_FUEL, Charge, Fault, Object, State, Vm, pop_object, push_size};
+use crate::task::{
+    BYTES_PER_FUEL, Charge, Fault, Object, State, Vm, attend, pop_object, push_size,
+};
 
 /// The ports that programs may have open at once.
 const MAX_PORTS: usize = 256;
@@ -133,8 +135,8 @@ async fn read(vm: &mut Vm) -> Result<(), Error> {
     // Refuse a bad buffer now, not when data comes.
     if !vm.bytes_mut(address, size)?.is_empty() {
         vm.host().set_state(State::Receiving);
-        let _turn = held.reading.lock().await;
-        port.inbox().readable().await;
+        let _turn = attend(vm, held.reading.lock()).await;
+        attend(vm, port.inbox().readable()).await;
     }
     let count = port.inbox().try_read(vm.bytes_mut(address, size)?);
     vm.host_mut().spend(count / BYTES_PER_FUEL);

@@ -8,7 +8,7 @@ use core::{
 };
 
 use embassy_futures::select::{Either, select};
-use forth3::{Fuel, Report, Stop, ThrowCode};
+use forth3::{Fuel, Report, Stop, TerminalRequest, ThrowCode};
 
 use super::{
     Fault, Kind, State, Vm, Wait,
@@ -183,7 +183,7 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
             vm.host().set_state(State::Waiting);
             let admitted = vm.host().admit_wait();
             let result = match admitted.and_then(|()| words::async_word(vm.host(), id)) {
-                Ok(start) => Sight::of(vm).during(start(vm)).await,
+                Ok(start) => start(vm).await,
                 Err(error) => Err(error),
             };
             vm.resume(result);
@@ -192,7 +192,7 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
         Stop::Terminal(request) if request.is_debug() => {
             Box::pin(watching::serve_debugger(vm, request)).await;
         }
-        Stop::Terminal(request) if request.is_input() => {
+        Stop::Terminal(request) if may_wait_for_user(vm, request) => {
             Sight::of(vm)
                 .during(Box::pin(terminal::serve(vm, request)))
                 .await;
@@ -206,6 +206,10 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
         _ => vm.resume(Err(ThrowCode::UNSUPPORTED.into())),
     }
     None
+}
+
+fn may_wait_for_user(vm: &Vm, request: TerminalRequest) -> bool {
+    request.is_input() && !(request.is_key() && vm.host().tty().peek().is_some())
 }
 
 /// Passes on as much output as the console has room for, and says if that was all.

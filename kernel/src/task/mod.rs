@@ -49,9 +49,9 @@ pub(crate) use streams::{Reader, Streams};
 use table::Table;
 pub(crate) use terminal::line_too_long;
 pub(crate) use wait::{ChannelWord, Wait, end_slice, suspend, with_allowance};
-pub(crate) use watching::Sight;
 #[cfg(feature = "optimiser")]
 pub(crate) use watching::Warnings;
+pub(crate) use watching::{Sight, attend};
 use words::Vocabulary;
 pub use words::Words;
 pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};

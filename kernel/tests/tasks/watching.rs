@@ -47,6 +47,14 @@ fn each_kind_of_wait_is_named() {
             "7 c 1 chan::select",
             "waits for a message\nin chan::select\nfrom t",
         ),
+        (
+            "0 ['] nap task::stdio nip pad 9 rot stdio::read",
+            "waits for a message\nin stdio::read\nfrom t",
+        ),
+        (
+            "99999 allocate throw 99999 0 ['] nap task::stdio nip stdio::write",
+            "waits to send\nin stdio::write\nfrom t",
+        ),
         ("['] nap go task::join", "waits for task 3 to end"),
         ("pad 9 accept", "waits for input\nin accept\nfrom t"),
         (

@@ -26,7 +26,7 @@ use crate::{
         input::{await_input, greet_terminal},
     },
     rt::Kernel,
-    task::{Charge, TaskLocal, Vm},
+    task::{Charge, Sight, TaskLocal, Vm},
 };
 
 const DROPPED: &str = "not saved: edit, then Ctrl-Y, brings it back";
@@ -97,6 +97,7 @@ pub(super) async fn edit_at(
         Ok(None) => {}
         Err(error) => editor.message = format!("Cannot read the recovery file: {error}"),
     }
+    let sight = Sight::of(vm);
     let mut session = Session {
         vm,
         safeguard: Some(Safeguard::new(&kernel, recovery)),
@@ -108,7 +109,7 @@ pub(super) async fn edit_at(
         keys: KeyReader::default(),
         memory: None,
     };
-    if let Either::First(()) = select(power_going, session.run()).await {
+    if let Either::First(()) = select(power_going, sight.during(session.run())).await {
         drop(session);
         // What has been typed ahead is not for the shell.
         pending::<()>().await;

@@ -22,7 +22,7 @@ use crate::{
     task::{Fault, Kind, Record, State, Task, TaskId, Vm, Wait, object::Bag, queue::Queue},
 };
 
-/// How long a task has to answer. Only one that is waiting for a slow disk takes long.
+/// How long a task has to answer. Only one that is waiting for a slow device takes long.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// How many of its handles are listed.
 const HANDLES: usize = 8;
@@ -37,8 +37,8 @@ enum Question {
 #[derive(Default)]
 pub(in crate::task) struct Inquiries(RefCell<Vec<(TaskId, Rc<Question>)>>);
 
-/// What a task that is in the middle of an async word took down beforehand, as nothing can reach its
-/// VM until that word ends.
+/// What a word takes down before a long wait that borrows its VM, which nothing else can then reach.
+/// A word whose wait does not borrow it uses [`attend`], which costs nothing.
 pub(crate) struct Sight {
     kernel: Kernel,
     record: Rc<Record>,
@@ -187,7 +187,7 @@ fn answer(vm: &mut Vm) {
 }
 
 /// Waits for something that does not need the VM, and answers meanwhile.
-pub(in crate::task) async fn attend<F: Future>(vm: &mut Vm, wait: F) -> F::Output {
+pub(crate) async fn attend<F: Future>(vm: &mut Vm, wait: F) -> F::Output {
     let mut wait = pin!(wait);
     poll_fn(|cx| {
         answer_if_asked(vm);

@@ -8,8 +8,8 @@ cfg_select! {
         mod warnings;
 
         pub(super) use attachment::{Link, serve_debugger};
-        pub(crate) use inquiry::Sight;
-        pub(super) use inquiry::{Inquiries, answer_if_asked, ask_to_stop, attend, describe};
+        pub(crate) use inquiry::{Sight, attend};
+        pub(super) use inquiry::{Inquiries, answer_if_asked, ask_to_stop, describe};
         pub(super) use profiling::{run, start_profile, stop_profile};
         pub(crate) use warnings::Warnings;
     }

@@ -7,7 +7,7 @@ use forth3::{Error, ThrowCode};
 
 use super::{BYTES_PER_FUEL, pop_count, pop_object, push_flag, push_size};
 use crate::task::{
-    ChannelWord, Charge, Fault, State, Task, Vm, Wait,
+    ChannelWord, Charge, Fault, State, Task, Vm, Wait, attend,
     queue::{Item, Queue, Side, Turn},
     suspend,
     wait::WORD_ALLOWANCE,
@@ -300,7 +300,8 @@ impl Choice {
 
 async fn select(vm: &mut Vm) -> Result<(), Error> {
     let mut choice = Choice::pop(vm)?;
-    let position = choice.first(|_| true).await.ok_or(Fault::ChannelClosed)?;
+    let position = attend(vm, choice.first(|_| true)).await;
+    let position = position.ok_or(Fault::ChannelClosed)?;
     let (handle, turn) = &choice.turns[position];
     turn.channel.keep_turn_for(vm.host());
     vm.push(*handle)
@@ -308,7 +309,7 @@ async fn select(vm: &mut Vm) -> Result<(), Error> {
 
 async fn recv_any(vm: &mut Vm) -> Result<(), Error> {
     let mut choice = Choice::pop(vm)?;
-    let position = choice.first(|channel| channel.len() > 0).await;
+    let position = attend(vm, choice.first(|channel| channel.len() > 0)).await;
     let (handle, turn) = &choice.turns[position.ok_or(Fault::ChannelClosed)?];
     receive_cell(vm, &turn.channel)?;
     vm.push(*handle)

@@ -9,7 +9,7 @@ use maitake_sync::Mutex;
 use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork};
 use crate::{
     io::{Mode, TtyDevice, tty},
-    task::{Charge, Fault, Object, State, Vm},
+    task::{Charge, Fault, Object, Sight, State, Vm, attend},
 };
 
 crate::words! {
@@ -74,11 +74,18 @@ async fn write(vm: &mut Vm) -> Result<(), Error> {
     // The queue was charged for at the start, but only now does it take the memory.
     vm.host().admit_to_heap(most_queued)?;
     vm.host().set_state(State::Sending);
-    let bytes = vm.pop_bytes()?;
-    let _turn = stdio.writing.lock().await;
-    let (fed, len) = (stdio.device.feed(bytes).await, bytes.len());
+    let (len, address) = (vm.pop()?, vm.pop()?);
+    vm.bytes(address, len)?;
+    let _turn = attend(vm, stdio.writing.lock()).await;
+    let first = stdio.device.try_feed(vm.bytes(address, len)?);
+    let (first, mut fed) = (first.map_err(|_| Fault::InputClosed)?, Ok(()));
+    if first < len as usize {
+        let sight = Sight::of(vm);
+        let rest = stdio.device.feed(&vm.bytes(address, len)?[first..]);
+        fed = sight.during(rest).await;
+    }
     // It has waited between one queueful and the next.
-    vm.host_mut().spend(len.min(most_queued) / 8);
+    vm.host_mut().spend((len as usize).min(most_queued) / 8);
     Ok(fed.map_err(|_| Fault::InputClosed)?)
 }
 
@@ -86,14 +93,12 @@ async fn read(vm: &mut Vm) -> Result<(), Error> {
     let stdio = pop_object::<Stdio>(vm)?;
     let (size, address) = (vm.pop()?, vm.pop()?);
     vm.host().set_state(State::Receiving);
-    let buffer = vm.bytes_mut(address, size)?;
-    let len = match buffer {
-        [] => 0,
-        _ => {
-            let _turn = stdio.reading.lock().await;
-            stdio.device.output().read(buffer).await
-        }
-    };
+    let mut len = 0;
+    if !vm.bytes_mut(address, size)?.is_empty() {
+        let _turn = attend(vm, stdio.reading.lock()).await;
+        attend(vm, stdio.device.output().readable()).await;
+        len = stdio.device.output().try_read(vm.bytes_mut(address, size)?);
+    }
     vm.host_mut().spend(len / BYTES_PER_FUEL);
     push_size(vm, len)
 }

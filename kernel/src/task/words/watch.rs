@@ -98,7 +98,7 @@ async fn attach(vm: &mut Vm) -> Result<(), Error> {
         link,
     };
     let screen = FullScreen::enter(tty.exclusive()).await;
-    attachment.converse(&screen.tty, description).await;
+    task::attend(vm, attachment.converse(&screen.tty, description)).await;
     let news = match attachment.record.exit() {
         Some(_) => Some("has ended"),
         None => {
