@@ -193,9 +193,7 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
             Box::pin(watching::serve_debugger(vm, request)).await;
         }
         Stop::Terminal(request) if may_wait_for_user(vm, request) => {
-            Sight::of(vm)
-                .during(Box::pin(terminal::serve(vm, request)))
-                .await;
+            Box::pin(Sight::of(vm).during(terminal::serve(vm, request))).await;
         }
         Stop::Terminal(request) => Box::pin(terminal::serve(vm, request)).await,
         Stop::File(request) => {
