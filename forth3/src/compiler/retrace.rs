@@ -14,6 +14,9 @@ use crate::{
     quota::Quota,
 };
 
+/// Inlined words that do nothing have sites but no operations, so the sites need a limit.
+const SITES_PER_OPERATION: usize = 4;
+
 /// A word's own operations, before any inlining.
 pub(crate) struct Listing {
     pub(crate) entries: Vec<Entry>,
@@ -138,6 +141,7 @@ impl<'a> Retrace<'a> {
             has_exit: false,
             token_op: 0,
         };
+        let most_sites = SITES_PER_OPERATION * (ops.len() + own.len()) + inline::MAX_OPS.pow(2);
         let (mut words, mut next) = (Vec::new(), 0);
         quota.push(&mut words, enter(own, None, false)).ok()?;
         while let Some(word) = words.last_mut() {
@@ -151,6 +155,10 @@ impl<'a> Retrace<'a> {
             };
             if entry.starts_token || entry.place.token.is_none() {
                 word.token_op = next as u32;
+            }
+            // A forgotten word's number may be another's by now, which could lead in a circle.
+            if next > ops.len() || self.sites.len() > most_sites {
+                return None;
             }
             word.has_exit |= entry.op == Op::Exit;
             let index = self.sites.len() as u32;
