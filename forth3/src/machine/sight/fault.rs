@@ -3,15 +3,13 @@
 use alloc::string::String;
 use core::fmt;
 
-use super::{Stacks, Tracer, tracer::Spot};
+use super::{Stacks, Tracer, recovery::SHOWN, tracer::Spot};
 use crate::{
     dictionary::{Op, PLAIN, Place, WordList},
     error::{Frame, OutOfMemory, Scene, try_string},
     machine::Machine,
 };
 
-/// How many items of each stack a report shows.
-const SHOWN: usize = 8;
 /// How many calls are searched for one to blame.
 const SEARCHED: usize = 16;
 

@@ -8,6 +8,7 @@ use core::{
 
 use super::{
     Part, Stacks, Tracer,
+    recovery::SHOWN,
     tracer::{Spot, named},
 };
 use crate::{
@@ -18,10 +19,9 @@ use crate::{
     quota::Quota,
 };
 
-/// How many calls it has, with items of the return stack for those, and items of the other stacks.
+/// How many calls it has, and items of the return stack for those.
 const CALLS: usize = 16;
 const KEPT: usize = 64;
-const ITEMS: usize = 8;
 
 /// See [`Forth::glimpse`](crate::Forth::glimpse).
 pub struct Glimpse {
@@ -53,7 +53,7 @@ impl Machine {
                 machine.stacks_before(retrace, retrace.op_of(at, None)?, at)
             })
         });
-        let mut stacks = recovered.flatten().or_else(|| self.settled_stacks(ITEMS))?;
+        let mut stacks = recovered.flatten().or_else(|| self.settled_stacks(SHOWN))?;
         let kept = self.kept.as_slice().get(..stacks.returns.below)?;
         let mut returns = Part::of(kept, KEPT)?;
         let in_slots = &stacks.returns.top;
@@ -185,7 +185,7 @@ impl Glimpse {
 
     /// A line for each stack.
     pub(crate) fn stacks(&self) -> impl fmt::Display {
-        self.stacks.shown(ITEMS)
+        self.stacks.shown(SHOWN)
     }
 
     /// Lines that give its words, with their places and locals, and its stacks. Also the fuel that

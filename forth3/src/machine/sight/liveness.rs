@@ -1,6 +1,6 @@
 //! Which slots are sure to hold their values, whichever engine has run the code.
 //!
-//! Where paths join or a base moves, machine code drops a register that nothing will read. So that
+//! Where paths join, a base moves or a task may pause, machine code drops a register that nothing will read. So that
 //! the engines agree, such an item is unknown on all of them.
 
 use alloc::vec::Vec;
@@ -89,7 +89,10 @@ impl<'a> Code<'a> {
                 || is_spilt && slot.0 < FIRST_RETURN_SLOT
             {
                 return true;
-            } else if is_spilt || shifted_bank(before.kind) == Some(bank) {
+            } else if is_spilt
+                || before.kind == Kind::Burn
+                || shifted_bank(before.kind) == Some(bank)
+            {
                 break;
             }
             at -= 1;

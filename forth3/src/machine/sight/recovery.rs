@@ -11,6 +11,9 @@ use crate::{
     quota::Quota,
 };
 
+/// How many cells are shown, and twice the number of floats.
+pub(super) const SHOWN: usize = 8;
+
 /// The top of a stack. An item is `None` if the optimiser had no more use for it.
 pub(crate) struct Part<T> {
     /// How many items are under these.
@@ -25,6 +28,15 @@ impl<T: Copy> Part<T> {
         top.try_reserve_exact(items.len() - below).ok()?;
         top.extend(items[below..].iter().copied().map(Some));
         Some(Self { below, top })
+    }
+
+    /// A window may hold fewer items than are shown. This adds those at slots -1, -2 and so on.
+    fn deepen(&mut self, item: impl Fn(i32) -> Option<T>) -> Option<()> {
+        let more = SHOWN.saturating_sub(self.top.len()).min(self.below);
+        self.top.try_reserve(more).ok()?;
+        (1..=more as i32).for_each(|down| self.top.insert(0, item(-down)));
+        self.below -= more;
+        Some(())
     }
 
     pub(crate) fn depth(&self) -> usize {
@@ -95,7 +107,12 @@ impl Slots<'_> {
     }
 
     fn get(&self, bank: Bank, slot: Slot) -> Option<u64> {
-        let slot = i32::from(slot.0) + self.moved[bank as usize];
+        self.bits(bank, slot.0.into())
+    }
+
+    /// Likewise, for a slot that may be under the window.
+    fn bits(&self, bank: Bank, slot: i32) -> Option<u64> {
+        let slot = slot + self.moved[bank as usize];
         if let Some(change) = self.changed.iter().rfind(|it| (it.0, it.1) == (bank, slot)) {
             return change.2;
         }
@@ -208,9 +225,13 @@ impl Slots<'_> {
             Value::In(slot, _) => self.float(slot),
         };
         let first = |bank: Bank| self.index(bank, self.moved[bank as usize]);
+        let mut cells = Self::part(&picture.items[0], first(Bank::Cells), cell)?;
+        let mut floats = Self::part(&picture.items[1], first(Bank::Floats), float)?;
+        cells.deepen(|slot| Some(self.bits(Bank::Cells, slot)? as i32))?;
+        floats.deepen(|slot| self.bits(Bank::Floats, slot).map(f64::from_bits))?;
         Some(Stacks {
-            cells: Self::part(&picture.items[0], first(Bank::Cells), cell)?,
-            floats: Self::part(&picture.items[1], first(Bank::Floats), float)?,
+            cells,
+            floats,
             returns: Self::part(&picture.returns, self.kept_depth as i32, cell)?,
         })
     }
