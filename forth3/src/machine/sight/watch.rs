@@ -214,11 +214,9 @@ impl Machine {
                 Ok(None)
             });
         }
-        // With one unit of fuel, slot code stops at the next call or turn of a loop.
-        let (held_back, printed) = (
-            (self.fuel - 1).max(0) * i64::from(may_stop),
-            self.output.len(),
-        );
+        // With one unit of fuel, slot code stops at the next call or turn of a loop. It gets that
+        // even if looking for a way out has overdrawn, as an engine must not be entered with none.
+        let (held_back, printed) = ((self.fuel - 1) * i64::from(may_stop), self.output.len());
         self.fuel -= held_back;
         let result = self.run_slots(host);
         self.fuel += held_back;
