@@ -194,7 +194,7 @@ fn the_side_table_takes_about_two_bytes_for_an_operation() {
 #[test]
 fn a_word_whose_callees_have_changed_is_still_named() {
     let source = "begin-structure size  : early size 0 / ;  field: a  end-structure  early";
-    assert!(report(source).contains("in early"), "{}", report(source));
+    assert_eq!(Rig::new().fail(source).backtrace()[0].word, "early");
 
     let source = "marker m  : a 1 ;  : b a a ;
         : t b m s\" marker m : a recurse ; : b a ; : t b ;\" evaluate 0 / ;  t";
