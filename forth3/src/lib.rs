@@ -40,6 +40,11 @@ mod error;
 
 mod quota;
 
+// For Holdall's kernel and the `forth3` command alone.
+#[cfg(feature = "freeze")]
+#[doc(hidden)]
+pub mod image;
+
 mod memory;
 
 #[cfg(feature = "optimiser")]
