@@ -25,6 +25,7 @@
 //! | Handle errors | [`Report`], [`Error::host`], [`Error::fatal`] |
 //! | Give each user a VM | [`Forth::fork`], [`Forth::revoke`] |
 //! | See what a script has done | [`Forth::definitions`], [`Forth::variable`], [`Forth::fuel_used`] |
+//! | Save a paused program, and carry on elsewhere | [`Forth::freeze`], [`Forth::thaw`] |
 //! | Offer a prompt in firmware | [`Shell`], [`FlashJournal`], [`Config::small`] |
 //! | Write your own loop | [`Forth::run`], [`Stop`], [`Terminal`], [`Files`] |
 
@@ -86,6 +87,10 @@ pub use dictionary::{WordDoc, Xt};
 // For Holdall's kernel alone.
 #[doc(hidden)]
 pub use embedding::Dormant;
+// Likewise.
+#[cfg(feature = "freeze")]
+#[doc(hidden)]
+pub use embedding::{Freezer, Thawer};
 // For `forth3-native` alone. Like all that is hidden, any release may change it.
 #[cfg(feature = "optimiser")]
 #[doc(hidden)]

@@ -233,6 +233,20 @@ impl<T: Charged> Shared<T> {
         }
     }
 
+    #[cfg(feature = "freeze")]
+    pub(crate) fn is_written(&self) -> bool {
+        self.written
+    }
+
+    /// A fork, for a holder that pays for it if `written`.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn held_as(&self, written: bool) -> Self {
+        Self {
+            written,
+            ..self.fork()
+        }
+    }
+
     pub(crate) fn edit(&mut self, quota: &mut Quota) -> Result<&mut T, OutOfMemory> {
         if !is_unique(&self.value) {
             let mut after = Quota {

@@ -47,7 +47,8 @@ impl Comparison {
         self.check_engines(&lines, seed)
             .and_then(|optimised| {
                 self.check_optimiser(&lines, &optimised)?;
-                self.check_debugger(&lines, &optimised, seed)
+                self.check_debugger(&lines, &optimised, seed)?;
+                self.check_freezing(&lines, &optimised, seed)
             })
             .map_err(|how| format!("seed {seed}: {how}"))
     }
@@ -64,6 +65,7 @@ impl Comparison {
             let optimised = self.check_engines(&lines(case), seed)?;
             self.check_optimiser(&lines(case), &optimised)?;
             self.check_debugger(&lines(case), &optimised, seed)?;
+            self.check_freezing(&lines(case), &optimised, seed)?;
             match optimised.iter().position(Observation::is_unknown_word) {
                 Some(at) => Err(format!("an unknown word is in {}", lines(case)[at])),
                 None => Ok(()),
@@ -107,6 +109,22 @@ impl Comparison {
             engine.map(Contender::start),
         );
         agree("debugging", lines, [unwatched, &watched], effects)
+    }
+
+    fn check_freezing(
+        &self,
+        lines: &[String],
+        unbroken: &[Observation],
+        seed: u64,
+    ) -> Result<(), String> {
+        let engine = || self.engines.first().map(Contender::start);
+        let frozen = observe::run(
+            &self.optimised,
+            lines,
+            Pace::Frozen(seed, &engine),
+            engine(),
+        );
+        agree("freezing", lines, [unbroken, &frozen], effects)
     }
 
     fn check_optimiser(&self, lines: &[String], optimised: &[Observation]) -> Result<(), String> {

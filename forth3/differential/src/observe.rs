@@ -15,6 +15,9 @@ pub(crate) const FORK: &str = "\\ fork";
 /// How often a debugger attaches in one line.
 const VISITS: u32 = 6;
 
+/// How often the VM is frozen in one line.
+const FREEZES: u32 = 4;
+
 static ASYNC_WORDS: &[WordDoc] = &[WordDoc::new(
     "later",
     "( n -- n+1 )",
@@ -84,10 +87,18 @@ fn add_one(forth: &mut Forth<()>) -> Result<(), Error> {
 }
 
 pub(crate) fn start(optimise: bool) -> Forth<()> {
+    start_with(optimise, &[])
+}
+
+/// `others` are more words of the host's, which move every later word.
+fn start_with(optimise: bool, others: &[&str]) -> Forth<()> {
     let mut config = Config::default();
     (config.optimise, config.memory) = (optimise, 8 << 20);
     (config.data_stack, config.return_stack, config.float_stack) = (30_000, 30_000, 30_000);
     let with_words = |mut forth: Forth<()>| {
+        others
+            .iter()
+            .try_for_each(|name| forth.add_builtin(name, add_one))?;
         forth.add_builtin("now", add_one)?;
         forth.add_async_builtins("test", ASYNC_WORDS)?;
         Ok(forth)
@@ -97,13 +108,25 @@ pub(crate) fn start(optimise: bool) -> Forth<()> {
         .expect("a VM starts")
 }
 
+fn thawed(forth: &mut Forth<()>, has_more_words: bool, engine: Option<Engine>) -> Forth<()> {
+    let image = forth.freeze().expect("a VM freezes");
+    // It must have any that an earlier one brought.
+    let has_more_words = has_more_words || forth.find("(other)").is_some();
+    let mut thawed = start_with(true, &["(other)"][..has_more_words.into()]);
+    thawed.set_engine(engine);
+    thawed.thaw(&image).expect("its image thaws");
+    thawed
+}
+
 /// How a run is broken up. Each number is a seed.
 #[derive(Clone, Copy)]
-pub(crate) enum Pace {
+pub(crate) enum Pace<'a> {
     Whole,
     Sliced(u64),
     /// Between slices a debugger may attach, and is given random keys.
     Watched(u64),
+    /// At any stop the VM may be frozen, and thawed as a new one, with or without an engine.
+    Frozen(u64, &'a dyn Fn() -> Option<Engine>),
 }
 
 /// A person at the debugger, who is soon bored.
@@ -125,20 +148,27 @@ pub(crate) fn run(
     forth.set_engine(engine);
     let mut slices = match pace {
         Pace::Whole => None,
-        Pace::Sliced(seed) | Pace::Watched(seed) => Some(Rng::with_seed(seed)),
+        Pace::Sliced(seed) | Pace::Watched(seed) | Pace::Frozen(seed, _) => {
+            Some(Rng::with_seed(seed))
+        }
     };
     let observe = |line: &String| {
         if line == FORK {
             forth = forth.fork(()).expect("a VM forks");
         }
         forth.begin_line(line).expect("a line fits");
-        finish_line(&mut forth, &mut slices, matches!(pace, Pace::Watched(_)))
+        finish_line(&mut forth, &mut slices, pace)
     };
     lines.iter().map(observe).collect()
 }
 
-fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>, is_watched: bool) -> Observation {
-    let mut visits_left = if is_watched { VISITS } else { 0 };
+fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>, pace: Pace) -> Observation {
+    let mut visits_left = if let Pace::Watched(_) = pace {
+        VISITS
+    } else {
+        0
+    };
+    let mut freezes_left = FREEZES;
     let (mut output, mut burnt, mut fuel) = (Vec::new(), 0, Fuel(0));
     let error = loop {
         if fuel == Fuel(0) {
@@ -150,6 +180,16 @@ fn finish_line(forth: &mut Forth<()>, slices: &mut Option<Rng>, is_watched: bool
         let before = fuel.0;
         let stop = forth.run(&mut fuel);
         burnt += before - fuel.0;
+        if let (Pace::Frozen(_, engine), Some(rng)) = (pace, &mut *slices)
+            && freezes_left > 0
+            && rng.u8(..3) == 0
+        {
+            freezes_left -= 1;
+            *forth = thawed(forth, rng.bool(), engine().filter(|_| rng.bool()));
+            if !matches!(stop, Stop::Finished | Stop::Threw(_)) {
+                continue;
+            }
+        }
         output.extend_from_slice(forth.output().as_bytes());
         forth.output().clear();
         match stop {

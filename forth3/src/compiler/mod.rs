@@ -12,6 +12,8 @@ cfg_select! {
 
         pub(crate) use definition::Marks;
         pub(crate) use optimise::compile;
+        #[cfg(feature = "freeze")]
+        pub(crate) use {optimise::compile_resolved, returns::is_resolved};
         pub(crate) use retrace::{Listing, Retrace};
         pub(crate) use translate::{Picture, Value};
     }

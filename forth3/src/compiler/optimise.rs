@@ -22,13 +22,26 @@ pub(crate) fn compile<'a>(
 ) -> Result<usize> {
     // The compiler's own tables are gone when it returns, so they are charged to a copy.
     let mut scratch = *quota;
-    let mut body = returns::resolve(
+    let body = returns::resolve(
         body,
         options.locals,
         !options.optimise,
         dictionary,
         &mut scratch,
     )?;
+    compile_resolved(id, body, options, preface, dictionary, scratch, quota)
+}
+
+/// The same, for a body that [`returns::resolve`] has made. `scratch` pays for the compiler's tables.
+pub(crate) fn compile_resolved<'a>(
+    id: WordId,
+    mut body: Body,
+    options: Options,
+    preface: Option<impl Iterator<Item = Note<'a>>>,
+    dictionary: &mut Dictionary,
+    mut scratch: Quota,
+    quota: &mut Quota,
+) -> Result<usize> {
     let notes = preface.map(|preface| pack_notes(preface, &body.ops, &mut scratch));
     let notes = notes.transpose()?.unwrap_or_default();
     body.ops.retain(|op| !op.is_mark());

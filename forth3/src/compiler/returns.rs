@@ -62,6 +62,25 @@ pub(crate) fn depths(body: &Body, quota: &mut Quota) -> Result<Option<Vec<Option
     Ok(Some(depths))
 }
 
+/// Whether [`resolve`] could have made a body, each of whose labels has its place.
+#[cfg(feature = "freeze")]
+pub(crate) fn is_resolved(body: &Body, quota: &mut Quota) -> Result<bool> {
+    // A path that runs off the end comes to this.
+    let mut ended = Body {
+        ops: quota.copy(&body.ops)?,
+        labels: body.labels,
+    };
+    quota.push(&mut ended.ops, Op::Exit)?;
+    let Some(depths) = depths(&ended, quota)? else {
+        return Ok(false);
+    };
+    let is_sound = |(&op, depth): (&Op, &Option<u32>)| {
+        !matches!(op, Op::Local(_) | Op::SetLocal(_) | Op::VaryingR)
+            && depth.is_none_or(|depth| depth_after(op, depth).is_ok())
+    };
+    Ok(depths.last() == Some(&None) && body.ops.iter().zip(&depths).all(is_sound))
+}
+
 /// Rewrites `body` so that its return-stack depth is fixed and never misused, with its `locals`
 /// at the bottom of its part of that stack. Unreachable operations are dropped.
 pub(super) fn resolve(

@@ -6,12 +6,12 @@ use crate::{ThrowCode, error::Result, quota::Quota};
 /// How things stood just before a word was added.
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
-    code: CodeMark,
-    text: u32,
-    here: u32,
+    pub(super) code: CodeMark,
+    pub(super) text: u32,
+    pub(super) here: u32,
     /// How many words back the latest definition was. Zero stands for none that near.
-    latest: u16,
-    lists: u16,
+    pub(super) latest: u16,
+    pub(super) lists: u16,
 }
 
 impl Dictionary {
@@ -31,10 +31,9 @@ impl Dictionary {
     /// Words that were defined inside this one must not take its code with them when they go.
     pub(super) fn protect_from_later_words(&mut self, id: WordId, quota: &mut Quota) {
         let (code, text) = (self.code.mark(), self.text.end());
-        for later in id.0 + 1..self.len() {
-            if let Some(origin) = self.origins.get_mut(later) {
-                (origin.code, origin.text) = (code, text);
-            }
+        let older = (id.0 + 1).saturating_sub(self.origins.start);
+        for origin in self.origins.items.iter_mut().skip(older as usize) {
+            (origin.code, origin.text) = (code, text);
         }
         quota.note_work((self.len() - id.0) as usize * size_of::<Origin>());
     }

@@ -97,6 +97,11 @@ impl Included {
         files.try_for_each(|file| self.hang(file.name, file.hash, file.words, quota))
     }
 
+    #[cfg(feature = "freeze")]
+    pub(super) fn files(&self) -> impl Iterator<Item = (Span, u32)> {
+        self.0.iter().map(|file| (file.name, file.words))
+    }
+
     pub(super) fn footprint(&self) -> usize {
         footprint(&self.0)
     }

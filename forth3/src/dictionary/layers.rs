@@ -59,6 +59,31 @@ impl Layers {
         Self::holding(Arc::clone(&self.top), 0)
     }
 
+    /// A hold on the bottom layer alone.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn bottom(&self) -> Self {
+        let lowest = core::iter::successors(Some(&self.top), |layer| layer.below.as_ref()).last();
+        Self::holding(Arc::clone(lowest.unwrap_or(&self.top)), 0).fork()
+    }
+
+    /// A fork that is charged for so many layers from the top, or for all.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn paying_for(&self, layers: Option<u8>) -> Self {
+        let own_from = layers.map_or(0, |layers| {
+            (self.top.depth + 1).saturating_sub(layers).max(1)
+        });
+        Self {
+            own_from,
+            ..self.fork()
+        }
+    }
+
+    /// The depth of the lowest layer that it is charged for.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn own_from(&self) -> u8 {
+        self.own_from
+    }
+
     /// Readies it for a change to a word in a frozen layer. Firmware that never forks has no need.
     fn allow_flattening(&self) {
         self.top.flattener.call_once(|| Self::flatten_for);
@@ -120,7 +145,7 @@ impl Layers {
     }
 
     #[cold]
-    fn add_layer(&mut self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+    pub(crate) fn add_layer(&mut self, quota: &mut Quota) -> Result<(), OutOfMemory> {
         let mut after = *quota;
         self.top = self.layer_over(&self.top, &mut after)?;
         *quota = after;
@@ -205,6 +230,14 @@ impl Layers {
         (layer.below, layer.depth) = (Some(Arc::clone(below)), below.depth + 1);
         (layer.words.start, layer.origins.start) = (below.words.end(), below.origins.end());
         layer.text.start = below.text.end();
+        #[cfg(feature = "freeze")]
+        {
+            layer.text.start = layer
+                .text
+                .start
+                .max(super::PROGRAM_TEXT * u32::from(below.is_sealed));
+            layer.renumbering = top.renumbering.clone();
+        }
         layer.code.follow(&below.code);
         (layer.revoked, layer.homonyms) = (top.revoked.clone(), top.homonyms.clone());
         layer.facts = top.facts;
@@ -259,6 +292,11 @@ impl Dictionary {
     }
 
     fn absorb(&mut self, next: &Self, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        // Thawing may have put names under where programs' text starts.
+        #[cfg(feature = "freeze")]
+        if self.text.items.is_empty() {
+            self.text.start = next.text.start;
+        }
         // A word of the host's has made the older ones permanent.
         if next.origins.start != self.origins.end() {
             self.origins.items.clear();
@@ -277,7 +315,12 @@ impl Dictionary {
     }
 
     fn footprint(&self) -> usize {
-        size_of::<Self>()
+        let renumbering = cfg_select! {
+        feature = "freeze" => self.renumbering.as_deref().filter(|_| self.depth == 1).map_or(0, super::Renumbering::footprint),
+        _ => 0,
+        };
+        renumbering
+            + size_of::<Self>()
             + footprint(&self.built_in)
             + self.words.footprint()
             + self.origins.footprint()

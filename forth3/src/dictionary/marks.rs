@@ -46,6 +46,14 @@ impl Marks {
         byte.is_some_and(|byte| byte >> (word.0 % 8) & 1 == 1)
     }
 
+    #[cfg(feature = "freeze")]
+    fn iter(&self) -> impl Iterator<Item = WordId> {
+        let bytes = self.bits().iter().zip(0..).filter(|(byte, _)| **byte != 0);
+        bytes
+            .flat_map(|(_, at): (_, u32)| (8 * at..8 * at + 8).map(WordId))
+            .filter(|&word| self.has(word))
+    }
+
     /// Marks all of `words`, or none.
     fn add(&mut self, words: &[WordId]) -> Result<(), OutOfMemory> {
         let bits = self.edit()?;
@@ -68,6 +76,12 @@ impl Dictionary {
     pub(crate) fn mark_homonym(&mut self, word: WordId) -> Result<(), OutOfMemory> {
         self.facts.forget_marks = Some(Self::forget_marks);
         self.homonyms.add(&[word])
+    }
+
+    /// The words that are revoked, and those that the host has marked as homonyms.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn marked(&self) -> [impl Iterator<Item = WordId>; 2] {
+        [&self.revoked, &self.homonyms].map(Marks::iter)
     }
 
     fn forget_marks(&mut self, first: WordId) -> Result<(), OutOfMemory> {

@@ -8,7 +8,11 @@ mod layers;
 mod marks;
 mod names;
 mod op;
+#[cfg(feature = "freeze")]
+mod renumbering;
 mod reserve;
+#[cfg(feature = "freeze")]
+mod restoring;
 mod table;
 mod token;
 mod word;
@@ -36,6 +40,8 @@ pub use token::Xt;
 pub(crate) use word::Effect;
 pub use word::WordDoc;
 pub(crate) use word::{Name, Role, Shape, Word, WordId, WordList};
+#[cfg(feature = "freeze")]
+pub(crate) use {code::COMMON, renumbering::Renumbering, restoring::PROGRAM_TEXT};
 
 use crate::{
     Error, ThrowCode,
@@ -91,6 +97,8 @@ pub(crate) struct Dictionary {
     pub(crate) facts: Facts,
     revoked: Marks,
     homonyms: Marks,
+    #[cfg(feature = "freeze")]
+    renumbering: Option<Arc<Renumbering>>,
 
     /// The bottom layer has only these, and no other has any.
     built_in: Vec<BuiltIn>,
@@ -267,7 +275,7 @@ impl Dictionary {
         }
     }
 
-    fn text_at(&self, span: Span) -> &[u8] {
+    pub(crate) fn text_at(&self, span: Span) -> &[u8] {
         let text = self.text_from(span.start.wrapping_sub(TEXT_START));
         text.get(..span.len as usize).unwrap_or_default()
     }
@@ -388,7 +396,7 @@ impl Dictionary {
         if let Some(place) = word.list.place_among_made() {
             self.widen_list_range(place, id.0..id.0 + 1, quota)?;
         }
-        while self.bearer(self.facts.stamp.token_of(id)).is_some() {
+        while self.bearer(self.token_of(id, self.facts.stamp)).is_some() {
             self.facts.stamp = self.facts.stamp.successor();
         }
         let stamp = self.facts.stamp;

@@ -15,6 +15,12 @@ pub struct Xt(pub i32);
 impl Xt {
     /// The action of a deferred word that has none. No word has its stamp.
     pub(crate) const UNSET: Self = Self(0xffff_def0_u32 as i32);
+
+    /// That of a word which was added before any was forgotten.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn at_first(word: WordId) -> Self {
+        Stamp::default().token_of(word)
+    }
 }
 
 /// Words whose indices differ by this have the same lower half.
@@ -31,6 +37,11 @@ impl Default for Stamp {
 }
 
 impl Stamp {
+    #[cfg(feature = "freeze")]
+    pub(super) fn of(xt: Xt) -> Self {
+        Self((xt.0 >> u16::BITS) as u16)
+    }
+
     /// The next that makes no small number a token.
     pub(super) fn successor(self) -> Self {
         Self(if self.0 >= u16::MAX - 1 {
@@ -47,12 +58,25 @@ impl Stamp {
 
 impl Dictionary {
     pub(crate) fn xt(&self, id: WordId) -> Xt {
-        self.word(id).stamp.token_of(id)
+        self.token_of(id, self.word(id).stamp)
+    }
+
+    #[inline]
+    pub(super) fn token_of(&self, id: WordId, stamp: Stamp) -> Xt {
+        #[cfg(feature = "freeze")]
+        if let Some(renumbering) = &self.renumbering {
+            return renumbering.token_of(id, stamp);
+        }
+        stamp.token_of(id)
     }
 
     /// The word that has this token, even if no program may use that.
     #[cfg_attr(feature = "optimiser", inline(always))]
     pub(crate) fn bearer(&self, xt: Xt) -> Option<(WordId, Word)> {
+        #[cfg(feature = "freeze")]
+        if let Some(renumbering) = &self.renumbering {
+            return renumbering.bearer(xt, self);
+        }
         let (mut id, stamp) = (
             WordId((xt.0 as u16).into()),
             Stamp((xt.0 >> u16::BITS) as u16),

@@ -65,6 +65,8 @@ impl<T> Dormant<T> {
             has_journal: false,
             #[cfg(feature = "optimiser")]
             top_at_word: 0,
+            #[cfg(feature = "freeze")]
+            is_word_due: false,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: self.fuel_used.0.cast_signed(),
             fuel_ceiling: 0,

@@ -13,7 +13,7 @@ use crate::{
     pointer::{self, HostArc as Arc, try_box},
 };
 
-type Shared = Arc<dyn Any + Send + Sync>;
+pub(super) type Shared = Arc<dyn Any + Send + Sync>;
 /// How to hold, find and release an object in a bag that is the host's.
 pub(super) type HostBag<T> = (
     fn(&mut T, Shared) -> Result<i32, Error>,
@@ -26,10 +26,19 @@ pub(super) struct Objects {
     /// A pointer, so that firmware which makes no handles does not link the function.
     pub(super) settle: fn(&mut Self, &Machine, Moment, gifts::Release),
     pub(super) bag: Bag<Shared>,
-    count: u32,
+    pub(super) count: u32,
 }
 
 impl Objects {
+    pub(super) fn new() -> Self {
+        Self {
+            gifts: Gifts::default(),
+            settle: gifts::settle,
+            bag: Bag::new(),
+            count: 0,
+        }
+    }
+
     pub(super) fn release(&mut self, handle: i32) -> Result<(), Error> {
         self.bag.remove(handle)?;
         self.count -= 1;
@@ -100,15 +109,7 @@ impl<T> Forth<T> {
         let (limit, object) = (self.setup.handles, erased(object));
         let objects = match &mut self.objects {
             Some(objects) => objects,
-            none => {
-                let objects = Objects {
-                    gifts: Gifts::default(),
-                    settle: gifts::settle,
-                    bag: Bag::new(),
-                    count: 0,
-                };
-                none.insert(try_box(objects)?)
-            }
+            none => none.insert(try_box(Objects::new())?),
         };
         if let Some((hold, find, _)) = self.setup.host_bag {
             let handle = hold(&mut self.host, object)?;

@@ -362,6 +362,10 @@ impl<T> Forth<T> {
         {
             self.top_at_word = self.machine.data.top as u32;
         }
+        #[cfg(feature = "freeze")]
+        {
+            self.is_word_due = false;
+        }
         match self.host_word(index)? {
             HostWord::Plain(run) => Some(run(self)),
             #[cfg(feature = "optimiser")]

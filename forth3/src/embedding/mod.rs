@@ -10,6 +10,10 @@ mod closures;
 mod config;
 mod data;
 mod dormant;
+#[cfg(feature = "freeze")]
+mod freezing;
+#[cfg(feature = "freeze")]
+mod freezing_many;
 mod gifts;
 mod handles;
 mod host;
@@ -39,6 +43,8 @@ pub use calling::{Callee, Ending};
 pub use closures::{AsyncHostClosure, HostClosure, HostClosureMut, LocalHostClosure};
 pub use config::Config;
 pub use dormant::Dormant;
+#[cfg(feature = "freeze")]
+pub use freezing_many::{Freezer, Thawer};
 use gifts::Moment;
 use handles::Objects;
 pub use host::{Absent, Files, OpenMode, Terminal};
@@ -85,6 +91,9 @@ pub struct Forth<T> {
     /// The top of the data stack when the host last got one of its words to run, for a report.
     #[cfg(feature = "optimiser")]
     top_at_word: u32,
+    /// Whether that word has stopped the VM, and the host has yet to finish it.
+    #[cfg(feature = "freeze")]
+    is_word_due: bool,
     /// What was left when a word asked for the host. What that word burns afterwards is owed.
     fuel_at_stop: i64,
     /// Less the machine's fuel, this is what the job has used.
@@ -111,6 +120,7 @@ enum Phase {
     Lending,
     /// To run one of its words.
     InWord,
+
     /// To give a job more fuel or take its output, or else to abandon it.
     Paused,
     /// To finish one of its words, whose callback has ended the job.
@@ -146,6 +156,8 @@ impl<T> Forth<T> {
             has_journal: false,
             #[cfg(feature = "optimiser")]
             top_at_word: 0,
+            #[cfg(feature = "freeze")]
+            is_word_due: false,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -184,6 +196,8 @@ impl<T> Forth<T> {
             has_journal: false,
             #[cfg(feature = "optimiser")]
             top_at_word: 0,
+            #[cfg(feature = "freeze")]
+            is_word_due: false,
             fuel_at_stop: NOT_IN_WORD,
             fuel_given: 0,
             fuel_ceiling: 0,
@@ -266,7 +280,18 @@ impl<T> Forth<T> {
 
     /// Frees the spare room of the stacks and the output, as is worth doing before a long wait.
     pub fn shrink(&mut self) {
+        #[cfg(feature = "optimiser")]
+        let top = self.machine.data.top as u32;
         self.machine.shrink();
+        #[cfg(feature = "optimiser")]
+        if top != self.machine.data.top as u32 {
+            // Whatever the word had popped has gone.
+            self.top_at_word = if self.top_at_word == top {
+                self.machine.data.top as u32
+            } else {
+                0
+            };
+        }
         if self.machine.sources.is_empty() && self.machine.definitions.is_empty() {
             (self.machine.sources, self.machine.definitions) = Default::default();
             self.machine.recount();
@@ -517,6 +542,10 @@ impl<T> Forth<T> {
             Phase::Free => self.top_at_word = 0,
             _ => {}
         }
+        #[cfg(feature = "freeze")]
+        {
+            self.is_word_due = stop.is_for_a_word();
+        }
         self.fuel_at_stop = match self.phase {
             Phase::InWord => self.machine.fuel,
             _ => NOT_IN_WORD,
@@ -527,6 +556,10 @@ impl<T> Forth<T> {
     /// Finishes an async word. An error is thrown from where the word was called.
     pub fn resume(&mut self, result: Result<(), Error>) {
         let phase = core::mem::replace(&mut self.phase, Phase::Free);
+        #[cfg(feature = "freeze")]
+        {
+            self.is_word_due = false;
+        }
         self.settle_gifts(Moment::Running);
         #[cfg(feature = "optimiser")]
         if result.is_err() && self.machine.is_settled() {

@@ -42,6 +42,16 @@ impl<'a, T: Deserialize<'a>> List<'a, T> {
         self.0.0.is_empty()
     }
 
+    /// Its records, in a vector that `quota` pays for.
+    pub(crate) fn to_vec(self, quota: &mut Quota) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        quota.reserve_exactly(&mut records, self.iter().count())?;
+        for record in self.iter() {
+            quota.push(&mut records, record?)?;
+        }
+        Ok(records)
+    }
+
     /// Its records. One that cannot be read is an error, and the last.
     pub fn iter(self) -> impl Iterator<Item = Result<T>> + Clone {
         let mut rest = self.0.0;

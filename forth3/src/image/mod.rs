@@ -4,10 +4,13 @@
 
 mod envelope;
 mod list;
+mod memo;
 pub(crate) mod records;
 
+pub(crate) use envelope::CRC;
 pub use envelope::{Kind, open, seal};
 pub use list::{Bytes, List, ListWriter, decode, encode};
+pub use memo::Memo;
 
 use crate::{Error, ThrowCode};
 

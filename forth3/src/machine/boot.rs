@@ -34,7 +34,10 @@ impl Machine {
         mut quota: Quota,
         settings: Settings,
     ) -> Result<Self> {
-        let compile = || Self::compile_built_in_words(sets, topics, settings);
+        let compile = || {
+            let topics = || topics().map(|topic| (topic.name, topic.words.iter()));
+            Self::compile_built_in_words(sets, topics, |_| {}, settings)
+        };
         let lexicon = cfg_select! {
             any(unix, windows) => super::stock::built_in_words(sets, settings, compile)?,
             _ => compile()?,
@@ -63,14 +66,19 @@ impl Machine {
         Ok(())
     }
 
+    /// `prepare` is given the dictionary while it is still empty.
     #[inline(never)]
-    fn compile_built_in_words<Topics: Iterator<Item = &'static &'static Topic>>(
+    pub(super) fn compile_built_in_words<
+        Words: ExactSizeIterator<Item = &'static Declaration>,
+        Topics: Iterator<Item = (&'static str, Words)>,
+    >(
         sets: &'static [&'static WordSet],
         topics: impl Fn() -> Topics,
+        prepare: impl FnOnce(&mut Dictionary),
         mut settings: Settings,
     ) -> Result<Lexicon> {
         let mut quota = Quota::unlimited();
-        let words = topics().map(|topic| topic.words.len()).sum();
+        let words = topics().map(|(_, words)| words.len()).sum();
         let (lexicon, memory) = (
             Lexicon::new(sets, words, &mut quota)?,
             Memory::new(&mut quota)?,
@@ -79,9 +87,10 @@ impl Machine {
         let mut machine = Self::assemble(lexicon, memory, quota, settings, [DEPTH_TO_COMPILE; 3]);
         machine.order.set(&[WordList::INTERNAL, WordList::FORTH])?;
         machine.push_source(Origin::Typed, Vec::new())?;
-        for Topic { name, words } in topics() {
+        prepare(machine.edit_dictionary()?);
+        for (name, mut words) in topics() {
             let first = machine.dictionary.len();
-            words.iter().try_for_each(|word| machine.install(word))?;
+            words.try_for_each(|word| machine.install(word))?;
             machine.add_topic(name, first)?;
         }
         let guarded = machine.dictionary.builtin("(guarded)")?;

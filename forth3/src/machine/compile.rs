@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// How deeply definitions may nest, as quotations do.
-const NESTING_LIMIT: usize = 32;
+pub(super) const NESTING_LIMIT: usize = 32;
 /// About what setting the translator up costs, in calls.
 const FUEL_PER_WORD: usize = 16;
 /// The least that it does for one operation, which is all that is known if it fails.
@@ -123,8 +123,10 @@ impl Machine {
         let least = FUEL_PER_WORD + body.ops.len() * FUEL_PER_OPERATION;
         // A Rust word has no operations to look at.
         #[cfg(feature = "optimiser")]
+        let has_notes = may_inline || matches!(dictionary.word(word).role, Role::Marker);
+        #[cfg(feature = "optimiser")]
         let preface =
-            (may_inline && self.settings.diagnostics.is_some()).then(|| self.preface(word, locals));
+            (has_notes && self.settings.diagnostics.is_some()).then(|| self.preface(word, locals));
         let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
         let work = cfg_select! {
             feature = "optimiser" => {
@@ -442,12 +444,14 @@ impl Machine {
         self.burn(
             self.calls.depth() / 16 + (self.dictionary.len() as usize).saturating_sub(word.index()),
         );
-        let running = self
-            .calls
-            .as_slice()
-            .iter()
-            .copied()
-            .fold(self.pc, u32::max);
+        let places = self.calls.as_slice().iter().chain([&self.pc]).copied();
+        #[cfg(feature = "optimiser")]
+        let places = places.map(|place| {
+            self.dictionary
+                .notes_at(place)
+                .map_or(place, |notes| notes.entry)
+        });
+        let running = places.fold(0, u32::max);
         let dictionary = self.dictionary.edit_from(word, &mut self.quota)?;
         let here = dictionary.forget(word, running)?;
         self.memory.rewind(here, &mut self.quota);

@@ -339,8 +339,7 @@ impl Vm<'_> {
         dictionary.inline_ops(dictionary.id_at(word as usize)?)
     }
 
-    /// The execution token of the word with this index, if programs may use that. Its lower half is
-    /// the index's.
+    /// The execution token of the word with this index, if programs may use that.
     pub fn token(&self, word: u32) -> Option<i32> {
         let dictionary = &self.0.dictionary;
         let xt = dictionary.xt(dictionary.id_at(word as usize)?);

@@ -9,27 +9,27 @@ const FUEL_PER_MESSAGE: usize = 32;
 /// Names one call of [`Forth::begin_guarded`](crate::Forth::begin_guarded).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guard {
-    serial: u32,
+    pub(super) serial: u32,
     /// Its place among the handlers, so that finding it takes no search.
-    depth: u32,
+    pub(super) depth: u32,
 }
 
 /// How deep everything was when a `catch` began.
 #[derive(Clone, Copy)]
 pub(super) struct Handler {
-    guard: Guard,
-    resume_at: u32,
-    data: u32,
-    floats: u32,
-    calls: u32,
-    kept: u32,
-    loose: u32,
-    loose_floor: u32,
-    sources: u16,
-    definitions: u16,
-    compiling: bool,
+    pub(super) guard: Guard,
+    pub(super) resume_at: u32,
+    pub(super) data: u32,
+    pub(super) floats: u32,
+    pub(super) calls: u32,
+    pub(super) kept: u32,
+    pub(super) loose: u32,
+    pub(super) loose_floor: u32,
+    pub(super) sources: u16,
+    pub(super) definitions: u16,
+    pub(super) compiling: bool,
     /// It is a word of the host's that waits here, for a callback.
-    is_hosts: bool,
+    pub(super) is_hosts: bool,
 }
 
 #[cfg(feature = "optimiser")]

@@ -68,6 +68,11 @@ impl Lexicon {
         self.built_in.declarations.get(word.index()).copied()
     }
 
+    #[cfg(feature = "freeze")]
+    pub(super) fn declarations(&self) -> &[&'static Declaration] {
+        &self.built_in.declarations
+    }
+
     /// What the word with this index runs, if it is built in and written in Rust.
     #[inline]
     pub(super) fn routine(&self, index: usize) -> Option<Routine> {

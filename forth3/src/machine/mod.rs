@@ -8,6 +8,8 @@ mod declare;
 mod diagnostics;
 mod effort;
 mod exceptions;
+#[cfg(feature = "freeze")]
+pub(crate) mod frozen;
 mod lexicon;
 mod loose;
 mod number;
@@ -59,7 +61,7 @@ pub use output::Output;
 pub(crate) use resting::Resting;
 pub(crate) use run::{Event, Next};
 pub(crate) use search_order::SearchOrder;
-pub(crate) use source::{BLOCK_LINE, Origin, without_line_ending};
+pub(crate) use source::{BLOCK_LINE, COMMENT, Origin, SKIPPED_TEXT, without_line_ending};
 pub use stop::{AsyncId, ClosureRequest, FileId, FileRequest, Stop, TerminalRequest};
 pub(crate) use stop::{FileCall, Operation, TerminalCall};
 

@@ -8,9 +8,6 @@ use crate::{
     memory::{Span, Variable},
 };
 
-/// What [`Source::unclosed`](super::source::Source::unclosed) calls a string with no closing quote.
-pub(super) const STRING: &str = "a string";
-
 /// How many bytes are parsed for a unit of fuel. That covers the few passes that a name gets.
 const PARSED_PER_FUEL: usize = 8;
 
@@ -113,7 +110,7 @@ impl Machine {
         if let Some(definition) = self.definitions.last_mut() {
             definition.unclosed_string.get_or_insert(at);
         } else if let Some(source) = self.sources.last_mut() {
-            source.unclosed = Some((STRING, at));
+            source.unclosed = Some((super::source::STRING, at));
         }
     }
 }

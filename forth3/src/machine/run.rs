@@ -80,6 +80,15 @@ impl Machine {
         let word = index.and_then(|index| self.dictionary.id_at(index));
         match word.map(|id| self.dictionary.word(id).role) {
             Some(Role::Host(index)) => return Ok(Some(index)),
+            #[cfg(feature = "freeze")]
+            Some(Role::Async(index)) if AsyncId(index) == AsyncId::ABSENT => {
+                let name = word.map_or(&[][..], |id| self.dictionary.name(id));
+                return Err(crate::Error::naming(
+                    ThrowCode::UNSUPPORTED,
+                    "this machine lacks the word ",
+                    name,
+                ));
+            }
             Some(Role::Async(index)) => self.suspend(Stop::Async(AsyncId(index))),
             _ => return Err(ThrowCode::INVALID_ADDRESS.into()),
         }

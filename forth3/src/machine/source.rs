@@ -13,10 +13,15 @@ use crate::{
 };
 
 /// How deeply `evaluate` and `included` may nest.
-const NESTING_LIMIT: usize = 256;
+pub(super) const NESTING_LIMIT: usize = 256;
 
 /// How many characters of a block count as one line.
 pub(crate) const BLOCK_LINE: u32 = 64;
+
+/// What the input may be inside of, for [`Source::unclosed`].
+pub(crate) const STRING: &str = "a string";
+pub(crate) const COMMENT: &str = "a comment";
+pub(crate) const SKIPPED_TEXT: &str = "the skipped part of an [if]";
 
 /// A line without its LF or CRLF.
 pub(crate) fn without_line_ending(line: &[u8]) -> &[u8] {
@@ -42,7 +47,7 @@ pub(crate) enum Origin {
 
 pub(crate) struct Source {
     pub(crate) origin: Origin,
-    name: Vec<u8>,
+    pub(super) name: Vec<u8>,
     /// The name by which `required` knows the file, if it was included by name.
     pub(crate) identity: Vec<u8>,
     /// What to do once it has been read to its end.
@@ -59,13 +64,13 @@ pub(crate) struct Source {
     /// Where the word that the text interpreter met last starts in the line.
     pub(crate) word_start: u32,
     /// An offset in the line and its column, so that columns are not counted from the start again.
-    known_column: (u32, u32),
+    pub(super) known_column: (u32, u32),
     /// What the input is inside of, if it must not end here.
     pub(crate) unclosed: Option<(&'static str, Position)>,
     /// How much of the lines buffer belongs to outer sources.
     pub(crate) buffer_start: u32,
     /// The outer source's `>in` and `blk`.
-    outer: [i32; 2],
+    pub(super) outer: [i32; 2],
 }
 
 impl Source {
@@ -337,9 +342,7 @@ impl Machine {
             source.word_start,
             source.known_column,
         ) = (line, line.split(0).0, 0, (0, 1));
-        source
-            .unclosed
-            .take_if(|(inside, _)| *inside == super::parse::STRING);
+        source.unclosed.take_if(|(inside, _)| *inside == STRING);
         self.memory.set(Variable::ToIn, 0);
         Ok(())
     }

@@ -11,6 +11,10 @@ impl AsyncId {
     /// No word's. A line that is being stepped through has run one more of its words.
     pub(crate) const BETWEEN_WORDS: Self = Self(u32::MAX);
 
+    /// No word's. A thawed dictionary has it for a word that the host lacks.
+    #[cfg(feature = "freeze")]
+    pub(crate) const ABSENT: Self = Self(u32::MAX - 1);
+
     /// The place, as an index into the table of words.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -40,6 +44,20 @@ pub enum Stop {
     Threw(Report),
     /// Pass this to [`Forth::serve_closure`](crate::Forth::serve_closure), then run again.
     Closure(ClosureRequest),
+}
+
+#[cfg(feature = "freeze")]
+impl Stop {
+    /// Whether a word has asked for it, and would ask again if it were run again.
+    pub(crate) fn is_for_a_word(&self) -> bool {
+        match self {
+            Self::Async(id) => *id != AsyncId::BETWEEN_WORDS,
+            Self::Terminal(request) => !request.is_debug(),
+            Self::File(request) => !matches!(request.0, FileCall::Discard(_)),
+            Self::Closure(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// A call of a word that [`Forth::register_async`](crate::Forth::register_async) added.
@@ -84,9 +102,9 @@ pub(crate) enum TerminalCall {
     Refill,
     /// ( addr size -- len )
     Accept,
-    /// ( addr size -- len ior )
+    /// ( addr size stdin -- len ior )
     Read,
-    /// ( addr size -- len more? ior )
+    /// ( addr size stdin -- len more? ior )
     ReadLine,
     /// ( -- char )
     Key,

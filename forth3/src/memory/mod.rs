@@ -10,6 +10,8 @@
 //! The heap and data space are one vector, so an access to either takes one bounds check.
 
 mod annex;
+#[cfg(feature = "freeze")]
+mod frozen;
 mod growth;
 mod heap;
 #[cfg(feature = "optimiser")]
@@ -26,6 +28,8 @@ use crate::{
 };
 
 pub(crate) use annex::{Annex, BlockBuffer, PausedWork};
+#[cfg(feature = "freeze")]
+pub(crate) use frozen::{FrozenBuffers, ThawedBuffers};
 #[cfg(feature = "optimiser")]
 pub use reach::Reach;
 #[cfg(feature = "optimiser")]

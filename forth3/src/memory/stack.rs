@@ -124,6 +124,12 @@ impl<L: Layout> Stack<L> {
         self.limit
     }
 
+    /// Whether a running program could have made it so deep. Slots hold a few items beyond the limit.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn could_hold(&self, depth: usize) -> bool {
+        depth <= self.limit as usize + L::ABOVE.min(L::BELOW)
+    }
+
     pub(crate) fn depth(&self) -> usize {
         self.top.saturating_sub(self.bottom as usize)
     }

@@ -303,7 +303,8 @@ fn return_to_marker(machine: &mut Machine) -> Result {
     );
     let (saved, _) = machine.view(saved)?.as_chunks();
     for (list, bytes) in lists.iter_mut().zip(saved) {
-        *list = WordList(u16::from_le_bytes(*bytes));
+        // The text of an image is untrusted, and no program may search the helpers.
+        *list = WordList(u16::from_le_bytes(*bytes).max(WordList::FORTH.0));
     }
     order.current = lists[0];
     order.set(lists.get(1..saved.len()).unwrap_or_default())?;

@@ -77,7 +77,6 @@ fn read(machine: &mut Machine, from_file: Operation, from_user: TerminalCall) ->
     if machine.data.as_slice().last() != Some(&STDIN) {
         return operate(machine, from_file);
     }
-    machine.pop()?;
     machine.ask_terminal(from_user)
 }
 

@@ -18,6 +18,7 @@ crate::words! { static WORDS: "input" {
     "source-id" "( -- 0 | -1 | file )" "Where input comes from: the user, a string or a file." => rust(source_id),
     "refill" "( -- flag )" "Read the next line of input, and tell whether there was one." => rust(Machine::refill),
     "(seek-input)" "( x1 .. xn n -- >in ok? )" "" => rust(seek_input).internal(),
+    "(reread)" "( -- flag )" "" => rust(reread).internal(),
     "save-input" "( -- x1 .. xn n )" "Describe the present place in the input." => rust(save_input),
     "restore-input" "( x1 .. xn n -- failed? )" "Go back to a place that save-input described." => forth("(seek-input) if >in ! false else drop true then"),
 
@@ -81,8 +82,16 @@ fn seek_input(machine: &mut Machine) -> Result {
     }
     (source.next_offset, source.line_number) = (offset, (line_number as u32).saturating_sub(1));
     match source.origin {
-        Origin::File(file) => machine.ask_files(FileCall::Reread(file)),
+        Origin::File(_) => machine.call_builtin("(reread)"),
         _ => machine.refill(),
+    }
+}
+
+/// A word of its own, so that it can be run again until the host has answered.
+fn reread(machine: &mut Machine) -> Result {
+    match machine.source()?.origin {
+        Origin::File(file) => machine.ask_files(FileCall::Reread(file)),
+        _ => machine.push_flag(false),
     }
 }
 
@@ -115,7 +124,7 @@ fn end_comment(machine: &mut Machine) -> Result {
         source.unclosed = if done {
             None
         } else {
-            source.unclosed.or(Some(("a comment", at)))
+            source.unclosed.or(Some((crate::machine::COMMENT, at)))
         };
     }
     machine.push_flag(done)

@@ -87,9 +87,18 @@ pub(crate) struct Batch<C> {
     pub(crate) memory_end: u32,
     /// The highest index of a word that the code defines, or calls by its token.
     pub(crate) newest_word: Option<u32>,
+    /// The highest lower half of those words' tokens.
+    pub(crate) highest_token: Option<u16>,
 }
 
 impl<C: Cpu> Batch<C> {
+    fn involve(&mut self, word: u32, vm: &Vm) {
+        self.newest_word = self.newest_word.max(Some(word));
+        self.highest_token = self
+            .highest_token
+            .max(vm.token(word).map(|token| token as u16));
+    }
+
     /// Compiles the words that hold the instructions at `busy`, and some of the words they call.
     pub(crate) fn compile(vm: &Vm, busy: &[u32], earlier: &dyn Earlier) -> Result<Self> {
         let mut batch = Self {
@@ -98,6 +107,7 @@ impl<C: Cpu> Batch<C> {
             entrances: Vec::new(),
             memory_end: 0,
             newest_word: None,
+            highest_token: None,
         };
         let mut wanted = Vec::new();
         wanted.try_reserve(busy.len())?;
@@ -125,7 +135,7 @@ impl<C: Cpu> Batch<C> {
                 starts = Some(labels);
                 push(&mut shapes, (shape, labels))?;
             }
-            batch.newest_word = batch.newest_word.max(unit.word);
+            unit.word.inspect(|&word| batch.involve(word, vm));
             push(&mut batch.members, Member { unit, starts })?;
         }
         for (shape, starts) in &shapes {

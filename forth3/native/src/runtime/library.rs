@@ -166,8 +166,7 @@ impl Library {
     }
 
     fn take(&mut self, mut batch: Batch<impl Cpu>, block: Block, size: usize, vm: &Vm) -> Result {
-        let newest = batch.newest_word.map(|word| word.min(u16::MAX.into()));
-        let words = newest.map_or(0, |word| word as usize + 1);
+        let words = batch.highest_token.map_or(0, |half| usize::from(half) + 1);
         let new_words = words.saturating_sub(self.words.len());
         self.reserve(1, new_words, batch.entrances.len(), batch.members.len())?;
 

@@ -19,6 +19,8 @@ pub(crate) struct Picture {
     /// The return-stack items that are in slots.
     pub(crate) returns: Vec<Option<Value>>,
     pub(crate) float_window_is_open: bool,
+    /// For each bank, how many items the code from here on takes to be below the base.
+    pub(crate) floors: [i32; 2],
 }
 
 /// An operation before which a block starts, so that a task can go on from there.
@@ -108,6 +110,7 @@ impl Translator<'_> {
                 items: [items(cells, quota)?, items(&self.floats, quota)?],
                 returns,
                 float_window_is_open: self.float_window_is_open,
+                floors: [cells.floor, self.floats.floor],
             });
         }
         Ok(())

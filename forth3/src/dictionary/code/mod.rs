@@ -10,6 +10,8 @@ cfg_select! {
 
         pub(crate) use notes::{Entry, Notes, PLAIN, pack_notes};
         pub(crate) use packing::Note;
+        #[cfg(feature = "freeze")]
+        pub(crate) use packing::COMMON;
         pub(super) use slots::CodeMark;
         pub(crate) use slots::{Code, Translation, Unit};
     }

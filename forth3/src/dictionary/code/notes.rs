@@ -18,6 +18,8 @@ pub(crate) const PLAIN: u32 = 1 << 28;
 #[derive(Clone, Copy)]
 pub(crate) struct Notes<'a> {
     pub(crate) word: WordId,
+    /// The index of the unit.
+    pub(crate) unit: u32,
     /// Where its slot code starts.
     pub(crate) entry: u32,
     /// The place of the first.
@@ -167,6 +169,7 @@ impl Dictionary {
         let start = PLAIN + notes;
         (!bytes.is_empty()).then_some(Notes {
             word,
+            unit,
             entry,
             start,
             bytes,

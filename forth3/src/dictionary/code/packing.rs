@@ -123,8 +123,8 @@ const FIRST_BYTES: [u8; KINDS.len()] = {
     first
 };
 
-/// The operations that have no number, roughly the commonest first.
-const COMMON: &[Op] = {
+/// The operations that have no number. Frozen images know each by its place, so add only at the end.
+pub(crate) const COMMON: &[Op] = {
     use {Alu::*, Op::*};
     &[
         Exit,

@@ -140,6 +140,22 @@ impl Code {
         }
     }
 
+    #[cfg(feature = "freeze")]
+    pub(in crate::dictionary) fn own_units(&self) -> core::ops::Range<u32> {
+        self.units.start..self.units.end()
+    }
+
+    /// How things stood before a unit of this layer. Operations for inlining are not given back.
+    #[cfg(feature = "freeze")]
+    pub(in crate::dictionary) fn mark_before(&self, unit: u32) -> CodeMark {
+        let now = self.mark();
+        self.units.get(unit).map_or(now, |unit| CodeMark {
+            instrs: unit.start,
+            notes: unit.notes,
+            ..now
+        })
+    }
+
     pub(in crate::dictionary) fn truncate(&mut self, mark: CodeMark) {
         self.instrs.truncate(mark.instrs);
         self.ops.truncate(mark.ops);

@@ -79,6 +79,7 @@ impl TerminalRequest {
                 accept(machine, buffer, &line.unwrap_or_default())
             }
             TerminalCall::Read => {
+                machine.pop()?;
                 let (buffer, mut len) = (machine.pop_span()?, 0);
                 while len < buffer.len
                     && let Some(byte) = next_byte(machine, terminal).await?
@@ -90,6 +91,7 @@ impl TerminalRequest {
                 machine.push_cells(&[len as i32, 0])
             }
             TerminalCall::ReadLine => {
+                machine.pop()?;
                 let buffer = machine.pop_span()?;
                 if !machine.memory.has_unread()
                     && let Some(line) = terminal.read_line().await?

@@ -27,7 +27,7 @@ fn roll<T>(stack: &mut [T], depth: u8, underflow: ThrowCode) -> Result {
 
 impl Machine {
     /// Goes on until slot code is next, the fuel is gone, or `watch` stops at a word of the source.
-    pub(super) fn run_plain(&mut self, mut watch: Option<&mut Watch>) -> Result {
+    pub(in crate::machine) fn run_plain(&mut self, mut watch: Option<&mut Watch>) -> Result {
         while self.pc >= PLAIN && self.fuel > 0 && self.next == Next::Code {
             let (op, end, starts_token) = self.next_operation().ok_or(BROKEN)?;
             if let Some(watch) = watch.as_deref_mut() {
@@ -51,7 +51,7 @@ impl Machine {
     }
 
     /// The operation at `pc`, the place after it, and whether it starts a word of the source.
-    fn next_operation(&self) -> Option<(Op, u32, bool)> {
+    pub(in crate::machine) fn next_operation(&self) -> Option<(Op, u32, bool)> {
         let mut starts_token = false;
         let mut notes = self.dictionary.notes_at(self.pc)?.from(self.pc);
         notes.find_map(|(note, end)| match note {

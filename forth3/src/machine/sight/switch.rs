@@ -46,7 +46,7 @@ impl Picture {
 
 impl Machine {
     /// Goes over to the plain operations, if this is a place that they have too. Says if it is.
-    pub(super) fn leave_slot_code(&mut self) -> Result<bool> {
+    pub(in crate::machine) fn leave_slot_code(&mut self) -> Result<bool> {
         let unit = self.dictionary.unit_at(self.pc);
         let Some(notes) = unit.and_then(|(index, _)| self.dictionary.notes(index)) else {
             return Ok(false);
@@ -98,6 +98,25 @@ impl Machine {
             return Ok(());
         };
         let [cells, floats] = picture.items.each_ref().map(Vec::len);
+        // The stacks of a thawed task may not be those that the code before the loop would leave.
+        let holds = |depth: usize, top: usize, base: u8, floor: i32| {
+            depth as i64 + i64::from(base) - top as i64 >= floor.into()
+        };
+        if !holds(
+            self.data.depth(),
+            cells,
+            CELL_WINDOW.base,
+            picture.floors[0],
+        ) || picture.float_window_is_open
+            && !holds(
+                self.floats.depth(),
+                floats,
+                FLOAT_WINDOW.base,
+                picture.floors[1],
+            )
+        {
+            return Ok(());
+        }
         open(&mut self.data, CELL_WINDOW.base, cells, &mut self.quota)?;
         if picture.float_window_is_open {
             open(&mut self.floats, FLOAT_WINDOW.base, floats, &mut self.quota)?;

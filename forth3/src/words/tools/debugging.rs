@@ -14,6 +14,7 @@ use crate::{
 crate::words! { static WORDS: "debugging" {
     "dbg" "( i*x \"name\" -- j*x )" "Run a word in the debugger, a step at a time." => rust(debug).homonym(),
     "(watch)" "( -- )" "" => rust(watch_from_here).internal(),
+    "(offer)" "( xt -- )" "" => rust(|machine| machine.ask_terminal(TerminalCall::Offer)).internal(),
     "break:" "( -- )" "In a definition, stop there in the debugger." => compiling(|machine| machine.compile_builtin("(watch)")).homonym(),
     "(~~)" "( addr len -- )" "" => rust(show_place).internal(),
     "~~" "( -- )" "Print this file and line, and the stack." => dual(trace).homonym(),
@@ -165,5 +166,5 @@ fn locate(machine: &mut Machine) -> Result {
         return Ok(());
     }
     machine.push(machine.token(word))?;
-    machine.ask_terminal(TerminalCall::Offer)
+    machine.call_builtin("(offer)")
 }

@@ -85,7 +85,7 @@ fn skip(machine: &mut Machine) -> Result {
     let source = machine.source()?;
     source.unclosed = source
         .unclosed
-        .or(Some(("the skipped part of an [if]", began)))
+        .or(Some((crate::machine::SKIPPED_TEXT, began)))
         .filter(|_| depth > 0);
     machine.push(depth)
 }

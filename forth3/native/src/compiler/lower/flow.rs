@@ -178,7 +178,7 @@ impl<C: Cpu> Lowering<'_, '_, C> {
             && let Some(token) = self.vm.token(word)
         {
             // It may be compiled later.
-            self.batch.newest_word = self.batch.newest_word.max(Some(word));
+            self.batch.involve(word, self.vm);
             self.call_by_token(instr, Operand::Number(token), next);
         } else {
             self.leave();

@@ -5,6 +5,9 @@
 //! Small regions of one size share a page, with a bit for each. Every operation takes constant
 //! time, apart from growing the table.
 
+#[cfg(feature = "freeze")]
+mod frozen;
+
 use alloc::vec::Vec;
 
 use super::{HEAP_FLOOR, ORIGIN, growth::HEAP_SLACK};

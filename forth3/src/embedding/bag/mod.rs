@@ -11,6 +11,9 @@ use crate::{
     pointer::{AtomicI32, HostArc as Arc},
 };
 
+#[cfg(feature = "freeze")]
+mod frozen;
+
 /// Small numbers are never handles, so a slip on the stack throws.
 const FIRST_HANDLE: i32 = 0x1_0001;
 
@@ -180,13 +183,18 @@ impl<V: Clone> Bag<V> {
                 break handle;
             }
         };
+        self.put(handle, object);
+        handle
+    }
+
+    #[inline]
+    fn put(&mut self, handle: i32, object: V) {
         if let Some((handle, object)) = self.newest.replace((handle, object)) {
             match &mut self.root {
                 Some(root) => Node::insert(root, handle, object),
                 None => self.root = Some(Arc::new(Node::Leaf { handle, object })),
             }
         }
-        handle
     }
 
     /// Takes an object out. Its handle is stale from then on.
