@@ -4,7 +4,7 @@ use super::{Mode, Tty};
 
 const ENTER_FULL_SCREEN: &[u8] = b"\x1b[?1049h\x1b[m\x1b[?25h\x1b[2J";
 /// It clears first, for a terminal that has no second screen. The CR resets [`Tty::column`].
-const LEAVE_FULL_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?25h\x1b[?1049l\r";
+pub(super) const LEAVE_FULL_SCREEN: &[u8] = b"\x1b[2J\x1b[H\x1b[?25h\x1b[?1049l\r";
 
 /// The terminal's second screen, and every key. The shell gets them back however the program ends.
 pub(crate) struct FullScreen {

@@ -8,6 +8,13 @@ const HEADROOM: usize = 40 * 1024;
 
 pub(crate) struct NoRoom;
 
+#[cfg(feature = "freeze")]
+impl From<NoRoom> for forth3::Error {
+    fn from(_: NoRoom) -> Self {
+        forth3::ThrowCode::OUT_OF_MEMORY.into()
+    }
+}
+
 /// An empty vector with room for exactly `len` items.
 pub(crate) fn try_vec<T>(len: usize) -> Result<Vec<T>, NoRoom> {
     let mut items = Vec::new();

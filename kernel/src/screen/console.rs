@@ -17,7 +17,7 @@ pub(crate) struct Console {
     pub(super) terminal: RefCell<Box<Terminal>>,
     pub(super) picture: RefCell<Option<Box<Frame>>>,
     /// What the `gfx::` words draw on, until it is presented as the picture.
-    canvas: RefCell<Option<Box<Frame>>>,
+    pub(super) canvas: RefCell<Option<Box<Frame>>>,
     pub(super) in_use: Cell<bool>,
     /// A wrapping count of Ctrl-Cs.
     pub(super) breaks: Cell<u32>,
@@ -133,7 +133,7 @@ impl Console {
     }
 }
 
-fn size_in(font: Font) -> Size {
+pub(super) fn size_in(font: Font) -> Size {
     Size {
         columns: font.columns() as u16,
         rows: font.rows() as u16,

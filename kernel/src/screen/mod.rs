@@ -5,10 +5,14 @@ mod device;
 mod events;
 mod font;
 mod frame;
+#[cfg(feature = "freeze")]
+mod freeze;
 pub(crate) mod gfx;
 mod keyboard;
 mod paste;
 mod prompt;
+#[cfg(feature = "freeze")]
+mod records;
 mod render;
 mod repeat;
 pub(crate) mod terminal;
@@ -28,6 +32,8 @@ pub use device::{Keyboard, Panel};
 use font::Font;
 pub use font::FrameWriter;
 pub use frame::{Frame, Line, Lines};
+#[cfg(feature = "freeze")]
+pub(crate) use freeze::ThawedScreen;
 use render::{Renderer, Status};
 pub use repeat::KeyRepeat;
 use terminal::row_text;

@@ -4,6 +4,8 @@
 //! This is for Holdall's own tests. It is no part of the stable API, and any release
 //! may change it.
 
+#[cfg(all(test, feature = "freeze"))]
+mod mutants;
 mod shell;
 
 use alloc::rc::Rc;
@@ -11,6 +13,8 @@ use core::cell::Cell;
 
 use crate::rt::{Duration, HeapUsage, Instant, Kernel, Next, Platform, Power, Reserve};
 
+#[cfg(all(test, feature = "freeze"))]
+pub(crate) use mutants::mutants;
 pub use shell::Shell;
 
 /// The virtual time that a tick takes when it leaves work to do.

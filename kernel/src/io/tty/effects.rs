@@ -6,6 +6,8 @@ use alloc::{format, string::String};
 use unicode_width::UnicodeWidthChar;
 
 use super::REPORT_PASTES;
+#[cfg(feature = "freeze")]
+use super::records;
 
 /// Further than any terminal has rows.
 const FAR: u32 = 999;
@@ -40,7 +42,7 @@ struct Place {
     is_styled: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Effects {
     stage: Stage,
     numbers: [u16; 2],
@@ -249,5 +251,76 @@ impl Effects {
         let excess = row.min(self.blank_from).saturating_sub(2 * FAR);
         self.blank_from -= excess;
         (self.cursor.row, self.cursor.column) = (row - excess, column);
+    }
+}
+
+#[cfg(feature = "freeze")]
+impl Place {
+    /// Far enough to mean the same as any more, and near enough that sums cannot overflow.
+    const FURTHEST: u32 = 1 << 30;
+
+    fn freeze(self) -> records::Place {
+        records::Place {
+            row: self.row,
+            column: self.column.try_into().unwrap_or(u32::MAX),
+            is_styled: self.is_styled,
+        }
+    }
+
+    fn thaw(record: &records::Place) -> Self {
+        Self {
+            row: record.row.min(Self::FURTHEST),
+            column: record.column.min(Self::FURTHEST) as usize,
+            is_styled: record.is_styled,
+        }
+    }
+}
+
+#[cfg(feature = "freeze")]
+impl Effects {
+    pub(super) fn is_on_alternate_screen(&self) -> bool {
+        self.main_screen.is_some()
+    }
+
+    /// What takes a terminal as far into a sequence as this one is.
+    pub(super) fn unfinished(&self) -> String {
+        let numbers = match (self.numbers, self.separators) {
+            ([0, _], 0) => String::new(),
+            ([first, _], 0) => format!("{first}"),
+            ([first, second], 1) => format!("{first};{second}"),
+            ([first, second], _) => format!("{first};{second};"),
+        };
+        match self.stage {
+            Stage::Text => String::new(),
+            Stage::Escape => "\x1b".into(),
+            Stage::Control => format!("\x1b[{numbers}"),
+            Stage::Mode => format!("\x1b[?{numbers}"),
+            Stage::Hidden => "\x1b]".into(),
+        }
+    }
+
+    /// All but [`Self::unfinished`].
+    pub(super) fn freeze(&self) -> records::Effects {
+        records::Effects {
+            cursor: self.cursor.freeze(),
+            saved_cursor: self.saved_cursor.freeze(),
+            blank_from: self.blank_from,
+            main_screen: (self.main_screen).map(|(cursor, blank)| (cursor.freeze(), blank)),
+            is_cursor_hidden: self.is_cursor_hidden,
+            is_strange: self.is_strange,
+        }
+    }
+
+    pub(super) fn thaw(record: &records::Effects) -> Self {
+        let main_screen = record.main_screen.as_ref();
+        Self {
+            cursor: Place::thaw(&record.cursor),
+            saved_cursor: Place::thaw(&record.saved_cursor),
+            blank_from: record.blank_from,
+            main_screen: main_screen.map(|(cursor, blank)| (Place::thaw(cursor), *blank)),
+            is_cursor_hidden: record.is_cursor_hidden,
+            is_strange: record.is_strange,
+            ..Self::default()
+        }
     }
 }

@@ -3,6 +3,8 @@
 use alloc::{collections::VecDeque, format};
 
 use super::Tty;
+#[cfg(feature = "freeze")]
+use super::records;
 
 /// Of each kind, this much of the newest is kept.
 const MOST_HELD: usize = 32 * 1024;
@@ -54,6 +56,33 @@ impl Tail {
             tty.restore_terminal().await;
             tty.start_fresh_row().await;
         }
+    }
+}
+
+#[cfg(feature = "freeze")]
+impl Held {
+    /// The output, and the faults.
+    pub(super) fn freeze(&mut self) -> [records::Held<'_>; 2] {
+        [&mut self.output, &mut self.faults].map(|tail| records::Held {
+            lost: tail.lost as u64,
+            bytes: forth3::image::Bytes(tail.bytes.make_contiguous()),
+        })
+    }
+
+    /// `None` if nothing was kept. Whatever takes the screen again starts holding again.
+    pub(super) fn thaw(
+        output: &records::Held,
+        faults: &records::Held,
+    ) -> Option<alloc::boxed::Box<Self>> {
+        let [output, faults] = [output, faults].map(|record| {
+            let mut tail = Tail {
+                bytes: VecDeque::new(),
+                lost: record.lost.try_into().unwrap_or(usize::MAX),
+            };
+            tail.push(record.bytes.0);
+            tail
+        });
+        (!output.is_unused() || !faults.is_unused()).then(|| Self { output, faults }.into())
     }
 }
 

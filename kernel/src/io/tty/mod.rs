@@ -10,9 +10,13 @@
 
 mod device;
 mod effects;
+#[cfg(feature = "freeze")]
+mod freeze;
 mod held;
 mod paste;
 mod reading;
+#[cfg(feature = "freeze")]
+mod records;
 mod writing;
 
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
@@ -22,6 +26,8 @@ use super::Pipe;
 use crate::rt::{Instant, Sizes};
 pub use device::TtyDevice;
 use effects::Effects;
+#[cfg(feature = "freeze")]
+pub(crate) use freeze::ThawedTty;
 use held::Held;
 #[cfg(feature = "screen")]
 pub(crate) use paste::{PASTE_BEGINS, PASTE_ENDS};
@@ -79,6 +85,9 @@ struct Shared {
     is_bare_line: Cell<bool>,
     /// The line editor has the cursor.
     is_editing: Cell<bool>,
+    /// A wrapping count of calls of [`Tty::set_line_aside`].
+    #[cfg(feature = "freeze")]
+    asides: Cell<u32>,
     claims: Cell<usize>,
     blocked_readers: Cell<usize>,
     /// Whether any task has ever looked for input.
@@ -124,6 +133,8 @@ pub fn pair(mode: Mode, size: Size) -> (Tty, TtyDevice) {
         is_in_paste: Cell::new(false),
         is_bare_line: Cell::new(false),
         is_editing: Cell::new(false),
+        #[cfg(feature = "freeze")]
+        asides: Cell::new(0),
         claims: Cell::new(0),
         blocked_readers: Cell::new(0),
         input_sought: Cell::new(false),
@@ -247,6 +258,19 @@ impl Tty {
 
     pub(crate) fn set_editing(&self, is_editing: bool) {
         self.shared.is_editing.set(is_editing);
+    }
+
+    /// Has each line that is being edited now leave the terminal as its reading is dropped, and
+    /// come back at its editor's next reading. Later lines are not affected.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn set_line_aside(&self) {
+        self.shared.asides.update(|count| count.wrapping_add(1));
+    }
+
+    /// When this changes, a line editor knows that its line has been set aside.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn asides(&self) -> u32 {
+        self.shared.asides.get()
     }
 
     /// Whether keys are going to one of the editors, and not to a program.

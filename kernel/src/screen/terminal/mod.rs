@@ -9,7 +9,7 @@ mod tests;
 use alloc::string::String;
 
 pub(super) use cell::{BLANK_ROW, Cell, Row, Style};
-use grid::Grid;
+pub(super) use grid::Grid;
 
 #[derive(Default)]
 pub(crate) struct Terminal {

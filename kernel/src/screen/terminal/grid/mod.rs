@@ -1,5 +1,8 @@
 //! The characters on a console, its cursor, and the rows that have scrolled away.
 
+#[cfg(feature = "freeze")]
+mod freeze;
+
 use alloc::{boxed::Box, collections::VecDeque};
 use core::ops::Range;
 
