@@ -157,3 +157,26 @@ impl Editor {
         self.columns.max(2).into()
     }
 }
+
+#[cfg(feature = "freeze")]
+impl Editor {
+    /// Takes the prompt and the line off the terminal, and leaves the cursor where they began.
+    pub fn withdraw(&mut self) {
+        self.echo.update(String::new(), 0, self.width());
+    }
+
+    /// Like [`Self::begin`], but goes on with the line that it has.
+    pub fn resume(&mut self, prompt: &'static str, column: usize) {
+        (self.prompt, self.echo) = (prompt, Echo::starting_at(column));
+    }
+
+    /// The earlier lines, oldest first, each with an LF after it.
+    pub fn history(&self) -> &str {
+        self.history.lines()
+    }
+
+    /// Adds as many of the newest of such lines as its limits allow.
+    pub fn extend_history(&mut self, lines: &str) {
+        self.history.extend(lines);
+    }
+}

@@ -152,3 +152,26 @@ impl Field {
         self.text.len() - after.len() + word
     }
 }
+
+#[cfg(feature = "freeze")]
+impl Field {
+    /// What Ctrl-Y puts back.
+    pub fn last_cut(&self) -> &str {
+        &self.cut
+    }
+
+    /// Starts again with text on each side of the cursor. What does not fit is an overflow.
+    pub fn restore(&mut self, [before, after]: [&str; 2], last_cut: &str, has_overflowed: bool) {
+        self.replace(String::new());
+        let [cursor, _] = [before, after].map(|text| {
+            for c in text.chars() {
+                self.insert(c.encode_utf8(&mut [0; 4]));
+            }
+            self.cursor
+        });
+        self.cursor = cursor;
+        self.has_overflowed |= has_overflowed;
+        let fits = characters(last_cut) <= self.longest;
+        assign(&mut self.cut, if fits { last_cut } else { "" });
+    }
+}

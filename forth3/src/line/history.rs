@@ -97,6 +97,23 @@ impl History {
     }
 }
 
+#[cfg(feature = "freeze")]
+impl History {
+    pub(super) fn lines(&self) -> &str {
+        &self.lines
+    }
+
+    pub(super) fn extend(&mut self, lines: &str) {
+        let mut left = lines.len();
+        for line in lines.split_terminator('\n') {
+            if left <= self.most_bytes {
+                self.add(line);
+            }
+            left = left.saturating_sub(line.len() + 1);
+        }
+    }
+}
+
 /// A clever search takes kilobytes of flash, and pays only where lines can be long.
 fn contains(line: &[u8], wanted: &[u8]) -> bool {
     match cfg!(feature = "unicode") {

@@ -8,6 +8,8 @@ mod suggest;
 mod terminal;
 
 pub(crate) use line::accept;
+#[cfg(feature = "freeze")]
+pub(crate) use line::{freeze_reader, thaw_reader};
 pub use session::{Outcome, Session};
 pub(crate) use suggest::Choices;
 

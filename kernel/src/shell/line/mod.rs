@@ -1,5 +1,9 @@
 //! The VM's line editor on a `Tty`, which the panel and serial terminals share.
 
+#[cfg(feature = "freeze")]
+mod freeze;
+#[cfg(feature = "freeze")]
+mod records;
 #[cfg(all(test, feature = "screen"))]
 mod tests;
 
@@ -19,6 +23,8 @@ use crate::{
     rt::{Duration, Kernel},
     task::Reader,
 };
+#[cfg(feature = "freeze")]
+pub(crate) use freeze::{freeze_reader, thaw_reader};
 
 /// How long a background task's output is left to go on before the line comes back below it.
 const AFTER_A_LINE: Duration = Duration::from_millis(20);
@@ -27,8 +33,14 @@ const AFTER_A_FRAGMENT: Duration = Duration::from_millis(1500);
 
 /// Reads a line for a program, with no prompt or completion. Programs have a history of their own.
 pub(crate) async fn accept(kernel: &Kernel, tty: &Tty, reader: &mut Reader) -> Entry {
+    let is_begun = cfg_select! {
+        feature = "freeze" => freeze::has_line_aside(reader),
+        _ => false,
+    };
     // A child must not draw over the prompt while the keys are the shell's.
-    tty.readable().await;
+    if !is_begun || tty.is_editing() {
+        tty.readable().await;
+    }
     let editor = reader.get_or_insert_with(|| Box::new(LineEditor::new(kernel)));
     let Some(editor) = editor.downcast_mut::<LineEditor>() else {
         return Entry::End;
@@ -51,6 +63,9 @@ pub(crate) struct LineEditor {
     keys: KeyReader,
     line: Editor,
     has_edited: bool,
+    /// The next reading goes on with the text that `line` has.
+    #[cfg(feature = "freeze")]
+    is_aside: bool,
 }
 
 impl LineEditor {
@@ -63,7 +78,17 @@ impl LineEditor {
             keys: KeyReader::default(),
             line: Editor::new(limits),
             has_edited: false,
+            #[cfg(feature = "freeze")]
+            is_aside: false,
         }
+    }
+
+    fn begin(&mut self, prompt: &'static str, column: usize) {
+        #[cfg(feature = "freeze")]
+        if core::mem::take(&mut self.is_aside) {
+            return self.line.resume(prompt, column);
+        }
+        self.line.begin(prompt, column);
     }
 
     /// Whether the last line may have come from a person, and not from a pipe.
@@ -121,12 +146,18 @@ struct Edit<'a> {
     tty: &'a Tty,
     has_begun: bool,
     background_writes: u32,
+    #[cfg(feature = "freeze")]
+    asides: u32,
 }
 
 impl Drop for Edit<'_> {
     fn drop(&mut self) {
         self.tty.set_eraser(String::new());
         self.tty.set_editing(false);
+        #[cfg(feature = "freeze")]
+        if self.asides != self.tty.asides() {
+            return self.set_aside();
+        }
         self.editor.line.field.replace(String::new());
     }
 }
@@ -139,7 +170,7 @@ impl<'a> Edit<'a> {
         prompt: &'static str,
     ) -> Self {
         tty.set_editing(true);
-        editor.line.begin(prompt, tty.column());
+        editor.begin(prompt, tty.column());
         if !prompt.is_empty() && tty.is_over_text() {
             editor.line.echo.restart_after("\x1b[K");
         }
@@ -149,6 +180,8 @@ impl<'a> Edit<'a> {
             tty,
             has_begun: false,
             background_writes: tty.background_writes(),
+            #[cfg(feature = "freeze")]
+            asides: tty.asides(),
         }
     }
 
