@@ -49,7 +49,7 @@ pub(super) enum Request {
 }
 
 #[derive(Default)]
-pub(super) struct Clipboard(RefCell<Vec<u8>>);
+pub(super) struct Clipboard(pub(super) RefCell<Vec<u8>>);
 
 /// The end of the selection that stays put.
 #[derive(Clone, Copy)]

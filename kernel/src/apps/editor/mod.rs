@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! session     the terminal, with `run` for the program and `blame` for its errors
+//!   freeze    saves and resumes it, with `records` for the stored form
 //!   document  the file on the disk
 //!   safeguard when unsaved text is copied, with `recovery` for where to
 //!   view      draws the editor, with `layout` for the columns of a line
@@ -13,9 +14,13 @@ mod blame;
 mod commands;
 mod dialog;
 mod document;
+#[cfg(feature = "freeze")]
+mod freeze;
 mod layout;
 #[cfg(feature = "optimiser")]
 mod offer;
+#[cfg(feature = "freeze")]
+mod records;
 mod recovery;
 mod run;
 mod safeguard;
@@ -26,6 +31,10 @@ mod tests;
 mod text;
 mod view;
 
+#[cfg(feature = "freeze")]
+pub(super) use freeze::resume;
+#[cfg(feature = "freeze")]
+pub(crate) use freeze::{check, freeze_bookmark, thaw_bookmark};
 #[cfg(feature = "optimiser")]
 pub(crate) use offer::offer_edit;
 pub(super) use session::edit;

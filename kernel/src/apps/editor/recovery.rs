@@ -41,7 +41,7 @@ pub(super) struct Keeper {
 }
 
 impl Keeper {
-    fn of(kernel: &Kernel) -> Rc<Self> {
+    pub(super) fn of(kernel: &Kernel) -> Rc<Self> {
         kernel.service().unwrap_or_else(|| {
             let keeper = Rc::<Self>::default();
             kernel.provide(Rc::clone(&keeper));
@@ -140,6 +140,20 @@ impl Recovery {
             }
         }
         Ok(None)
+    }
+
+    /// Takes over a recovery file that holds just `text`, if there is one. Others are left to be found.
+    #[cfg(feature = "freeze")]
+    pub(super) async fn reclaim(&mut self, file: &Path, text: &[u8]) {
+        for copy in names_for(file) {
+            let loading = self.files.load(&copy, text.len());
+            if !self.keeper.is_in_use(&copy) && loading.await.is_ok_and(|found| found == text) {
+                self.take_over(copy);
+            }
+            if self.exists() {
+                return;
+            }
+        }
     }
 
     pub(super) fn exists(&self) -> bool {

@@ -15,7 +15,7 @@ use super::{
     commands::{Clipboard, Editor, Request},
     dialog::Dialog,
     document::{Document, NotSaved},
-    recovery::{self, Recovery},
+    recovery::{self, Keeper, Recovery},
     safeguard::Safeguard,
     view::View,
 };
@@ -26,17 +26,17 @@ use crate::{
         input::{await_input, greet_terminal},
     },
     rt::Kernel,
-    task::{Charge, Sight, TaskLocal, Vm},
+    task::{Charge, Sight, Task, TaskLocal, Vm},
 };
 
 const DROPPED: &str = "not saved: edit, then Ctrl-Y, brings it back";
 
 /// Where the user left off, for `edit` with no name.
-struct Bookmark {
-    file: Document,
-    line: usize,
+pub(super) struct Bookmark {
+    pub(super) file: Document,
+    pub(super) line: usize,
     /// The text that was last discarded, in case that was a slip.
-    discarded: Option<(Vec<u8>, Charge)>,
+    pub(super) discarded: Option<(Vec<u8>, Charge)>,
 }
 
 impl TaskLocal for Bookmark {}
@@ -53,10 +53,7 @@ pub(super) async fn edit_at(
     line: Option<usize>,
 ) -> Result<(), Error> {
     let task = vm.host();
-    if task.tty().mode() != Mode::Terminal || task.tty().is_background() {
-        let message = "edit needs a shell on the screen or a terminal";
-        return Err(Error::new(ThrowCode::UNSUPPORTED, message));
-    }
+    require_terminal(task)?;
     let bookmark = task.local::<Bookmark>();
     let mut file = match (name, bookmark) {
         (Some(name), _) => Document::named(task, &name)?,
@@ -86,7 +83,6 @@ pub(super) async fn edit_at(
         editor.message = "^Y brings back the changes that were dropped".into();
     }
     let recovery = Recovery::new(&kernel, &file);
-    let power_going = Rc::clone(&recovery.keeper).power_going();
     let mut offered = None;
     match recovery.find(&file.path, editor.text.bytes()).await {
         Ok(Some((copy, text))) => {
@@ -97,28 +93,22 @@ pub(super) async fn edit_at(
         Ok(None) => {}
         Err(error) => editor.message = format!("Cannot read the recovery file: {error}"),
     }
-    let sight = Sight::of(vm);
-    let mut session = Session {
-        vm,
-        safeguard: Some(Safeguard::new(&kernel, recovery)),
-        kernel,
-        file,
-        editor,
-        offered,
-        view: View::default(),
-        keys: KeyReader::default(),
-        memory: None,
-    };
-    if let Either::First(()) = select(power_going, sight.during(session.run())).await {
-        drop(session);
-        // What has been typed ahead is not for the shell.
-        pending::<()>().await;
+    let mut session = Session::new(vm, file, editor, recovery);
+    session.offered = offered;
+    session.attend().await;
+    Ok(())
+}
+
+pub(super) fn require_terminal(task: &Task) -> Result<(), Error> {
+    if task.tty().mode() != Mode::Terminal || task.tty().is_background() {
+        let message = "edit needs a shell on the screen or a terminal";
+        return Err(Error::new(ThrowCode::UNSUPPORTED, message));
     }
     Ok(())
 }
 
 /// The machine has one, so text can be carried between files and consoles.
-fn clipboard(kernel: &Kernel) -> Rc<Clipboard> {
+pub(super) fn clipboard(kernel: &Kernel) -> Rc<Clipboard> {
     let clipboard = kernel.service().unwrap_or_default();
     kernel.provide(Rc::clone(&clipboard));
     clipboard
@@ -133,7 +123,7 @@ pub(super) struct Session<'a> {
     safeguard: Option<Safeguard>,
     /// The recovery file that the user has been asked about.
     offered: Option<fs::Path>,
-    view: View,
+    pub(super) view: View,
     pub(super) keys: KeyReader,
     memory: Option<Charge>,
 }
@@ -158,8 +148,34 @@ impl Drop for Session<'_> {
     }
 }
 
-impl Session<'_> {
-    async fn run(&mut self) {
+impl<'a> Session<'a> {
+    pub(super) fn new(vm: &'a mut Vm, file: Document, editor: Editor, recovery: Recovery) -> Self {
+        let kernel = vm.host().kernel().clone();
+        Self {
+            vm,
+            safeguard: Some(Safeguard::new(&kernel, recovery)),
+            kernel,
+            file,
+            editor,
+            offered: None,
+            view: View::default(),
+            keys: KeyReader::default(),
+            memory: None,
+        }
+    }
+
+    /// Runs until the user leaves. If the power is going, it gives up its text and never returns.
+    pub(super) async fn attend(mut self) {
+        let power_going = Keeper::of(&self.kernel).power_going();
+        let sight = Sight::of(self.vm);
+        if let Either::First(()) = select(power_going, sight.during(self.run())).await {
+            drop(self);
+            // What has been typed ahead is not for the shell.
+            pending::<()>().await;
+        }
+    }
+
+    pub(super) async fn run(&mut self) {
         let (mut tty, mut first_key) = (self.vm.host().tty().exclusive(), None);
         loop {
             let mut screen = FullScreen::enter(tty).await;

@@ -23,7 +23,7 @@ pub(super) struct View {
     columns: usize,
     rows: usize,
     /// The start of the first line on the screen.
-    top: usize,
+    pub(super) top: usize,
     shown: Vec<String>,
 }
 

@@ -1,5 +1,8 @@
 //! The file behind the text, and noticing when something else has changed it.
 
+#[cfg(feature = "freeze")]
+mod freeze;
+
 use alloc::{format, string::String, vec, vec::Vec};
 use core::fmt::Display;
 

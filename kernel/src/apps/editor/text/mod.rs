@@ -3,6 +3,9 @@
 //! Positions are byte offsets. The cursor steps over a UTF-8 character with its accents, a CR LF
 //! pair or a single stray byte, so a file in any encoding is saved as it was loaded.
 
+#[cfg(feature = "freeze")]
+mod freeze;
+
 use alloc::{collections::VecDeque, vec::Vec};
 use core::ops::Range;
 

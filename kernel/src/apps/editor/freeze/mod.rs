@@ -1,0 +1,144 @@
+//! Saving an open editor and resuming it, and likewise a bookmark.
+
+#[cfg(all(test, feature = "screen", feature = "fat"))]
+mod tests;
+
+use alloc::vec::Vec;
+
+use forth3::{
+    Error,
+    image::{Bytes, decode, encode, ensure},
+};
+
+use super::{
+    commands::{Anchor, Editor},
+    document::Document,
+    records,
+    recovery::Recovery,
+    session::{Bookmark, Session, clipboard, require_terminal},
+    text::Text,
+};
+use crate::{
+    rt::try_copy,
+    task::{Task, Vm},
+};
+
+/// The most bytes that are kept of a search or a message.
+const LONGEST_PHRASE: usize = 4096;
+
+impl Session<'_> {
+    /// A dialog that is open is left out.
+    pub(super) fn freeze(&self) -> Result<Vec<u8>, Error> {
+        let (editor, mut file_parts, mut changes) = (&self.editor, <_>::default(), <_>::default());
+        encode(&records::Editor {
+            file: self.file.freeze(&mut file_parts)?,
+            text: editor.text.freeze(&mut changes)?,
+            // Discarding takes the text away, and leaves the places in it.
+            cursor: editor.cursor.min(editor.text.end()) as u32,
+            mark: editor.anchor.map(|anchor| records::Mark {
+                at: anchor.at.min(editor.text.end()) as u32,
+                is_sticky: anchor.sticky,
+            }),
+            top: self.view.top.min(editor.text.end()) as u32,
+            last_search: shortened(&editor.last_search),
+            message: editor
+                .dialog
+                .as_ref()
+                .map_or(shortened(&editor.message), |_| ""),
+            set_aside: editor.set_aside.as_deref().map(Bytes),
+            clipboard: Bytes(&editor.clipboard.0.borrow()),
+        })
+    }
+}
+
+fn shortened(phrase: &str) -> &str {
+    &phrase[..phrase.floor_char_boundary(LONGEST_PHRASE)]
+}
+
+/// Fails for a record that [`resume`] would find damaged.
+pub(crate) fn check(bytes: &[u8]) -> Result<(), Error> {
+    read(bytes).map(drop)
+}
+
+fn read(bytes: &[u8]) -> Result<records::Editor<'_>, Error> {
+    let record: records::Editor = decode(bytes)?;
+    Document::check(&record.file)?;
+    let places = Text::check(&record.text)?;
+    let is_place = |at: u32| places.contains(&(at as usize));
+    let is_sound = is_place(record.cursor)
+        && record.mark.as_ref().is_none_or(|mark| is_place(mark.at))
+        && record.top as usize <= *places.end()
+        && record.last_search.len().max(record.message.len()) <= LONGEST_PHRASE;
+    ensure(is_sound, "an editor")?;
+    Ok(record)
+}
+
+/// Runs the editor as `edit` does, on what [`Session::freeze`] saved.
+pub(crate) async fn resume(vm: &mut Vm, bytes: &[u8]) -> Result<(), Error> {
+    let (task, record) = (vm.host(), read(bytes)?);
+    require_terminal(task)?;
+    let file = Document::thaw(&record.file, task.kernel())?;
+    let editor = thaw_editor(&record, task)?;
+    let mut recovery = Recovery::new(task.kernel(), &file);
+    recovery.reclaim(&file.path, editor.text.bytes()).await;
+    let mut session = Session::new(vm, file, editor, recovery);
+    session.view.top = record.top as usize;
+    session.attend().await;
+    Ok(())
+}
+
+/// With little memory, it does without all but the text.
+fn thaw_editor(record: &records::Editor, task: &Task) -> Result<Editor, Error> {
+    let mut editor = Editor::default();
+    editor.text = Text::thaw(&record.text, task)?;
+    editor.cursor = record.cursor as usize;
+    editor.anchor = record.mark.as_ref().map(|mark| Anchor {
+        at: mark.at as usize,
+        sticky: mark.is_sticky,
+    });
+    editor.last_search = record.last_search.into();
+    editor.message = record.message.into();
+    editor.set_aside = record.set_aside.and_then(|text| copy_for(task, text));
+    editor.clipboard = clipboard(task.kernel());
+    // What another editor has put there is no older.
+    if editor.clipboard.0.borrow().is_empty() {
+        editor
+            .clipboard
+            .0
+            .replace(copy_for(task, record.clipboard).unwrap_or_default());
+    }
+    Ok(editor)
+}
+
+fn copy_for(task: &Task, bytes: Bytes) -> Option<Vec<u8>> {
+    task.admit(bytes.0.len()).ok()?;
+    try_copy(bytes.0).ok()
+}
+
+/// `None` if the task has never left the editor.
+pub(crate) fn freeze_bookmark(task: &Task) -> Result<Option<Vec<u8>>, Error> {
+    let freeze = |bookmark: &Bookmark| {
+        encode(&records::Bookmark {
+            file: bookmark.file.freeze(&mut <_>::default())?,
+            line: bookmark.line as u32,
+            discarded: bookmark.discarded.as_ref().map(|(text, _)| Bytes(text)),
+        })
+    };
+    task.local().map(freeze).transpose()
+}
+
+/// As when it was discarded, the text is kept only if there is memory for it.
+pub(crate) fn thaw_bookmark(task: &mut Task, bytes: &[u8]) -> Result<(), Error> {
+    let record: records::Bookmark = decode(bytes)?;
+    let file = Document::thaw(&record.file, task.kernel())?;
+    let discarded = record.discarded.and_then(|Bytes(text)| {
+        let charge = task.charge(text.len()).ok()?;
+        Some((try_copy(text).ok()?, charge))
+    });
+    task.set_local(Bookmark {
+        file,
+        line: record.line as usize,
+        discarded,
+    });
+    Ok(())
+}
