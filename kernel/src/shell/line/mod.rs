@@ -299,7 +299,12 @@ impl<'a> Edit<'a> {
 
     async fn flush(&mut self) {
         let output = core::mem::take(&mut self.editor.line.echo.output);
+        let was_in_place = self.background_writes == self.tty.background_writes();
         self.tty.write(output.as_bytes()).await;
+        // A child's own echo counts as background output, but displaces nothing.
+        if was_in_place && self.tty.is_background() {
+            self.background_writes = self.tty.background_writes();
+        }
     }
 }
 

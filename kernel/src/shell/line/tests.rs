@@ -151,3 +151,15 @@ fn an_overlong_line_is_refused_rather_than_cut_short() {
     let (lines, _) = on_serial(&[&"x".repeat(65_537), "\nnext\n"]);
     assert_eq!(lines, ["(cancelled)", "next"]);
 }
+
+#[test]
+fn a_childs_line_is_shown_once() {
+    let machine = Machine::new();
+    let screen = Screen::start(machine.kernel());
+    for keys in [":noname pad 9 accept ; spawn 5000 ms\n", "a", "b"] {
+        let screen = screen.clone();
+        machine.block_on(async move { screen.type_bytes(keys.as_bytes()).await });
+        machine.run_for(Duration::from_millis(200));
+    }
+    assert!(screen.text().ends_with("ms\nab"), "{}", screen.text());
+}
