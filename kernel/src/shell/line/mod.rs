@@ -148,6 +148,9 @@ struct Edit<'a> {
     background_writes: u32,
     #[cfg(feature = "freeze")]
     asides: u32,
+    /// The terminal's count, as this last left it.
+    #[cfg(feature = "freeze")]
+    bytes_written: usize,
 }
 
 impl Drop for Edit<'_> {
@@ -182,6 +185,8 @@ impl<'a> Edit<'a> {
             background_writes: tty.background_writes(),
             #[cfg(feature = "freeze")]
             asides: tty.asides(),
+            #[cfg(feature = "freeze")]
+            bytes_written: tty.bytes_written(),
         }
     }
 
@@ -301,6 +306,10 @@ impl<'a> Edit<'a> {
         let output = core::mem::take(&mut self.editor.line.echo.output);
         let was_in_place = self.background_writes == self.tty.background_writes();
         self.tty.write(output.as_bytes()).await;
+        #[cfg(feature = "freeze")]
+        if !output.is_empty() {
+            self.bytes_written = self.tty.bytes_written();
+        }
         // A child's own echo counts as background output, but displaces nothing.
         if was_in_place && self.tty.is_background() {
             self.background_writes = self.tty.background_writes();

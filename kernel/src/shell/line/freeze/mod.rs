@@ -18,7 +18,9 @@ impl Edit<'_> {
     pub(super) fn set_aside(&mut self) {
         self.on_terminal().withdraw();
         let output = core::mem::take(&mut self.editor.line.echo.output);
-        if self.tty.mode() == Mode::Terminal {
+        // The shell may have gone on below a child's line.
+        let is_behind = self.tty.is_background() && self.bytes_written != self.tty.bytes_written();
+        if self.tty.mode() == Mode::Terminal && !is_behind {
             self.tty.try_write(output.as_bytes());
         }
         self.editor.is_aside = !self.editor.line.field.text().is_empty();

@@ -18,6 +18,7 @@ struct Bench {
     reader: Reader,
     prompt: &'static str,
     sets_aside: bool,
+    is_child: bool,
 }
 
 impl Bench {
@@ -28,6 +29,7 @@ impl Bench {
             machine,
             prompt,
             sets_aside: true,
+            is_child: false,
         }
     }
 
@@ -35,10 +37,14 @@ impl Bench {
     fn keys(&mut self, keys: &str) -> String {
         let (kernel, screen) = (self.machine.kernel().clone(), self.screen.clone());
         let (mut reader, keys) = (self.reader.take(), String::from(keys));
-        let (prompt, sets_aside) = (self.prompt, self.sets_aside);
+        let (prompt, sets_aside, is_child) = (self.prompt, self.sets_aside, self.is_child);
         let result;
         (self.reader, result) = self.machine.block_on(async move {
-            let tty = screen.tty();
+            let tty = if is_child {
+                screen.tty().background()
+            } else {
+                screen.tty()
+            };
             let reading = async {
                 if prompt.is_empty() {
                     return accept(&kernel, &tty, &mut reader).await;
@@ -101,6 +107,15 @@ fn a_line_that_is_set_aside_comes_back_once() {
             }
         }
     }
+}
+
+#[test]
+fn a_child_sets_its_line_aside_too() {
+    let mut bench = Bench::new(Machine::new(), "");
+    bench.is_child = true;
+    assert_eq!(bench.keys("ab"), "ab");
+    assert_eq!(bench.screen.text(), "");
+    assert_eq!(bench.keys(""), "ab");
 }
 
 #[test]
