@@ -46,6 +46,9 @@ mod apps;
 #[cfg(feature = "sermux")]
 pub mod sermux;
 
+#[cfg(feature = "freeze")]
+mod frozen;
+
 mod setup;
 
 #[doc(hidden)]
@@ -65,6 +68,9 @@ pub mod console {
 }
 
 pub use forth3;
+#[cfg(feature = "freeze")]
+#[doc(hidden)]
+pub use frozen::Suspended;
 pub use io::{Closed, Pipe, tty};
 pub use rt::{
     Clock, HeapUsage, IrqQueue, Kernel, Next, Platform, Power, Region, Reserve, time, yield_now,

@@ -24,6 +24,8 @@ static FAMILIES: &[&Words] = &[
     #[cfg(feature = "optimiser")]
     &words::watch::WORDS,
     &shell::power::WORDS,
+    #[cfg(feature = "freeze")]
+    &crate::frozen::WORDS,
     &words::engine::WORDS,
     #[cfg(feature = "sermux")]
     &crate::sermux::WORDS,
@@ -91,6 +93,8 @@ impl Kernel {
         let tasks = Tasks::new(plugs, config, &Sizes::for_heap(platform.heap().total));
         let kernel = Self::housing(Box::new(tasks), Box::new(platform));
         FAMILIES.iter().for_each(|family| kernel.add_words(family));
+        #[cfg(feature = "freeze")]
+        kernel.provide(Rc::new(crate::frozen::RESUMER));
         #[cfg(feature = "apps")]
         kernel.provide(Rc::<shell::Choices>::new(crate::apps::CHOICES));
         kernel

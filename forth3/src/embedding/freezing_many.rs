@@ -7,7 +7,10 @@ use super::{Forth, NOT_IN_WORD, Phase};
 use crate::{
     Engine, Error, Guard, Stop,
     image::Memo,
-    machine::frozen::{self, Lacking},
+    machine::{
+        FileCall, FileRequest, Origin,
+        frozen::{self, Lacking},
+    },
     pointer::{Arc, try_box},
     quota::Quota,
 };
@@ -95,10 +98,12 @@ impl<T> Forth<T> {
         if stop.is_for_a_word() {
             self.machine.data.unpop(self.top_at_word as usize);
         }
-        if !matches!(stop, Stop::OutOfFuel | Stop::OutputFull) {
-            self.machine.suspend(stop);
-            (self.phase, self.is_word_due) = (Phase::Paused, false);
+        match stop {
+            Stop::OutOfFuel | Stop::OutputFull => return,
+            Stop::File(FileRequest(FileCall::Discard(file))) => self.machine.close_later(file),
+            stop => self.machine.suspend(stop),
         }
+        (self.phase, self.is_word_due) = (Phase::Paused, false);
     }
 
     /// Has an image go on after the async word that is running, and not run that again.
@@ -106,9 +111,18 @@ impl<T> Forth<T> {
         self.is_word_due = false;
     }
 
-    /// Whether a job has been begun, and the host has not yet heard of its end.
-    pub fn has_job(&self) -> bool {
-        self.machine.next != crate::machine::Next::Idle
+    /// Has the next [`Forth::run`] stop first for an async word whose id is no word's.
+    pub fn stop_between_words(&mut self) {
+        self.machine.stop_between_words().ok();
+    }
+
+    /// Ends any input that [`Forth::begin_piped`] began, after the line that is being interpreted.
+    pub fn end_piped_input(&mut self) {
+        for source in &mut self.machine.sources {
+            if let Origin::Piped = source.origin {
+                source.origin = Origin::Text(Vec::new());
+            }
+        }
     }
 
     /// Whether it has an engine.

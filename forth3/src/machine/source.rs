@@ -205,6 +205,12 @@ impl Machine {
         }
     }
 
+    /// Undoes the request to close a source file, which has left room for that.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn close_later(&mut self, file: FileId) {
+        self.finished_files.push(file);
+    }
+
     /// Ends the current source, which must not have ended in the middle of something.
     pub(crate) fn end_source(&mut self) -> Result {
         self.keep_line()?;

@@ -7,7 +7,7 @@ use forth3::{Error, ThrowCode};
 use crate::{
     fs::{self, FileSystem},
     shell::Choices,
-    task::{Guest, Sight, Vm},
+    task::{self, Guest, Vm},
 };
 
 /// A name and its source, whose first line is a comment that says what it is.
@@ -39,7 +39,19 @@ pub(super) async fn run(vm: &mut Vm) -> Result<(), Error> {
     }
     let (file, source) = find(name)?;
     let mut guest = Guest::fork(vm)?;
-    let outcome = Sight::of(vm).during(guest.run(&file, source)).await;
+    guest.begin(&file, source)?;
+    host(vm, guest).await
+}
+
+pub(crate) async fn host(vm: &mut Vm, mut guest: Guest) -> Result<(), Error> {
+    vm.host().set_state(task::State::Joining);
+    let outcome = cfg_select! {
+    feature = "freeze" => {{
+    use task::halting::{Program, Standing, attend_as};
+    attend_as(vm, Standing::Hosting(Program::Demo, &[]), guest.finish()).await
+    }}
+    _ => task::attend(vm, guest.finish()).await,
+    };
     if outcome.is_err() {
         guest.dismiss().await;
     }

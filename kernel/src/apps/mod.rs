@@ -6,6 +6,11 @@ mod editor;
 pub(crate) use demo::CHOICES;
 #[cfg(feature = "optimiser")]
 pub(crate) use editor::offer_edit;
+#[cfg(feature = "freeze")]
+pub(crate) use {
+    demo::host as host_demo,
+    editor::{check as check_editor, freeze_bookmark, resume as resume_editor, thaw_bookmark},
+};
 
 crate::words! {
     pub(crate) static WORDS: "console" {

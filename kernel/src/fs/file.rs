@@ -52,7 +52,7 @@ pub struct File {
     access: Access,
     /// It was not even created, so a flush need not wait for the disk.
     only_reads: bool,
-    position: Cell<u64>,
+    pub(super) position: Cell<u64>,
 }
 
 impl File {

@@ -42,6 +42,11 @@ pub use system::{FileSystem, mount};
 pub use volume::{Access, Handle, Metadata, Opening, Space, Volume};
 pub(crate) use words::{WORDS, parse_file_name};
 pub(crate) use working_folder::resolve;
+#[cfg(feature = "freeze")]
+pub(crate) use {
+    task::{FrozenFile, about, file_system},
+    working_folder::{set_working_folder, working_folder},
+};
 
 /// The most that FAT allows. It holds on the host too, so programs move freely.
 const MAX_FILE_SIZE: u64 = u32::MAX as u64;

@@ -25,7 +25,7 @@ const OPENING_FUEL: usize = 400;
 /// opened all that it could.
 const FILES_KEPT_FOR_SHELLS: usize = 64;
 
-pub(super) fn file_system(task: &Task) -> super::Result<FileSystem> {
+pub(crate) fn file_system(task: &Task) -> super::Result<FileSystem> {
     let files = FileSystem::of(task.kernel())?;
     Ok(match task.record.kind {
         Kind::Shell => files,
@@ -53,6 +53,48 @@ impl Object for HeldFile {
             None => "closed",
         };
         write!(f, "{}, {state}", self.path)
+    }
+}
+
+/// What an image has of a file that a task holds.
+#[cfg(feature = "freeze")]
+pub(crate) struct FrozenFile {
+    pub(crate) path: Path,
+    pub(crate) includer: Option<TaskId>,
+    /// With its position, unless it is closed.
+    pub(crate) access: Option<(Access, u64)>,
+}
+
+#[cfg(feature = "freeze")]
+impl FrozenFile {
+    pub(crate) fn of(object: &dyn core::any::Any) -> Option<Self> {
+        let held = object.downcast_ref::<HeldFile>()?;
+        let access = held
+            .open
+            .borrow()
+            .as_ref()
+            .map(|(file, _)| (file.access(), file.position.get()));
+        Some(Self {
+            path: held.path.clone(),
+            includer: held.includer,
+            access,
+        })
+    }
+
+    /// If it can no longer be opened, it is closed.
+    pub(crate) async fn thaw(self, payer: &Task) -> Result<Rc<impl Object + use<>>, Error> {
+        let (mut open, charge) = (None, payer.charge(OPEN_FILE_COST)?);
+        if let (Some((access, position)), Ok(files)) = (self.access, file_system(payer))
+            && let Ok(file) = files.open(&self.path, access).await
+        {
+            file.position.set(position);
+            open = Some((Rc::new(file), charge));
+        }
+        Ok(Rc::new(HeldFile {
+            path: self.path,
+            includer: self.includer,
+            open: RefCell::new(open),
+        }))
     }
 }
 
@@ -230,7 +272,7 @@ impl Files for Reading<'_> {
 }
 
 /// Says what an error is about.
-pub(super) fn about(subject: impl fmt::Display) -> impl Fn(super::Error) -> Error {
+pub(crate) fn about(subject: impl fmt::Display) -> impl Fn(super::Error) -> Error {
     move |error| Error::new(Error::from(error).code(), format!("{subject}: {error}"))
 }
 

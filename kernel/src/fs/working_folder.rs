@@ -12,12 +12,12 @@ impl TaskLocal for WorkingFolder {
     }
 }
 
-pub(super) fn working_folder(task: &Task) -> Path {
+pub(crate) fn working_folder(task: &Task) -> Path {
     let folder = task.local::<WorkingFolder>();
     folder.map(|folder| folder.0.clone()).unwrap_or_default()
 }
 
-pub(super) fn set_working_folder(task: &mut Task, folder: Path) {
+pub(crate) fn set_working_folder(task: &mut Task, folder: Path) {
     task.set_local(WorkingFolder(folder));
 }
 

@@ -124,6 +124,11 @@ impl Pipe {
         self.bytes.borrow_mut().reserve_exact(room);
     }
 
+    #[cfg(feature = "freeze")]
+    pub(crate) fn contents(&self) -> Result<alloc::vec::Vec<u8>, crate::rt::NoRoom> {
+        crate::rt::try_copy(self.bytes.borrow_mut().make_contiguous())
+    }
+
     pub(crate) fn peek(&self) -> Option<u8> {
         self.bytes.borrow().front().copied()
     }

@@ -16,6 +16,13 @@ use super::Kernel;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ticket(NonZeroU64);
 
+#[cfg(feature = "freeze")]
+impl Ticket {
+    pub(crate) fn number(self) -> u64 {
+        self.0.get()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Waiters {
     line: RefCell<Line>,

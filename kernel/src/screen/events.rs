@@ -52,6 +52,7 @@ pub(super) async fn is_ready(vm: &mut Vm) -> Result<(), Error> {
 
 pub(super) async fn event(vm: &mut Vm) -> Result<(), Error> {
     if !find_event(vm.host_mut(), Patience::None).await {
+        vm.host().allow_restart();
         let sight = Sight::of(vm);
         sight
             .during(find_event(vm.host_mut(), Patience::Endless))

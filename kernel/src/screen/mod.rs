@@ -38,6 +38,8 @@ use render::{Renderer, Status};
 pub use repeat::KeyRepeat;
 use terminal::row_text;
 pub(crate) use words::WORDS;
+#[cfg(feature = "freeze")]
+pub(crate) use words::{note_of, set_note};
 
 const CONSOLES: usize = 4;
 /// The pause after a change too large to be an echo, so that a flood of output is drawn in
@@ -217,8 +219,14 @@ impl Screen {
 
     fn switch_to(&self, index: usize) {
         self.showing.set(index);
-        if !self.current().in_use.replace(true) {
-            (self.launch)(&self.kernel, self.current().tty.clone());
+        self.visit(index);
+    }
+
+    /// Starts what runs on a console, unless that has been done.
+    pub(crate) fn visit(&self, index: usize) {
+        let console = &self.consoles[index];
+        if !console.in_use.replace(true) {
+            (self.launch)(&self.kernel, console.tty.clone());
         }
     }
 

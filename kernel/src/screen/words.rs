@@ -7,6 +7,7 @@ use forth3::Error;
 use super::{Screen, events, font::Font};
 use crate::{
     io::Tty,
+    task::Task,
     task::{TaskLocal, Vm},
 };
 
@@ -52,10 +53,21 @@ impl Drop for Note {
 
 fn set_status(vm: &mut Vm) -> Result<(), Error> {
     let bytes = vm.pop_bytes()?;
+    let note = bytes[..bytes.len().min(4 * LONGEST_NOTE)].to_vec();
+    set_note(vm.host_mut(), &note);
+    Ok(())
+}
+
+#[cfg(feature = "freeze")]
+pub(crate) fn note_of(task: &Task) -> Option<&str> {
+    Some(&task.local::<Note>()?.text)
+}
+
+pub(crate) fn set_note(task: &mut Task, bytes: &[u8]) {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * LONGEST_NOTE)]);
     let printable = text.chars().filter(|c| !c.is_control());
     let text: Rc<str> = String::from_iter(printable.take(LONGEST_NOTE)).into();
-    let note = vm.host_mut().local_or(|task| {
+    let note = task.local_or(|task| {
         let tty = task.tty();
         Note {
             text: "".into(),
@@ -70,7 +82,6 @@ fn set_status(vm: &mut Vm) -> Result<(), Error> {
         }
         note.text = text;
     }
-    Ok(())
 }
 
 /// It is async so that what was printed before it is on the screen first.

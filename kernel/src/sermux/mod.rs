@@ -148,6 +148,17 @@ impl Serial {
     }
 
     /// Starts afresh with a new host, or with none.
+    /// Each shell's terminal, with whether it has started.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn shell_ttys(&self) -> impl Iterator<Item = (crate::io::Tty, bool)> {
+        self.shells.ttys()
+    }
+
+    #[cfg(feature = "freeze")]
+    pub(crate) fn start_shell(&self, index: usize, kernel: &Kernel) {
+        self.shells.wake(index, kernel);
+    }
+
     fn set_host(&self, host: Host) {
         self.host.set(host);
         self.forget_wishes();

@@ -41,6 +41,18 @@ impl Shells {
         }
     }
 
+    #[cfg(feature = "freeze")]
+    pub(super) fn ttys(&self) -> impl Iterator<Item = (Tty, bool)> {
+        self.0
+            .iter()
+            .map(|shell| (shell.tty.clone(), shell.started.get()))
+    }
+
+    #[cfg(feature = "freeze")]
+    pub(super) fn wake(&self, index: usize, kernel: &Kernel) {
+        self.0[index].wake(kernel);
+    }
+
     /// A test of whether all that has been printed by now has reached the ports.
     pub(super) fn catch_up(&self) -> impl Fn() -> bool {
         let ends = self.0.each_ref().map(Shell::printed);

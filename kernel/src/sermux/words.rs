@@ -135,6 +135,7 @@ async fn read(vm: &mut Vm) -> Result<(), Error> {
     // Refuse a bad buffer now, not when data comes.
     if !vm.bytes_mut(address, size)?.is_empty() {
         vm.host().set_state(State::Receiving);
+        vm.host().allow_restart();
         let _turn = attend(vm, held.reading.lock()).await;
         attend(vm, port.inbox().readable()).await;
     }

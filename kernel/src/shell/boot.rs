@@ -24,6 +24,14 @@ const TIME_TO_TYPE: Duration = Duration::from_secs(15);
 /// Holds until the first shell to start has taken it.
 struct Due(Cell<bool>);
 
+/// A service: how a higher layer resumes a machine that has hibernated.
+#[cfg(feature = "freeze")]
+pub(crate) struct Resumer {
+    pub(crate) file: &'static str,
+    /// If it does, it says whether the session has become a shell that was running something.
+    pub(crate) resume: fn(&mut Session) -> crate::task::Boxed<'_, Option<bool>>,
+}
+
 /// The script has been started.
 struct Booted {
     at: Instant,
@@ -35,22 +43,50 @@ impl Kernel {
     /// Makes the next shell of [`Kernel::spawn_shell`] start with [`Session::boot`].
     pub fn boot_first_shell(&self) {
         self.provide(Rc::new(Due(Cell::new(true))));
+        #[cfg(feature = "freeze")]
+        super::Seating::of(self).hold();
+    }
+
+    pub(super) fn take_boot(&self) -> bool {
+        self.service::<Due>().is_some_and(|due| due.0.take())
     }
 }
 
 impl Session {
-    pub(crate) async fn boot_if_due(&mut self) {
-        let due = self.task_mut().kernel().service::<Due>();
-        if due.is_some_and(|due| due.0.take()) {
-            self.boot().await;
+    /// Says if the boot is over.
+    #[cfg(feature = "freeze")]
+    async fn resume(&mut self) -> bool {
+        let kernel = self.task_mut().kernel().clone();
+        let (deciding, Some(resumer)) = (
+            super::Seating::of(&kernel).decide(),
+            kernel.service::<Resumer>(),
+        ) else {
+            return false;
+        };
+        let is_running = match look_for(resumer.file, self.task_mut()).await {
+            Some(true) => (resumer.resume)(self).await,
+            Some(false) => None,
+            None => return true,
+        };
+        drop(deciding);
+        if is_running == Some(true) {
+            self.carry_on().await;
         }
+        is_running.is_some()
     }
 
     /// Runs `/boot.fs`, if the disk has one. However that ends, the session
     /// carries on, and Ctrl-C also stops the tasks that the script has started.
+    ///
+    /// If the machine [hibernated](Kernel::hibernate), it resumes instead. This session may then become one
+    /// of the saved shells, so call this before it has run anything.
     pub async fn boot(&mut self) {
+        #[cfg(feature = "freeze")]
+        if alloc::boxed::Box::pin(self.resume()).await {
+            return;
+        }
         let task = self.task_mut();
-        if !has_script(task).await {
+        if look_for(SCRIPT, task).await != Some(true) {
             return;
         }
         if task.tty().mode() == Mode::Terminal {
@@ -74,22 +110,23 @@ impl Session {
     }
 }
 
-/// Looks for the script, and reports a disk that is there but of no use.
-async fn has_script(task: &Task) -> bool {
+/// Says if a file is there. It gives `None` for Ctrl-C, and reports a disk that is there but of no use.
+async fn look_for(file: &str, task: &Task) -> Option<bool> {
     let kernel = task.kernel();
     let look = async {
-        let path = Path::root().join(SCRIPT)?;
+        let path = Path::root().join(file)?;
         FileSystem::of(kernel)?.metadata(&path).await
     };
     let (patience, ctrl_c) = (kernel.sleep(DISK_PATIENCE), task.tty().interrupted());
     let message = match select3(look, patience, ctrl_c).await {
-        Either3::First(Ok(_)) => return true,
-        Either3::First(Err(Error::NoDisk | Error::NotFound)) | Either3::Third(()) => return false,
+        Either3::First(Ok(_)) => return Some(true),
+        Either3::First(Err(Error::NoDisk | Error::NotFound)) => return Some(false),
+        Either3::Third(()) => return None,
         Either3::First(Err(error)) => format!("cannot look for boot.fs: {error}"),
         Either3::Second(()) => "cannot look for boot.fs: the disk is not answering".into(),
     };
     task.streams.report(&message).await;
-    false
+    None
 }
 
 /// Waits before `poweroff` or `reboot`, if the script may be behind it. Otherwise

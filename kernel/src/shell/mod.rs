@@ -3,15 +3,22 @@
 mod boot;
 mod line;
 pub(crate) mod power;
+mod seating;
 mod session;
 mod suggest;
 mod terminal;
 
 pub(crate) use line::accept;
-#[cfg(feature = "freeze")]
-pub(crate) use line::{freeze_reader, thaw_reader};
 pub use session::{Outcome, Session};
 pub(crate) use suggest::Choices;
+#[cfg(feature = "freeze")]
+pub(crate) use {
+    boot::{Resumer, allow_rescue},
+    line::{LineEditor, freeze_reader, thaw_reader},
+    seating::Seating,
+    session::Prompt,
+    terminal::is_attended,
+};
 
 /// What `help` prints. It fills the screen, with the line before it and the two after.
 const TOUR: &str = concat!(

@@ -79,8 +79,13 @@ impl Outcome {
 /// # Ok::<(), holdall_kernel::forth3::Error>(())
 /// ```
 pub struct Session {
-    vm: Box<Vm>,
+    pub(crate) vm: Box<Vm>,
 }
+
+/// What a shell that has had a prompt keeps for its next. It is empty while a line is being read.
+pub(crate) struct Prompt(pub(crate) Option<LineEditor>);
+
+impl task::TaskLocal for Prompt {}
 
 impl Session {
     /// Starts a Forth with all the machine's words. This fails only for lack of
@@ -188,9 +193,9 @@ impl Session {
     /// [`Outcome::Finished`].
     pub async fn interact(&mut self) -> Outcome {
         let tty = self.vm.host().tty().clone();
-        let attended = Attended::new(self.vm.host().kernel(), &tty);
-        let mut editor = LineEditor::new(self.vm.host().kernel());
-        let mut greeted = false;
+        let attended = Attended::new(self.vm.host());
+        let mut greeted = self.vm.host().local::<Prompt>().is_some();
+        self.task_mut().local_or(|_| Prompt(None));
         #[cfg(feature = "optimiser")]
         let mut warnings = task::Warnings::default();
         let mut pasted_lines = 0_u32;
@@ -205,8 +210,7 @@ impl Session {
                 pasted_lines = 0;
                 yield_now().await;
             }
-            let reading = Sight::of(&mut self.vm).during(self.read_line(&mut editor));
-            let Either::Second(line) = select(tty.mode_changed(), reading).await else {
+            let Some((line, may_be_bare)) = self.next_line().await else {
                 continue;
             };
             let line = match line {
@@ -220,28 +224,80 @@ impl Session {
             };
             #[cfg(feature = "optimiser")]
             warnings.start(&self.vm);
-            let outcome = self.obey(line, &editor).await;
+            let outcome = self.obey(line, may_be_bare).await;
             #[cfg(feature = "optimiser")]
             self.warn(&mut warnings).await;
             match outcome {
-                Outcome::Finished => {
-                    tty.restore_terminal().await;
-                    #[cfg(feature = "optimiser")]
-                    if let Some(stack) = self
-                        .vm
-                        .stack_for_prompt()
-                        .filter(|_| !self.vm.is_defining())
-                    {
-                        tty.write(format!("{stack} ").as_bytes()).await;
-                    }
-                    tty.write(b"ok.\n").await;
-                }
+                Outcome::Finished => self.say_ok().await,
                 Outcome::Bye => break Outcome::Bye,
                 Outcome::Failed | Outcome::Interrupted => {}
             }
         };
         attended.leave().await;
         outcome
+    }
+
+    async fn say_ok(&self) {
+        let tty = self.vm.host().tty();
+        tty.restore_terminal().await;
+        #[cfg(feature = "optimiser")]
+        if let Some(stack) = self
+            .vm
+            .stack_for_prompt()
+            .filter(|_| !self.vm.is_defining())
+        {
+            tty.write(format!("{stack} ").as_bytes()).await;
+        }
+        tty.write(b"ok.\n").await;
+    }
+
+    /// Becomes another shell on the same terminal, with what the platform has set up in this one.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn take_over(&mut self, mut other: Self) {
+        let (ours, theirs) = (self.vm.host_mut(), other.vm.host_mut());
+        theirs.adopt_locals(ours);
+        if !ours.streams.errors.same_console(ours.tty()) {
+            theirs.streams = ours.streams.clone();
+        }
+        *self = other;
+    }
+
+    /// Finishes the line or the program that a thawed shell was running.
+    #[cfg(feature = "freeze")]
+    pub(crate) async fn carry_on(&mut self) {
+        // That input was the other boot's.
+        self.vm.end_piped_input();
+        if self.run(|_| Ok(())).await == Outcome::Finished
+            && self.vm.host().local::<Prompt>().is_some()
+        {
+            self.say_ok().await;
+        }
+    }
+
+    /// The next line, with whether it may have come from a person. There is none if the terminal has
+    /// changed, or the shell has had to halt.
+    async fn next_line(&mut self) -> Option<(Entry, bool)> {
+        let task = self.vm.host_mut();
+        let (tty, kept) = (task.tty().clone(), task.local_mut::<Prompt>()?.0.take());
+        let mut editor = kept.unwrap_or_else(|| LineEditor::new(task.kernel()));
+        let halted = cfg_select! {
+        feature = "freeze" => {{
+        let (record, tty) = (task.record.clone(), &tty);
+        async move { task::halting::asked(&record).await; tty.set_line_aside(); }
+        }}
+        _ => core::future::pending::<()>(),
+        };
+        let reading = Sight::of(&mut self.vm).during(self.read_line(&mut editor));
+        let read = select(tty.mode_changed(), select(reading, halted)).await;
+        let may_be_bare = editor.was_at_terminal(&tty);
+        self.task_mut().set_local(Prompt(Some(editor)));
+        match read {
+            Either::Second(Either::First(line)) => return Some((line, may_be_bare)),
+            #[cfg(feature = "freeze")]
+            Either::Second(Either::Second(())) => Box::pin(task::halting::obey(&mut self.vm)).await,
+            _ => {}
+        }
+        None
     }
 
     /// Of what has just been typed, and not of the files that it has loaded.
@@ -258,10 +314,10 @@ impl Session {
     }
 
     /// Runs a line from the user. If it fails, so does the paste that it is part of.
-    async fn obey(&mut self, line: Result<Vec<u8>, Error>, editor: &LineEditor) -> Outcome {
+    async fn obey(&mut self, line: Result<Vec<u8>, Error>, may_be_bare: bool) -> Outcome {
         let task = self.vm.host();
         let (kernel, tty) = (task.kernel().clone(), task.tty().clone());
-        let (is_bracketed, may_be_bare) = (tty.is_in_paste(), editor.was_at_terminal(&tty));
+        let is_bracketed = tty.is_in_paste();
         let last_parenthesis =
             |line: &[u8]| line.iter().copied().rfind(|byte| b"()".contains(byte));
         let may_span_lines = line.as_deref().ok().and_then(last_parenthesis) == Some(b'(')
@@ -339,10 +395,17 @@ impl Kernel {
         tty.fit(self.sizes());
         let kernel = self.clone();
         self.spawn("shell", async move {
+            let mut boots = kernel.take_boot();
             loop {
-                match Session::new(&kernel, tty.clone()) {
+                let session = match boots {
+                    true => Session::new(&kernel, tty.clone()),
+                    false => Session::resumed_or_new(&kernel, tty.clone()).await,
+                };
+                match session {
                     Ok(mut session) => {
-                        session.boot_if_due().await;
+                        if core::mem::take(&mut boots) {
+                            session.boot().await;
+                        }
                         match session.interact().await {
                             Outcome::Finished if tty.has_ended() => return,
                             _ => yield_now().await,

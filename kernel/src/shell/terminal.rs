@@ -19,6 +19,8 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// A terminal at which a shell is reading lines.
 pub(super) struct Attended {
+    #[cfg(feature = "freeze")]
+    shell: crate::TaskId,
     tty: Tty,
     reports_pastes: Cell<bool>,
 }
@@ -28,8 +30,11 @@ pub(super) struct Attended {
 struct All(RefCell<Vec<Weak<Attended>>>);
 
 impl Attended {
-    pub(super) fn new(kernel: &Kernel, tty: &Tty) -> Rc<Self> {
+    pub(super) fn new(task: &crate::Task) -> Rc<Self> {
+        let (kernel, tty) = (task.kernel(), task.tty());
         let attended = Rc::new(Self {
+            #[cfg(feature = "freeze")]
+            shell: task.id(),
             tty: tty.clone(),
             reports_pastes: Cell::new(false),
         });
@@ -55,6 +60,19 @@ impl Attended {
             self.tty.write(STOP_REPORTING_PASTES.as_bytes()).await;
         }
     }
+}
+
+/// Whether a shell is one that reads lines, and so has work of the user's.
+#[cfg(feature = "freeze")]
+pub(crate) fn is_attended(kernel: &Kernel, shell: crate::TaskId) -> bool {
+    let all = kernel.service::<All>();
+    all.is_some_and(|all| {
+        all.0
+            .borrow()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .any(|it| it.shell == shell)
+    })
 }
 
 impl All {

@@ -54,6 +54,34 @@ pub(crate) fn earliest_deadline(vm: &mut Vm) -> Option<Instant> {
     Some(at)
 }
 
+/// The calls that are running, outermost first: how many `catch`es are around each, and its deadline.
+#[cfg(feature = "freeze")]
+pub(super) fn running(vm: &Vm) -> impl Iterator<Item = (u32, Instant)> {
+    let deadlines = vm
+        .host()
+        .deadlines
+        .iter()
+        .flat_map(|it| &it.outermost_first);
+    deadlines.filter_map(|deadline| Some((vm.depth_of(deadline.guard)?, deadline.at)))
+}
+
+/// Puts back the next of those.
+#[cfg(feature = "freeze")]
+pub(super) fn restore(vm: &mut Vm, depth: u32, at: Instant) -> Result<(), Error> {
+    let guard = vm
+        .guard_at(depth)
+        .ok_or_else(|| forth3::image::damaged("a timeout"))?;
+    let list = &mut vm
+        .host_mut()
+        .deadlines
+        .get_or_insert_default()
+        .outermost_first;
+    let at = list.last().map_or(at, |outer| at.min(outer.at));
+    list.try_reserve(1).map_err(|_| Fault::OutOfMemory)?;
+    list.push(Deadline { guard, at });
+    Ok(())
+}
+
 /// For a task that waits. It is ready once a deadline has passed.
 #[inline]
 pub(super) fn poll_alarm(vm: &mut Vm, cx: &mut Context<'_>) -> Poll<()> {

@@ -10,6 +10,8 @@ use core::{
 use embassy_futures::select::{Either, select};
 use forth3::{Fuel, Report, Stop, TerminalRequest, ThrowCode};
 
+#[cfg(feature = "freeze")]
+use super::halting;
 use super::{
     Fault, Kind, State, Vm, Wait,
     deadline::{self, earliest_deadline},
@@ -20,7 +22,7 @@ use super::{
     watching::{self, Sight},
     words,
 };
-use crate::rt::{Claimant, Duration, TimedOut};
+use crate::rt::{Claimant, Duration};
 
 /// The fuel that each stop costs, for the kernel's work on it.
 const STOP_COST: u64 = 20;
@@ -39,6 +41,9 @@ pub(super) enum Due {
     Finished,
     /// What [`serve`] is for.
     Service(Stop),
+    /// What another task has halted it for.
+    #[cfg(feature = "freeze")]
+    Errand,
 }
 
 /// Runs slices and the commonest waits. Every task has a future that calls this, so what is large
@@ -46,6 +51,14 @@ pub(super) enum Due {
 #[inline(always)]
 pub(super) fn advance(vm: &mut Vm, fuel: &mut Fuel, cx: &mut Context<'_>) -> Poll<Due> {
     watching::answer_if_asked(vm);
+    #[cfg(feature = "freeze")]
+    if vm.host().record.halt.get() != halting::Halt::Free {
+        match halting::heed(vm) {
+            halting::Verdict::GoOn => {}
+            halting::Verdict::Wait => return Poll::Pending,
+            halting::Verdict::Errand => return Poll::Ready(Due::Errand),
+        }
+    }
     loop {
         // The end of one wait may lead to another.
         while vm.host().wait.is_some() {
@@ -101,6 +114,8 @@ async fn drive(vm: &mut Vm) -> End {
     loop {
         match poll_fn(|cx| advance(vm.0, &mut fuel, cx)).await {
             Due::Finished => return End::Finished,
+            #[cfg(feature = "freeze")]
+            Due::Errand => Box::pin(halting::errand(vm.0)).await,
             Due::Service(stop) => {
                 if let Some(end) = serve(vm.0, stop).await {
                     return end;
@@ -145,25 +160,64 @@ fn run_slice(vm: &mut Vm, fuel: &mut Fuel) -> Stop {
     stop
 }
 
-/// Deals with one stop, unless a `task::timeout` strikes first.
+/// Why the service of a stop is given up.
+enum Cut {
+    TimedOut,
+    #[cfg(feature = "freeze")]
+    Halted,
+}
+
+/// Deals with one stop, unless a `task::timeout` strikes first or the task must halt.
 pub(super) async fn serve(vm: &mut Vm, stop: Stop) -> Option<End> {
     let mut alarm = earliest_deadline(vm).map(|at| vm.host().kernel().sleep_until(at));
+    let mut stop = Some(stop);
+    vm.host().allow_restart();
+    #[cfg(feature = "freeze")]
+    let (kernel, record, streams) = {
+        let task = vm.host();
+        (
+            task.kernel().clone(),
+            Rc::clone(&task.record),
+            Rc::clone(&task.streams),
+        )
+    };
     let served = {
-        let mut serving = pin!(serve_in_turn(vm, stop));
+        let mut serving = pin!(serve_in_turn(vm, &mut stop));
         poll_fn(|cx| match (serving.as_mut().poll(cx), &mut alarm) {
-            (Poll::Pending, Some(alarm)) => Pin::new(alarm).poll(cx).map(|()| Err(TimedOut)),
+            #[cfg(feature = "freeze")]
+            (Poll::Pending, _) if halting::is_cut_short(&kernel, &record) => {
+                if record.state.get() == State::Input {
+                    streams.console.set_line_aside();
+                }
+                Poll::Ready(Err(Cut::Halted))
+            }
+            (Poll::Pending, Some(alarm)) => Pin::new(alarm).poll(cx).map(|()| Err(Cut::TimedOut)),
             (poll, _) => poll.map(Ok),
         })
         .await
     };
-    served.unwrap_or_else(|TimedOut| {
-        vm.host_mut().stop_waiting();
-        deadline::time_out(vm);
-        None
-    })
+    match served {
+        Ok(end) => return end,
+        Err(Cut::TimedOut) => {
+            vm.host_mut().stop_waiting();
+            deadline::time_out(vm);
+        }
+        #[cfg(feature = "freeze")]
+        Err(Cut::Halted) => halting::stop_serving(vm, stop),
+    }
+    None
 }
 
-async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
+/// Leaves a copy of a stop that can be served again.
+fn take_stop(place: &mut Option<Stop>) -> Stop {
+    match *place {
+        Some(Stop::Async(id)) => Stop::Async(id),
+        Some(Stop::Terminal(request)) => Stop::Terminal(request),
+        _ => place.take().unwrap_or(Stop::OutOfFuel),
+    }
+}
+
+async fn serve_in_turn(vm: &mut Vm, stop: &mut Option<Stop>) -> Option<End> {
     if !write_output(vm) {
         Box::pin(finish_output(vm)).await;
     }
@@ -174,7 +228,9 @@ async fn serve_in_turn(vm: &mut Vm, stop: Stop) -> Option<End> {
         })
         .await;
     }
-    match stop {
+    #[cfg(feature = "freeze")]
+    vm.host().record.in_word.set(halting::InWord::Finishes);
+    match take_stop(stop) {
         Stop::Finished => return Some(End::Finished),
         Stop::Bye => return Some(End::Bye),
         Stop::Threw(report) => return Some(End::Threw(report)),

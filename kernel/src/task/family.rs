@@ -68,11 +68,20 @@ pub(crate) fn start_child(
     for _ in 0..arguments {
         parent.pop()?;
     }
-    let record = Rc::clone(&child.host().record);
-    let life = Box::pin(life::of(child));
-    let job = parent.host().kernel().executor().spawn(Class::Child, life);
+    Ok(launch(child))
+}
+
+/// Gives a child a job of its own.
+pub(crate) fn launch(child: Box<Vm>) -> Rc<Record> {
+    let (kernel, record) = (
+        child.host().kernel().clone(),
+        Rc::clone(&child.host().record),
+    );
+    let job = kernel
+        .executor()
+        .spawn(Class::Child, Box::pin(life::of(child)));
     record.job.replace(Some(job));
-    Ok(record)
+    record
 }
 
 /// A fork of a task that runs source text on that task's console, while it waits.
@@ -80,7 +89,7 @@ pub(crate) fn start_child(
 /// The fork's definitions go with it. Ctrl-C stops only the fork, and its host gets
 /// that as an error like any other. What it has spawned outlives it, unless it is
 /// dismissed.
-pub(crate) struct Guest(Box<Vm>);
+pub(crate) struct Guest(pub(crate) Box<Vm>);
 
 impl Guest {
     pub(crate) fn fork(vm: &mut Vm) -> Result<Self, Error> {
@@ -92,8 +101,12 @@ impl Guest {
         Ok(Self(guest))
     }
 
-    pub(crate) async fn run(&mut self, name: &str, source: impl AsRef<[u8]>) -> Result<(), Report> {
-        self.0.begin_source(name, source)?;
+    pub(crate) fn begin(&mut self, name: &str, source: impl AsRef<[u8]>) -> Result<(), Report> {
+        Ok(self.0.begin_source(name, source)?)
+    }
+
+    /// Runs what has been begun.
+    pub(crate) async fn finish(&mut self) -> Result<(), Report> {
         match Box::pin(drive_in_foreground(&mut self.0)).await {
             End::Finished | End::Bye => Ok(()),
             End::Threw(report) => Err(report),

@@ -9,6 +9,8 @@ use core::{
 
 use forth3::{Dormant, Fuel, Report, Stop};
 
+#[cfg(feature = "freeze")]
+use super::halting::{self, Halt};
 use super::{
     Boxed, End, Fault, Task, Vm, Wait,
     driver::{Due, advance, serve},
@@ -70,6 +72,21 @@ impl Stage {
                     self.rouse();
                     continue;
                 }
+                #[cfg(feature = "freeze")]
+                Self::Asleep(vm) if vm.host().record.halt.get() != Halt::Free => {
+                    if vm.host().record.halt.get() == Halt::Answered {
+                        return Poll::Pending;
+                    }
+                    self.rouse();
+                    if let Self::Asleep(vm) = self {
+                        vm.host()
+                            .kernel()
+                            .tasks()
+                            .halts
+                            .note_failure(&vm.host().record);
+                    }
+                    continue;
+                }
                 Self::Asleep(vm) => {
                     ready!(vm.host_mut().poll_wait(cx));
                     core::mem::replace(self, Self::Ended).wake()
@@ -86,6 +103,12 @@ impl Stage {
         };
         match due {
             Due::Finished => finish(&vm),
+            #[cfg(feature = "freeze")]
+            Due::Errand => Self::Served(Box::pin(async move {
+                let mut vm = vm;
+                halting::errand(&mut vm).await;
+                Self::Running(vm, fuel)
+            })),
             Due::Service(stop) => Self::Served(Box::pin(serve_child(vm, fuel, stop))),
         }
     }
@@ -112,7 +135,9 @@ impl Stage {
             *self = vm
                 .wake()
                 .map_or_else(Self::Asleep, |vm| Self::Running(vm, Fuel(SLICE)));
-            record.is_asked.set(matches!(self, Self::Running(..)));
+            record
+                .is_asked
+                .update(|is_asked| is_asked && matches!(self, Self::Running(..)));
         }
     }
 

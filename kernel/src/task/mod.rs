@@ -6,7 +6,10 @@ mod driver;
 mod family;
 mod fault;
 mod faults;
+#[cfg(feature = "freeze")]
+pub(crate) mod frozen;
 mod fuel;
+pub(crate) mod halting;
 mod life;
 mod memory;
 mod meter;
@@ -37,6 +40,8 @@ pub use channel::{Channel, ChannelError, Message};
 use deadline::Deadlines;
 pub(crate) use deadline::{call_with_deadline, earliest_deadline};
 pub(crate) use driver::{End, drive_in_foreground, limit_memory, prepare_to_rest};
+#[cfg(feature = "freeze")]
+pub(crate) use family::launch;
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
 pub(crate) use fault::{Fault, explain, is_break};
 use faults::Faults;
@@ -59,7 +64,7 @@ pub(crate) use words::{BYTES_PER_FUEL, pop_object, push_flag, push_size};
 /// A task's Forth machine, as its words see it.
 pub type Vm = Forth<Task>;
 
-type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+pub(crate) type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
 #[cfg(feature = "optimiser")]
 type OfferEdit = fn(&mut Vm, alloc::string::String, u32) -> Boxed<'_, Result<(), Error>>;
@@ -91,6 +96,11 @@ pub(crate) struct Tasks {
     faults: RefCell<Faults>,
     #[cfg(feature = "optimiser")]
     inquiries: watching::Inquiries,
+    #[cfg(feature = "freeze")]
+    pub(crate) halts: halting::Halts,
+    /// How many microseconds had passed since boot before the machine last hibernated.
+    #[cfg(feature = "freeze")]
+    pub(crate) earlier_micros: Cell<u64>,
 }
 
 impl Tasks {
@@ -106,6 +116,10 @@ impl Tasks {
             faults: RefCell::new(Faults::new(sizes.faults)),
             #[cfg(feature = "optimiser")]
             inquiries: Default::default(),
+            #[cfg(feature = "freeze")]
+            halts: Default::default(),
+            #[cfg(feature = "freeze")]
+            earlier_micros: Cell::new(0),
         }
     }
 }
@@ -227,6 +241,11 @@ impl Task {
             streams,
             self.bag.clone(),
         );
+        #[cfg(feature = "freeze")]
+        self.kernel
+            .tasks()
+            .halts
+            .note_child(&self.record, &child.record);
         if !self.locals.is_empty() {
             child.locals = self.locals.iter().filter_map(|l| l.inherit()).collect();
         }
@@ -240,9 +259,14 @@ impl Task {
         streams: Rc<Streams>,
         bag: Bag,
     ) -> Self {
+        let record = kernel.tasks().table.borrow_mut().add(parent, record);
+        Self::of(kernel, record, streams, bag)
+    }
+
+    fn of(kernel: &Kernel, record: Rc<Record>, streams: Rc<Streams>, bag: Bag) -> Self {
         Self {
             kernel: kernel.clone(),
-            record: kernel.tasks().table.borrow_mut().add(parent, record),
+            record,
             streams,
             bag,
             locals: Box::default(),
@@ -404,7 +428,10 @@ fn show_locals(locals: &mut [Box<dyn AnyLocal>], printed: &[u8]) {
 
 #[cold]
 fn wrong_kind(expected: &str, found: &str) -> Error {
-    let message = format!("expected a {expected} handle, not a {found}");
+    let message = match found {
+        object::LOST => format!("the {expected} did not come along when its task was thawed"),
+        _ => format!("expected a {expected} handle, not a {found}"),
+    };
     Error::new(ThrowCode::INVALID_HANDLE, message)
 }
 
@@ -414,6 +441,11 @@ impl Drop for Task {
             family::cancel_descendants(&self.kernel, &self.record);
         }
         self.record.end(&self.kernel, || Err(Fault::Killed.code()));
+        #[cfg(feature = "freeze")]
+        self.kernel
+            .tasks()
+            .halts
+            .note_answer(&self.record, halting::Halt::Free);
         self.kernel.tasks().table.borrow_mut().retire(&self.record);
     }
 }

@@ -7,6 +7,9 @@ use super::Vm;
 
 pub(crate) type Bag = forth3::Bag<Rc<dyn Held>>;
 
+/// The kind of what stands for an object that could not be frozen.
+pub(super) const LOST: &str = "lost";
+
 /// Something that a task can hold by a handle. It closes by being dropped, when
 /// the last handle to it goes.
 ///

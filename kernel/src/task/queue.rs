@@ -29,7 +29,7 @@ pub(crate) enum Item {
 /// A byte string, which counts against the quota of a task that sent it until it is received.
 pub(crate) struct Parcel {
     pub(crate) bytes: Vec<u8>,
-    _charge: Option<Charge>,
+    pub(super) _charge: Option<Charge>,
 }
 
 impl Item {
@@ -55,14 +55,14 @@ pub(crate) enum Side {
 
 pub(crate) struct Queue {
     kernel: Kernel,
-    messages: RefCell<VecDeque<Item>>,
+    pub(super) messages: RefCell<VecDeque<Item>>,
     capacity: usize,
     closed: Cell<bool>,
     senders: Waiters,
     receivers: Waiters,
     /// The task that `chan::select` has just served. It may receive ahead of the line.
     selected_by: Cell<Option<TaskId>>,
-    _charge: Option<Charge>,
+    pub(super) _charge: Option<Charge>,
 }
 
 impl Queue {
@@ -224,7 +224,7 @@ impl Object for Queue {
 pub(crate) struct Turn {
     pub(crate) channel: Rc<Queue>,
     side: Side,
-    ticket: Option<Ticket>,
+    pub(super) ticket: Option<Ticket>,
 }
 
 impl Turn {

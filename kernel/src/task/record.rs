@@ -116,6 +116,10 @@ pub(crate) struct Record {
     pub(super) is_asked: Cell<bool>,
     #[cfg(feature = "optimiser")]
     pub(super) is_profiled: Cell<bool>,
+    #[cfg(feature = "freeze")]
+    pub(crate) halt: Cell<super::halting::Halt>,
+    #[cfg(feature = "freeze")]
+    pub(crate) in_word: Cell<super::halting::InWord>,
     pub(super) meter: Cell<Meter>,
     /// Absent unless somebody is tracing.
     pub(crate) span: Option<Box<Span>>,
@@ -146,6 +150,10 @@ impl Record {
             is_asked: Cell::new(false),
             #[cfg(feature = "optimiser")]
             is_profiled: Cell::new(false),
+            #[cfg(feature = "freeze")]
+            halt: Cell::new(super::halting::Halt::Free),
+            #[cfg(feature = "freeze")]
+            in_word: Cell::new(super::halting::InWord::Finishes),
             state: Cell::new(State::Running),
             cpu_nanos: Cell::new(0),
             vm_bytes: Cell::new(0),
@@ -186,7 +194,7 @@ impl Record {
 pub(crate) struct Joiner {
     kernel: Kernel,
     child: Rc<Record>,
-    ticket: Option<Ticket>,
+    pub(super) ticket: Option<Ticket>,
 }
 
 impl Joiner {
@@ -234,7 +242,7 @@ impl Object for Record {
 
 /// Memory outside a VM that counts against a task's quota until this is dropped.
 pub struct Charge {
-    payer: Rc<Record>,
+    pub(super) payer: Rc<Record>,
     bytes: usize,
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct Streams {
     /// What children get, if not these same streams.
     for_children: Option<Rc<Self>>,
     /// Hung up when the last task that uses these streams ends.
-    owned_device: Option<TtyDevice>,
+    pub(super) owned_device: Option<TtyDevice>,
 }
 
 impl Streams {

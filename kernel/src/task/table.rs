@@ -42,7 +42,7 @@ impl Kin {
 
 pub(crate) struct Table {
     records: BTreeMap<TaskId, Rc<Record>>,
-    next_id: TaskId,
+    pub(crate) next_id: TaskId,
 }
 
 impl Table {
@@ -77,11 +77,22 @@ impl Table {
         parent: Option<&Record>,
         make: impl FnOnce(TaskId) -> Record,
     ) -> Rc<Record> {
+        let id = self.new_id();
+        self.insert(parent, make(id))
+    }
+
+    pub(super) fn new_id(&mut self) -> TaskId {
         while self.records.contains_key(&self.next_id) {
             self.next_id = self.next_id.successor();
         }
-        let record = Rc::new(make(self.next_id));
-        self.next_id = self.next_id.successor();
+        let id = self.next_id;
+        self.next_id = id.successor();
+        id
+    }
+
+    /// No task may have its id.
+    pub(super) fn insert(&mut self, parent: Option<&Record>, record: Record) -> Rc<Record> {
+        let record = Rc::new(record);
         self.records.insert(record.id, Rc::clone(&record));
         if let Some(parent) = parent {
             let mut children = parent.kin.children.borrow_mut();
@@ -122,6 +133,13 @@ impl Table {
         Some(brood)
     }
 
+    #[cfg(feature = "freeze")]
+    pub(super) fn reinstate(&mut self, shell: &Rc<Record>) {
+        self.records
+            .entry(shell.id)
+            .or_insert_with(|| Rc::clone(shell));
+    }
+
     /// Takes out a task that has ended.
     pub(crate) fn retire(&mut self, record: &Record) {
         let parent = self.follow(record.kin.parent()).cloned();
@@ -140,7 +158,13 @@ impl Table {
                 }
             }
         }
-        self.records.remove(&record.id);
+        // One that has given up its id must leave the next holder of that alone.
+        if self
+            .get(record.id)
+            .is_some_and(|it| core::ptr::eq(&**it, record))
+        {
+            self.records.remove(&record.id);
+        }
         if let Some(head) = parent.filter(|parent| parent.state.get() == State::Ended) {
             self.retire(&head);
         }
@@ -174,13 +198,16 @@ impl Table {
         })
     }
 
+    /// The tasks that have no parent.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Rc<Record>> {
+        self.records
+            .values()
+            .filter(|record| record.kin.parent().is_none())
+    }
+
     /// The child of a shell that has the most descendants, and their number.
     pub(crate) fn largest_family(&self) -> Option<(TaskId, usize)> {
-        let shells = self
-            .records
-            .values()
-            .filter(|record| record.kin.parent().is_none());
-        let heads = shells.flat_map(|shell| {
+        let heads = self.roots().flat_map(|shell| {
             successors(self.follow(shell.kin.first_child()), |head| {
                 self.follow(head.kin.next.get())
             })

@@ -19,6 +19,7 @@ pub(super) async fn serve(vm: &mut Vm, request: TerminalRequest) {
     if let Err(error) = task.admit_wait() {
         return vm.resume(Err(error));
     }
+    task.allow_restart();
     #[cfg(feature = "optimiser")]
     if let Some(offer) = task.kernel().tasks().plugs.offer_edit
         && let Some((path, line)) = vm.located(request)

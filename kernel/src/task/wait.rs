@@ -31,18 +31,18 @@ pub(crate) enum Wait {
     Chance(Turn, ChannelWord),
     Child(Joiner, Word),
     Timer(Sleep),
-    Turn(Yield, Word),
+    Turn(Yield, Option<Word>),
 }
 
 impl Wait {
     /// Goes to the back of the busy tasks.
     pub(super) fn next_slice() -> Self {
-        Self::Turn(Yield::default(), |_| Ok(()))
+        Self::Turn(Yield::default(), None)
     }
 
     /// Goes behind every busy child, even in a shell.
     pub(crate) fn everyone() -> Self {
-        Self::Turn(Yield::to_children(), |_| Ok(()))
+        Self::Turn(Yield::to_children(), None)
     }
 }
 
@@ -89,11 +89,11 @@ pub(super) fn poll(vm: &mut Vm, cx: &mut Context<'_>) -> Poll<()> {
             let result = finish(vm, &turn.channel);
             vm.resume(result);
         }
-        Some(Wait::Child(_, finish) | Wait::Turn(_, finish)) => {
+        Some(Wait::Child(_, finish) | Wait::Turn(_, Some(finish))) => {
             let result = finish(vm);
             vm.resume(result);
         }
-        Some(Wait::Timer(_)) | None => vm.resume(Ok(())),
+        Some(Wait::Timer(_) | Wait::Turn(_, None)) | None => vm.resume(Ok(())),
     }
     Poll::Ready(())
 }
@@ -120,7 +120,7 @@ pub(crate) fn end_slice(vm: &mut Vm) {
 #[inline]
 pub(crate) fn with_allowance(vm: &mut Vm, word: Word) -> Result<(), Error> {
     if vm.fuel_left() < WORD_ALLOWANCE {
-        return suspend(vm, State::Running, Wait::Turn(Yield::default(), word));
+        return suspend(vm, State::Running, Wait::Turn(Yield::default(), Some(word)));
     }
     let result = word(vm);
     if let spent @ 1.. = vm.host_mut().fuel.take_spent() {

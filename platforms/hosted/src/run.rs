@@ -108,19 +108,21 @@ impl Run {
     /// A shell in the terminal, or source from a pipe.
     async fn unscripted(&self) -> Result<Outcome, forth3::Error> {
         let console = &self.stdio.console;
-        let mut session = Session::new(&self.kernel, console.clone())?;
-        self.start_screen_shell();
         let is_typed = io::stdin().is_terminal();
         if is_typed {
             // Takes over the terminal now, so that Ctrl-C stops `boot.fs` and not the simulator.
             console.peek();
-        } else {
-            session.set_error_tty(self.stdio.errors.clone());
         }
-        // As on the device, `boot.fs` belongs to the screen if there is one.
+        // As on the device, the boot belongs to the screen if there is one.
         if self.boots && self.has_front() {
             self.kernel.boot_first_shell();
-        } else {
+        }
+        self.start_screen_shell();
+        let mut session = Session::resumed_or_new(&self.kernel, console.clone()).await?;
+        if !is_typed {
+            session.set_error_tty(self.stdio.errors.clone());
+        }
+        if !self.has_front() {
             self.boot(&mut session).await;
         }
         if is_typed {

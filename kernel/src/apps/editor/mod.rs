@@ -16,6 +16,7 @@ mod dialog;
 mod document;
 #[cfg(feature = "freeze")]
 mod freeze;
+mod halting;
 mod layout;
 #[cfg(feature = "optimiser")]
 mod offer;
@@ -32,7 +33,7 @@ mod text;
 mod view;
 
 #[cfg(feature = "freeze")]
-pub(super) use freeze::resume;
+pub(crate) use freeze::resume;
 #[cfg(feature = "freeze")]
 pub(crate) use freeze::{check, freeze_bookmark, thaw_bookmark};
 #[cfg(feature = "optimiser")]

@@ -2,6 +2,7 @@
 
 use alloc::format;
 
+use embassy_futures::select::{Either, select};
 use forth3::Report;
 
 use super::session::Session;
@@ -9,6 +10,9 @@ use crate::{
     io::{Key, KeyEvent, Tty},
     task::Guest,
 };
+
+const BAR: &[u8] = b"\x1b[7m Enter edits, ^R runs again, ^Q quits \x1b[m";
+const ERASE_BAR: &[u8] = b"\r\x1b[K\r";
 
 impl Session<'_> {
     /// Returns the keyboard, and any command with which the user came back.
@@ -22,11 +26,26 @@ impl Session<'_> {
                 return (self.vm.host().tty().exclusive(), None);
             }
         };
+        let begun = guest.begin(&name, self.editor.text.bytes());
+        self.follow_program(guest, begun).await
+    }
+
+    /// The same, for a program that has been begun.
+    pub(super) async fn follow_program(
+        &mut self,
+        mut guest: Guest,
+        begun: Result<(), Report>,
+    ) -> (Tty, Option<KeyEvent>) {
+        let name = format!("{}", self.file.path);
         #[cfg(feature = "optimiser")]
         let mut warnings = crate::task::Warnings::default();
         #[cfg(feature = "optimiser")]
         warnings.start(guest.vm());
-        let outcome = guest.run(&name, self.editor.text.bytes()).await;
+        self.vm.host().set_state(crate::task::State::Joining);
+        let outcome = match begun {
+            Ok(()) => self.answering_halts(guest.finish()).await,
+            failure => failure,
+        };
         self.vm.host().set_state(crate::task::State::Input);
         let tty = self.vm.host().tty().exclusive();
         tty.restore_terminal().await;
@@ -34,7 +53,7 @@ impl Session<'_> {
         self.editor.message.clear();
         let mut command = None;
         match outcome {
-            Ok(()) => command = self.linger(&tty).await,
+            Ok(()) => command = self.linger(&tty, &mut guest).await,
             Err(report) if crate::task::is_break(&report) => {
                 self.editor.message = "Stopped".into();
             }
@@ -48,18 +67,25 @@ impl Session<'_> {
     }
 
     /// Leaves the program's output up. Keys that were meant for a game do not end this.
-    async fn linger(&mut self, tty: &Tty) -> Option<KeyEvent> {
-        tty.write(b"\x1b[7m Enter edits, ^R runs again, ^Q quits \x1b[m")
-            .await;
+    async fn linger(&mut self, tty: &Tty, guest: &mut Guest) -> Option<KeyEvent> {
+        tty.write(BAR).await;
         let command = loop {
-            let key = self.keys.read_key(&self.kernel, tty).await?;
+            let halt = self.halt_asked();
+            let Either::First(key) = select(self.keys.read_key(&self.kernel, tty), halt).await
+            else {
+                tty.write(ERASE_BAR).await;
+                self.halt_if_asked(Some(guest)).await;
+                tty.write(BAR).await;
+                continue;
+            };
+            let key = key?;
             match (key.key, key.control_letter()) {
                 (Key::Enter | Key::Escape, _) | (_, Some('c')) => break None,
                 (_, Some('r' | 'q')) => break Some(key),
                 _ => {}
             }
         };
-        tty.write(b"\r\x1b[K\r").await;
+        tty.write(ERASE_BAR).await;
         command
     }
 }

@@ -26,6 +26,7 @@ use crate::{
         input::{await_input, greet_terminal},
     },
     rt::Kernel,
+    task::Guest,
     task::{Charge, Sight, Task, TaskLocal, Vm},
 };
 
@@ -95,7 +96,7 @@ pub(super) async fn edit_at(
     }
     let mut session = Session::new(vm, file, editor, recovery);
     session.offered = offered;
-    session.attend().await;
+    session.attend(None).await;
     Ok(())
 }
 
@@ -165,18 +166,23 @@ impl<'a> Session<'a> {
     }
 
     /// Runs until the user leaves. If the power is going, it gives up its text and never returns.
-    pub(super) async fn attend(mut self) {
+    pub(super) async fn attend(mut self, program: Option<Guest>) {
+        self.take_over_halts();
         let power_going = Keeper::of(&self.kernel).power_going();
         let sight = Sight::of(self.vm);
-        if let Either::First(()) = select(power_going, sight.during(self.run())).await {
+        if let Either::First(()) = select(power_going, sight.during(self.run(program))).await {
             drop(self);
             // What has been typed ahead is not for the shell.
             pending::<()>().await;
         }
     }
 
-    pub(super) async fn run(&mut self) {
-        let (mut tty, mut first_key) = (self.vm.host().tty().exclusive(), None);
+    /// `program` is one that was running as the editor was frozen.
+    pub(super) async fn run(&mut self, program: Option<Guest>) {
+        let (mut tty, mut first_key) = match program {
+            Some(guest) => self.follow_program(guest, Ok(())).await,
+            None => (self.vm.host().tty().exclusive(), None),
+        };
         loop {
             let mut screen = FullScreen::enter(tty).await;
             let exit = self.interact(&mut screen, first_key).await;
@@ -254,6 +260,8 @@ impl<'a> Session<'a> {
     /// Draws only when it would otherwise wait, so a paste is not slowed. `None` is a hang-up.
     async fn next_stroke(&mut self, screen: &mut FullScreen) -> Option<Stroke> {
         while screen.tty.peek().is_none() && !screen.tty.has_ended() {
+            self.halt_if_asked(None).await;
+            let halt = self.halt_asked();
             let drawing = self.draw(screen);
             let tty = &screen.tty;
             let waiting = async {
@@ -267,11 +275,11 @@ impl<'a> Session<'a> {
                 .await
             };
             let keeping = (self.safeguard.as_mut()?).keep_up(&self.file.path, &self.editor.text);
-            match select(waiting, keeping).await {
-                Either::First(Either3::First(())) => break,
-                Either::First(Either3::Second(())) => {}
-                Either::First(Either3::Third(())) => screen.enter_again().await,
-                Either::Second(warning) => self.editor.message = warning,
+            match select3(waiting, keeping, halt).await {
+                Either3::First(Either3::First(())) => break,
+                Either3::First(Either3::Second(())) | Either3::Third(()) => {}
+                Either3::First(Either3::Third(())) => screen.enter_again().await,
+                Either3::Second(warning) => self.editor.message = warning,
             }
             self.view.invalidate();
         }

@@ -87,6 +87,11 @@ impl TtyDevice {
         self.0.input.room()
     }
 
+    #[cfg(feature = "freeze")]
+    pub(crate) fn input(&self) -> &Pipe {
+        &self.0.input
+    }
+
     /// What the tasks have written, for the device to read.
     pub fn output(&self) -> &Pipe {
         &self.0.output

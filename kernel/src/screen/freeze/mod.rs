@@ -48,6 +48,26 @@ impl Screen {
         })
     }
 
+    /// Each console's terminal, with whether something runs on it.
+    pub(crate) fn ttys(&self) -> impl Iterator<Item = (crate::io::Tty, bool)> {
+        self.consoles
+            .iter()
+            .map(|console| (console.tty.clone(), console.in_use.get()))
+    }
+
+    pub(crate) fn showing(&self) -> usize {
+        self.showing.get()
+    }
+
+    /// Puts on show the console that a shell has moved to. One from elsewhere drew on the first's canvas.
+    pub(crate) fn bring_forward(&self, index: usize, is_from_elsewhere: bool) {
+        if is_from_elsewhere && index > 0 {
+            self.consoles[index].canvas.swap(&self.consoles[0].canvas);
+        }
+        self.switch_to(index);
+        self.touch();
+    }
+
     /// Replaces what the consoles show. It starts nothing on them.
     pub(crate) fn restore(&self, thawed: ThawedScreen) {
         for (console, thawed) in self.consoles.iter().zip(thawed.consoles) {

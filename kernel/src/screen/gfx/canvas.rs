@@ -20,7 +20,7 @@ const WIDTH: Coordinate = Frame::WIDTH as _;
 const HEIGHT: Coordinate = Frame::HEIGHT as _;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Ink {
+pub(crate) enum Ink {
     #[default]
     Black,
     White,

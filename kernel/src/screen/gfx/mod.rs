@@ -4,6 +4,9 @@
 mod braille;
 mod canvas;
 
+#[cfg(feature = "freeze")]
+pub(crate) use canvas::Ink as TaskInk;
+
 use alloc::{boxed::Box, rc::Rc};
 
 use forth3::{Error, ThrowCode};

@@ -104,6 +104,7 @@ impl Terminal for &Link {
 /// Draws the debugger's screen, or takes a key for it.
 pub(in crate::task) async fn serve_debugger(vm: &mut Vm, request: TerminalRequest) {
     vm.host().set_state(State::Stopped);
+    vm.host().allow_restart();
     let (link, tty) = (Link::of(vm), vm.host().tty().clone());
     let served = match &link {
         Some(link) => {

@@ -274,6 +274,7 @@ impl Choice {
         }
         turns.reverse();
         vm.host().set_state(State::Receiving);
+        vm.host().allow_restart();
         Ok(Self {
             turns,
             _charge: charge,

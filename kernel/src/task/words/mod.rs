@@ -56,6 +56,8 @@ impl Vocabulary {
 pub(crate) fn async_word(task: &Task, id: AsyncId) -> Result<AsyncWord, Error> {
     let vocabulary = task.kernel().tasks().vocabulary.borrow();
     let word = vocabulary.async_words.get(id.index());
+    #[cfg(feature = "freeze")]
+    let word = word.or(Some(&(super::halting::resume_interlude as AsyncWord)));
     Ok(*word.ok_or(ThrowCode::UNSUPPORTED)?)
 }
 

@@ -35,6 +35,18 @@ impl TaskLocal for Generator {
     }
 }
 
+#[cfg(feature = "freeze")]
+impl Task {
+    /// Where its sequence has come to, if it has one.
+    pub(crate) fn random_state(&self) -> Option<u64> {
+        Some(self.local::<Generator>()?.0.borrow().get_seed())
+    }
+
+    pub(crate) fn set_random_state(&mut self, state: u64) {
+        self.set_local(Generator::with_seed(state));
+    }
+}
+
 fn random(vm: &mut Vm) -> Result<(), Error> {
     let limit @ 1.. = vm.pop()?.cast_unsigned() else {
         let message = "random needs a limit above 0";

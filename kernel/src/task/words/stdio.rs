@@ -8,8 +8,10 @@ use maitake_sync::Mutex;
 
 use super::{BYTES_PER_FUEL, pop_object, push_size, task::fork};
 use crate::{
+    io::Tty,
     io::{Mode, TtyDevice, tty},
-    task::{Charge, Fault, Object, Sight, State, Vm, attend},
+    task::Task,
+    task::{Charge, Fault, Object, State, Vm, attend},
 };
 
 crate::words! {
@@ -24,12 +26,34 @@ crate::words! {
 
 /// The parent's end. When it closes, the child reads the end of its input and
 /// what it prints is thrown away.
-struct Stdio {
-    device: TtyDevice,
+pub(in crate::task) struct Stdio {
+    pub(in crate::task) device: TtyDevice,
     /// Tasks that share the handle take turns.
     reading: Mutex<()>,
     writing: Mutex<()>,
     _charge: Charge,
+}
+
+impl Stdio {
+    /// With the child's end.
+    pub(in crate::task) fn new(parent: &Task) -> Result<(Self, Tty), Error> {
+        let sizes = *parent.kernel().sizes();
+        let charge = parent.charge(sizes.console())?;
+        let (console, device) = tty::pair(Mode::Plain, parent.tty().size());
+        console.fit(&sizes);
+        device.ignore_breaks();
+        device.output().preallocate();
+        let (reading, writing) = (Mutex::new(()), Mutex::new(()));
+        Ok((
+            Self {
+                device,
+                reading,
+                writing,
+                _charge: charge,
+            },
+            console,
+        ))
+    }
 }
 
 impl Object for Stdio {
@@ -47,19 +71,9 @@ impl Drop for Stdio {
 }
 
 fn start(vm: &mut Vm) -> Result<(), Error> {
-    let sizes = *vm.host().kernel().sizes();
-    let charge = vm.host().charge(sizes.console())?;
-    let (console, device) = tty::pair(Mode::Plain, vm.host().tty().size());
-    console.fit(&sizes);
-    device.ignore_breaks();
-    device.output().preallocate();
-    fork(vm, vm.host().streams.piped(console, device.clone()))?;
-    let handle = vm.host_mut().bag.insert(Rc::new(Stdio {
-        device,
-        reading: Mutex::new(()),
-        writing: Mutex::new(()),
-        _charge: charge,
-    }));
+    let (stdio, console) = Stdio::new(vm.host())?;
+    fork(vm, vm.host().streams.piped(console, stdio.device.clone()))?;
+    let handle = vm.host_mut().bag.insert(Rc::new(stdio));
     vm.push(handle)
 }
 
@@ -69,30 +83,39 @@ fn close(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn write(vm: &mut Vm) -> Result<(), Error> {
-    let stdio = pop_object::<Stdio>(vm)?;
+    let handle = vm.pop()?;
+    let stdio = vm.host().object::<Stdio>(handle)?;
     let most_queued = vm.host().kernel().sizes().console();
     // The queue was charged for at the start, but only now does it take the memory.
     vm.host().admit_to_heap(most_queued)?;
     vm.host().set_state(State::Sending);
-    let (len, address) = (vm.pop()?, vm.pop()?);
+    vm.host().allow_restart();
+    let (mut len, mut address) = (vm.pop()?, vm.pop()?);
     vm.bytes(address, len)?;
     let _turn = attend(vm, stdio.writing.lock()).await;
-    let first = stdio.device.try_feed(vm.bytes(address, len)?);
-    let (first, mut fed) = (first.map_err(|_| Fault::InputClosed)?, Ok(()));
-    if first < len as usize {
-        let sight = Sight::of(vm);
-        let rest = stdio.device.feed(&vm.bytes(address, len)?[first..]);
-        fed = sight.during(rest).await;
+    loop {
+        let fed = stdio.device.try_feed(vm.bytes(address, len)?);
+        let fed = fed.map_err(|_| Fault::InputClosed)?;
+        (address, len) = (address + fed as i32, len - fed as i32);
+        if len == 0 {
+            // It has waited between one queueful and the next.
+            vm.host_mut().spend(fed / 8);
+            return Ok(());
+        }
+        // If the word is run again, it finds the rest where its arguments were.
+        [address, len, handle]
+            .into_iter()
+            .try_for_each(|cell| vm.push(cell))?;
+        (0..3).try_for_each(|_| vm.pop().map(drop))?;
+        attend(vm, stdio.device.feedable()).await;
     }
-    // It has waited between one queueful and the next.
-    vm.host_mut().spend((len as usize).min(most_queued) / 8);
-    Ok(fed.map_err(|_| Fault::InputClosed)?)
 }
 
 async fn read(vm: &mut Vm) -> Result<(), Error> {
     let stdio = pop_object::<Stdio>(vm)?;
     let (size, address) = (vm.pop()?, vm.pop()?);
     vm.host().set_state(State::Receiving);
+    vm.host().allow_restart();
     let mut len = 0;
     if !vm.bytes_mut(address, size)?.is_empty() {
         let _turn = attend(vm, stdio.reading.lock()).await;

@@ -36,12 +36,32 @@ pub(crate) fn begin_sleep(vm: &mut Vm, duration: Duration) {
     task.wait = Some(Wait::Timer(task.kernel().sleep(duration)));
 }
 
+/// What a thawed task adds to the machine's time, so that its own has no gap.
+#[cfg(feature = "freeze")]
+#[derive(Clone, Copy)]
+pub(crate) struct ClockShift(pub(crate) u64);
+
+#[cfg(feature = "freeze")]
+impl task::TaskLocal for ClockShift {
+    fn inherit(&self) -> Option<Self> {
+        Some(*self)
+    }
+}
+
+fn micros_since_boot(task: &task::Task) -> u64 {
+    let shift = cfg_select! {
+    feature = "freeze" => task.local().map_or(0, |ClockShift(it)| *it).wrapping_add(task.kernel().tasks().earlier_micros.get()),
+    _ => 0,
+    };
+    task.kernel().now().as_micros().wrapping_add(shift)
+}
+
 fn microseconds(vm: &mut Vm) -> Result<(), Error> {
-    let micros = vm.host().kernel().now().as_micros();
+    let micros = micros_since_boot(vm.host());
     vm.push_double(micros.cast_signed())
 }
 
 fn milliseconds(vm: &mut Vm) -> Result<(), Error> {
-    let millis = vm.host().kernel().now().as_millis();
+    let millis = micros_since_boot(vm.host()) / 1000;
     vm.push(millis as i32)
 }

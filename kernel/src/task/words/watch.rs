@@ -91,6 +91,7 @@ async fn attach(vm: &mut Vm) -> Result<(), Error> {
     refusal.map_or(Ok(()), |why| Err(Error::new(ThrowCode::UNSUPPORTED, why)))?;
     let description = describe(vm, &record).await?;
     vm.host().set_state(State::Input);
+    vm.host().allow_restart();
     let link = Rc::new(Link::new(tty.size()));
     let attachment = Attachment {
         kernel,

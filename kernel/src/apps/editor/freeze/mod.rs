@@ -74,7 +74,11 @@ fn read(bytes: &[u8]) -> Result<records::Editor<'_>, Error> {
 }
 
 /// Runs the editor as `edit` does, on what [`Session::freeze`] saved.
-pub(crate) async fn resume(vm: &mut Vm, bytes: &[u8]) -> Result<(), Error> {
+pub(crate) async fn resume(
+    vm: &mut Vm,
+    bytes: &[u8],
+    program: Option<crate::task::Guest>,
+) -> Result<(), Error> {
     let (task, record) = (vm.host(), read(bytes)?);
     require_terminal(task)?;
     let file = Document::thaw(&record.file, task.kernel())?;
@@ -83,7 +87,7 @@ pub(crate) async fn resume(vm: &mut Vm, bytes: &[u8]) -> Result<(), Error> {
     recovery.reclaim(&file.path, editor.text.bytes()).await;
     let mut session = Session::new(vm, file, editor, recovery);
     session.view.top = record.top as usize;
-    session.attend().await;
+    session.attend(program).await;
     Ok(())
 }
 

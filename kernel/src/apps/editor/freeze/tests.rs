@@ -41,14 +41,14 @@ async fn edit_a_while(vm: &mut Vm) -> Result<(), Error> {
     let editor = Editor::new(file.load(vm.host()).await?);
     let recovery = Recovery::new(&kernel, &file);
     let mut session = Session::new(vm, file, editor, recovery);
-    kernel.timeout(A_WHILE, session.run()).await.ok();
+    kernel.timeout(A_WHILE, session.run(None)).await.ok();
     record.replace(session.freeze()?);
     Ok(())
 }
 
 async fn resume_editor(vm: &mut Vm) -> Result<(), Error> {
     let bytes = record(vm).take();
-    resume(vm, &bytes).await
+    resume(vm, &bytes, None).await
 }
 
 struct Bench {

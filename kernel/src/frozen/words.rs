@@ -1,0 +1,152 @@
+//! The words that freeze, thaw and mend tasks, and `hibernate`.
+
+use alloc::{boxed::Box, format, rc::Rc};
+use core::cell::Cell;
+
+use forth3::{Error, ThrowCode, image};
+use maitake_sync::WaitQueue;
+
+use super::{
+    census::{Census, Scope},
+    records, thawing, writing,
+};
+use crate::{
+    fs::{self, Path},
+    shell::allow_rescue,
+    task::{
+        self, BYTES_PER_FUEL, Fault, Kind, Record, State, TaskId, Vm,
+        halting::{Standing, attend_as},
+        pop_object,
+        words::print_line,
+    },
+};
+
+crate::words! {
+    pub(crate) static WORDS: "freezing" {
+    } async {
+        "task::freeze" "( task addr len -- )" "Save a child and its descendants to a file, and stop them." => freeze_handle,
+        "task::thaw" "( addr len -- task )" "Start the tasks in a file again, as a child and its descendants." => thaw_handle,
+        "freeze" "( id \"file\" -- )" "As task::freeze, by a task's number in ps." => freeze_id,
+        "thaw" "( \"file\" -- )" "As task::thaw, and show the child's number." => thaw_id,
+        "hibernate" "( -- )" "Save every console and task, and switch off. The next boot carries on." => hibernate,
+    } homonyms ["freeze", "thaw"]
+}
+
+fn pop_path(vm: &mut Vm) -> Result<Path, Error> {
+    let (len, address) = (vm.pop()?, vm.pop()?);
+    let folder = fs::working_folder(vm.host());
+    Ok(folder.join(vm.bytes(address, len)?)?)
+}
+
+fn parse_path(vm: &mut Vm) -> Result<Path, Error> {
+    let missing = || Error::new(ThrowCode::MISSING_NAME, "a file name is missing");
+    let name = fs::parse_file_name(vm)?.ok_or_else(missing)?;
+    Ok(fs::resolve(vm.host(), name)?)
+}
+
+fn pop_task(vm: &mut Vm) -> Result<Rc<Record>, Error> {
+    let id = TaskId::from_cell(vm.pop()?).ok_or(Fault::NoSuchTask)?;
+    let table = vm.host().kernel().tasks().table.borrow();
+    Ok(Rc::clone(table.get(id).ok_or(Fault::NoSuchTask)?))
+}
+
+async fn freeze_handle(vm: &mut Vm) -> Result<(), Error> {
+    let (path, head) = (pop_path(vm)?, pop_object(vm)?);
+    Box::pin(freeze(vm, head, path)).await
+}
+
+async fn freeze_id(vm: &mut Vm) -> Result<(), Error> {
+    let (path, head) = (parse_path(vm)?, pop_task(vm)?);
+    vm.refuse_stray_token(
+        "freeze",
+        "takes one name, and a name with blanks goes in quotes",
+    )?;
+    Box::pin(freeze(vm, head, path)).await
+}
+
+/// The caller may be one of the family. It then goes on after this word, when it is thawed.
+async fn freeze(vm: &mut Vm, head: Rc<Record>, path: Path) -> Result<(), Error> {
+    if head.kind == Kind::Shell {
+        let message = format!("task {} is a shell, which only hibernate can save", head.id);
+        return Err(Error::new(Fault::ShellIsProtected.code(), message));
+    }
+    let (kernel, files) = (vm.host().kernel().clone(), fs::file_system(vm.host())?);
+    vm.host().set_state(State::File);
+    let save = async {
+        let (census, summons) = Census::take(&kernel, Scope::Family(&head)).await?;
+        let image = writing::write(&kernel, census, Scope::Family(&head), None).await?;
+        files.flush_all().await?;
+        files.save(&path, &image).await.map_err(fs::about(&path))?;
+        Ok::<_, Error>((image.len(), summons))
+    };
+    // A census of its own is the only one that it can answer before it is done.
+    let mut line = core::iter::successors(Some(vm.host().id()), |&id| {
+        kernel.tasks().table.borrow().get(id)?.parent()
+    });
+    let (len, _summons) = match line.any(|id| id == head.id) {
+        true => attend_as(vm, Standing::Running, save).await?,
+        false => task::attend(vm, save).await?,
+    };
+    vm.host_mut().spend(len / BYTES_PER_FUEL);
+    task::kill_family(vm.host_mut(), head).await;
+    Ok(())
+}
+
+async fn thaw_handle(vm: &mut Vm) -> Result<(), Error> {
+    let path = pop_path(vm)?;
+    let head = Box::pin(thaw(vm, path)).await?;
+    let handle = vm.host_mut().bag.insert(head);
+    vm.push(handle)
+}
+
+async fn thaw_id(vm: &mut Vm) -> Result<(), Error> {
+    let path = parse_path(vm)?;
+    let head = Box::pin(thaw(vm, path)).await?;
+    print_line(
+        vm.host_mut(),
+        format_args!("task {} ({})", head.id, head.name),
+    )
+    .await;
+    Ok(())
+}
+
+async fn thaw(vm: &mut Vm, path: Path) -> Result<Rc<Record>, Error> {
+    let (task, kernel) = (vm.host(), vm.host().kernel().clone());
+    let about = |error: Error| Error::new(error.code(), format!("{path}: {error}"));
+    task.set_state(State::File);
+    let files = fs::file_system(task)?;
+    let size = match files.metadata(&path).await.map_err(fs::about(&path))? {
+        fs::Metadata::File { size } => usize::try_from(size).unwrap_or(usize::MAX),
+        fs::Metadata::Folder => 0,
+    };
+    let _charge = task.charge(size).map_err(about)?;
+    let bytes = files.load(&path, size).await.map_err(fs::about(&path))?;
+    let image: records::Image = image::open(image::Kind::Tasks, &bytes).map_err(about)?;
+    let _turn = kernel.tasks().halts.hold_off().await;
+    let mut thawed = thawing::thaw(&image, vm, None).await.map_err(about)?;
+    let head = thawed
+        .head
+        .take()
+        .ok_or_else(|| about(image::damaged("a task")))?;
+    thawed.start();
+    vm.host_mut().spend(size / BYTES_PER_FUEL);
+    Ok(head)
+}
+
+async fn hibernate(vm: &mut Vm) -> Result<(), Error> {
+    allow_rescue(vm.host()).await;
+    let (kernel, tty) = (vm.host().kernel().clone(), vm.host().tty().clone());
+    let outcome = Rc::new((Cell::new(None), WaitQueue::new()));
+    let (failure, stopping) = (Rc::clone(&outcome), kernel.clone());
+    // In a job of its own, so that no Ctrl-C or kill leaves it half done.
+    kernel.spawn("hibernate", async move {
+        failure
+            .0
+            .set(Some(stopping.hibernate_from(Some(tty.background())).await));
+        failure.1.close();
+    });
+    attend_as(vm, Standing::Running, outcome.1.wait())
+        .await
+        .ok();
+    outcome.0.take().map_or(Ok(()), Err)
+}

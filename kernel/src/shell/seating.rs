@@ -1,0 +1,83 @@
+//! Hands the shells of a resumed machine to the jobs that serve their terminals.
+
+use forth3::Error;
+
+use super::Session;
+use crate::{io::Tty, rt::Kernel};
+
+cfg_select! {
+    feature = "freeze" => {
+        use alloc::{rc::Rc, vec::Vec};
+        use core::cell::{Cell, RefCell};
+
+        /// A service. While a boot is deciding whether to resume, no other shell starts, as it could
+        /// take a saved one's terminal or a saved task's id.
+        #[derive(Default)]
+        pub(crate) struct Seating {
+            is_undecided: Cell<bool>,
+            decided: maitake_sync::WaitQueue,
+            /// The terminals whose shells are waiting for that.
+            pub(crate) waiting: RefCell<Vec<Tty>>,
+            /// Each with whether it was running something.
+            pub(crate) resumed: RefCell<Vec<(Session, bool)>>,
+        }
+
+        /// Dropping it lets the other shells start.
+        pub(crate) struct Deciding(Rc<Seating>);
+
+        impl Drop for Deciding {
+            fn drop(&mut self) {
+                self.0.is_undecided.set(false);
+                self.0.waiting.take();
+                self.0.decided.wake_all();
+            }
+        }
+
+        impl Seating {
+            pub(crate) fn of(kernel: &Kernel) -> Rc<Self> {
+                let seating = kernel.service().unwrap_or_default();
+                kernel.provide(Rc::<Self>::clone(&seating));
+                seating
+            }
+
+            /// A boot is to come.
+            pub(super) fn hold(&self) {
+                self.is_undecided.set(true);
+            }
+
+            pub(super) fn decide(self: Rc<Self>) -> Deciding {
+                self.hold();
+                Deciding(self)
+            }
+
+            async fn take(&self, tty: &Tty) -> Option<(Session, bool)> {
+                if self.is_undecided.get() {
+                    self.waiting.borrow_mut().push(tty.clone());
+                    self.decided.wait_for(|| !self.is_undecided.get()).await.ok();
+                }
+                let mut resumed = self.resumed.borrow_mut();
+                let at = resumed.iter().position(|(it, _)| it.vm.host().tty().same_console(tty))?;
+                Some(resumed.swap_remove(at))
+            }
+        }
+    }
+    _ => {}
+}
+
+impl Session {
+    /// As [`Session::new`], unless the machine is resuming with a shell for this terminal. That one
+    /// first finishes what it was running.
+    #[doc(hidden)]
+    pub async fn resumed_or_new(kernel: &Kernel, tty: Tty) -> Result<Self, Error> {
+        #[cfg(feature = "freeze")]
+        if let Some(seating) = kernel.service::<Seating>()
+            && let Some((mut session, is_running)) = seating.take(&tty).await
+        {
+            if is_running {
+                session.carry_on().await;
+            }
+            return Ok(session);
+        }
+        Self::new(kernel, tty)
+    }
+}
