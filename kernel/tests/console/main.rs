@@ -4,10 +4,14 @@
 mod debugger;
 mod demos;
 mod editor;
+#[cfg(feature = "freeze")]
+mod freezing;
 mod fuzz;
 mod graphics;
 #[path = "../tasks/heap.rs"]
 mod heap;
+#[cfg(feature = "freeze")]
+mod hibernation;
 mod keys;
 mod manual;
 mod memory;

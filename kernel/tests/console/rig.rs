@@ -31,6 +31,13 @@ impl Handheld {
         Self { machine, screen }
     }
 
+    /// As a platform starts one.
+    pub(crate) fn booted(card: &RamDisk) -> Self {
+        let handheld = Self::with_card(card.clone());
+        handheld.machine.kernel().boot_first_shell();
+        handheld
+    }
+
     /// Types, and waits until that has been dealt with. `^S` is Ctrl-S.
     pub(crate) fn keys(&self, keys: &str) -> &Self {
         let (screen, keys) = (self.screen.clone(), with_controls(keys));

@@ -1,0 +1,236 @@
+//! `hibernate`, and the boot after it.
+
+use holdall_kernel::{
+    Power,
+    fs::{self, Fat, RamDisk},
+    testing::Machine,
+    time::Duration,
+};
+
+use crate::rig::{Handheld, LEFT, UP};
+
+const IMAGE: &str = "hibernate.img";
+
+fn card() -> RamDisk {
+    RamDisk::formatted(8 << 20)
+}
+
+fn boot(card: &RamDisk) -> Handheld {
+    let handheld = Handheld::booted(card);
+    handheld.wait(500);
+    handheld
+}
+
+/// As the power key does.
+fn hibernate(handheld: Handheld) {
+    let kernel = handheld.machine.kernel().clone();
+    kernel.clone().spawn("power key", async move {
+        panic!("{}", kernel.hibernate().await)
+    });
+    handheld
+        .machine
+        .run_until(|| handheld.machine.power() == Some(Power::Off));
+}
+
+fn hibernated(keys: &str) -> RamDisk {
+    let card = card();
+    let handheld = boot(&card);
+    handheld.keys(keys);
+    hibernate(handheld);
+    card
+}
+
+#[test]
+fn the_line_goes_on_after_the_word_and_only_once() {
+    let card = card();
+    let first = boot(&card);
+    first
+        .put("boot.fs", ".( cold)")
+        .keys(": sq dup * ; variable v 5 v !\n");
+    first.start("1 2 hibernate + .\n", 100);
+    assert_eq!(first.machine.power(), Some(Power::Off));
+
+    let second = boot(&card);
+    second
+        .shows(": sq dup")
+        .shows("3 ok")
+        .lacks("cold")
+        .lacks("Resuming");
+    assert_eq!(second.screen.text().matches("Type help").count(), 1);
+    second.keys("v @ sq .\n").shows("25 ok");
+    assert_eq!(second.get(IMAGE), Err(fs::Error::NotFound));
+    boot(&card).shows("cold").keys("sq\n").shows("unknown word");
+}
+
+#[test]
+fn every_console_keeps_its_screen_history_and_half_typed_line() {
+    let card = hibernated(&format!(
+        ": one 1 ;\n^O: two\n2 ;\n11 .\n: open 3\n^O^O^O^O4 ; opn{LEFT}"
+    ));
+    let second = boot(&card);
+    second
+        .keys("e\x1b[C . two .\n")
+        .shows("4 2 ok")
+        .keys(&format!("{UP}{UP}{UP}\n"));
+    assert_eq!(second.screen.text().matches("11 ok").count(), 2);
+    second
+        .keys("^O^O^Oone .\n")
+        .shows(": one 1 ;")
+        .shows("1 ok");
+}
+
+#[test]
+fn tasks_keep_their_ids_channels_and_time() {
+    let card = hibernated(
+        "1 chan::new constant c : echo begin c chan::recv . again ; ' echo spawn\n\
+         0 [: 60000 ms 7 ;] task::fork constant t 30000 ms time::ms constant then\n",
+    );
+    let second = boot(&card);
+    second
+        .keys("page time::ms then - 0 1000 within . t task::>id . 5 c chan::send 1 ms\n")
+        .shows("-1 3 5");
+    second
+        .wait(29_000)
+        .keys("t task::done? .\n")
+        .shows("0 ok")
+        .wait(1000);
+    second
+        .keys("page t task::join . . . 2 kill 0 [: ;] task::fork task::>id .\n")
+        .shows("0 1 7 4 ok");
+}
+
+#[test]
+fn a_game_carries_on_as_if_nothing_had_happened() {
+    let play = |interrupt: &dyn Fn(Handheld, &RamDisk) -> Handheld| {
+        let card = card();
+        let handheld = boot(&card);
+        handheld
+            .start("3 random::seed demo snake\n", 700)
+            .start(UP, 400);
+        let handheld = interrupt(handheld, &card);
+        handheld
+            .wait(20_000)
+            .shows("Score")
+            .keys("2 3 + .\n")
+            .shows("5 ok");
+        handheld.start("gfx::present\n", 100).frame()
+    };
+    let resumed = play(&|first, card| {
+        let frame = first.frame();
+        hibernate(first);
+        let second = Handheld::booted(card);
+        assert!(second.wait(450).frame() == frame);
+        second
+    });
+    assert!(resumed == play(&|first, _| first));
+}
+
+#[test]
+fn the_editor_keeps_its_text_and_its_program() {
+    let card = hibernated("edit a.fs\n.( one) key emit^R");
+    let second = boot(&card);
+    second.keys("X").shows("oneX").shows("Enter edits");
+    hibernate(second);
+    let third = boot(&card);
+    third
+        .shows("oneX")
+        .keys("\n .( two)")
+        .shows("key emit .( two)");
+    hibernate(third);
+    let fourth = boot(&card);
+    fourth
+        .keys("!^S^Q1 2 + .\n")
+        .shows("3 ok")
+        .keys("page ls -a\n")
+        .lacks("recover");
+    assert_eq!(fourth.get("a.fs").unwrap(), b".( one) key emit .( two)!");
+}
+
+#[test]
+fn a_program_that_waits_for_keys_waits_again() {
+    for (program, keys, printed) in [
+        ("key .\n", "A", "65 ok"),
+        ("pad 9 accept pad swap type\nab", "c\n", "abc\nabc"),
+        ("key::event . .\n", "B", "-1 66 ok"),
+    ] {
+        boot(&hibernated(program)).keys(keys).shows(printed);
+    }
+}
+
+#[test]
+fn a_bad_image_is_kept_aside_and_the_boot_is_cold() {
+    let good = hibernated(": sq dup * ;\n");
+    let image = Handheld::with_card(good.clone()).get(IMAGE).unwrap();
+    let changed = |at: usize| [&image[..at], &[image[at] ^ 2], &image[at + 1..]].concat();
+    for (number, (bad, reason)) in (1..).zip([
+        (changed(200), "damaged"),
+        (image[..100].to_vec(), "damaged"),
+        (changed(8), "later release"),
+        (Vec::new(), "not a frozen image"),
+    ]) {
+        Handheld::with_card(good.clone())
+            .put(IMAGE, &bad)
+            .put("boot.fs", ".( cold)");
+        let handheld = boot(&good);
+        let aside = format!("hibernate-{number}.img");
+        handheld
+            .shows(reason)
+            .shows(&aside)
+            .shows("cold")
+            .keys("task::id . ps\n")
+            .shows("1 ")
+            .shows("shell");
+        assert_eq!(handheld.get(&aside).unwrap(), bad);
+    }
+}
+
+#[test]
+fn ctrl_c_skips_resuming_and_the_image_can_be_put_back() {
+    let card = hibernated(": sq dup * ; 4\n");
+    let second = Handheld::booted(&card);
+    second
+        .wait(200)
+        .shows("Ctrl-C skips")
+        .start("^C", 500)
+        .shows("hibernate-1.img");
+    second
+        .keys("depth . mv hibernate-1.img hibernate.img\n")
+        .shows("0 ok");
+    boot(&card).keys("sq .\n").shows("16 ok");
+}
+
+#[test]
+fn a_failure_leaves_everything_running() {
+    let handheld = boot(&RamDisk::formatted(1 << 20));
+    handheld.keys("here 2000000 dup allot 1 fill : nap 500 ms 7 ; 0 ' nap task::fork constant t\n^Ohalf^O^O^O");
+    handheld
+        .keys("hibernate\n")
+        .shows("cannot hibernate: the disk is full");
+    handheld
+        .keys("t task::join . . .\n")
+        .shows("0 1 7 ok")
+        .keys("^O")
+        .shows("> half");
+    assert_eq!(handheld.machine.power(), None);
+}
+
+#[test]
+fn shells_move_between_a_screen_and_a_terminal() {
+    let card = hibernated(": first 1 ;\n^O: second 2 ;\n");
+    let machine = Machine::new();
+    fs::mount(machine.kernel(), Fat::new(machine.kernel(), card.clone()));
+    machine.kernel().boot_first_shell();
+    let shell = machine.shell();
+    assert!(shell.run("second . : third 3 ;").ends_with("2 ok.\n"));
+    shell.press("hibernate\n");
+    machine.run_for(Duration::from_secs(1));
+    assert_eq!(machine.power(), Some(Power::Off));
+
+    // The first console's shell had no terminal there, and was kept all the same.
+    let handheld = boot(&card);
+    handheld
+        .keys("second third + .\n")
+        .shows("5 ok")
+        .keys("^Ofirst .\n")
+        .shows("1 ok");
+}
