@@ -31,6 +31,10 @@ fuzz-tasks seconds="600": (fuzz "holdall-kernel" "tasks" "interleavings" seconds
 fuzz-console seconds="600":
     RUST_TEST_THREADS=3 {{ just }} fuzz holdall-kernel console fuzz:: "$1"
 
+# Freeze, hibernate and reload busy tasks at random, and thaw damaged images of them
+[group('fuzz')]
+fuzz-freezing seconds="600" seed="0": (fuzz "holdall-kernel" "console" "images::" seconds seed)
+
 # Make random calls on damaged and sound FAT images
 [group('fuzz')]
 fuzz-disks seconds="600" seed="0": (fuzz "holdall-kernel" "files" "fuzz::" seconds seed)

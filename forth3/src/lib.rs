@@ -90,7 +90,7 @@ pub use embedding::Dormant;
 // Likewise.
 #[cfg(feature = "freeze")]
 #[doc(hidden)]
-pub use embedding::{Freezer, Thawer};
+pub use embedding::{Freezer, Reloaded, Thawer};
 // For `forth3-native` alone. Like all that is hidden, any release may change it.
 #[cfg(feature = "optimiser")]
 #[doc(hidden)]

@@ -78,6 +78,15 @@ impl Layers {
         }
     }
 
+    /// For a fork that takes its parent's place.
+    #[cfg(feature = "freeze")]
+    pub(crate) fn succeed(&mut self, parent: &Self) {
+        (self.own_from, self.edits) = (
+            self.own_from.min(parent.own_from),
+            parent.edits.wrapping_add(1),
+        );
+    }
+
     /// The depth of the lowest layer that it is charged for.
     #[cfg(feature = "freeze")]
     pub(crate) fn own_from(&self) -> u8 {

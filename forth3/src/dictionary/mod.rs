@@ -6,6 +6,8 @@ mod forgetting;
 mod included;
 mod layers;
 mod marks;
+#[cfg(feature = "freeze")]
+mod mending;
 mod names;
 mod op;
 #[cfg(feature = "freeze")]
@@ -78,6 +80,9 @@ pub(crate) struct Facts {
     permanent: u32,
     /// How many came from the parent of the VM that wrote this layer.
     inherited: u32,
+    /// While a file is being reloaded, how many words the program had. Forgetting them does nothing.
+    #[cfg(feature = "freeze")]
+    pub(crate) being_mended: u32,
     forget_marks: Option<marks::Forgetter>,
     /// Counts the times that words were revoked, so that machine code can tell.
     pub(crate) revocations: u32,

@@ -22,6 +22,8 @@ mod inspect;
 mod job;
 mod leaves;
 mod local_words;
+#[cfg(feature = "freeze")]
+mod reloading;
 mod revoke;
 mod setup;
 mod values;
@@ -43,8 +45,6 @@ pub use calling::{Callee, Ending};
 pub use closures::{AsyncHostClosure, HostClosure, HostClosureMut, LocalHostClosure};
 pub use config::Config;
 pub use dormant::Dormant;
-#[cfg(feature = "freeze")]
-pub use freezing_many::{Freezer, Thawer};
 use gifts::Moment;
 use handles::Objects;
 pub use host::{Absent, Files, OpenMode, Terminal};
@@ -55,6 +55,11 @@ use setup::Setup;
 pub use values::{FromStack, ToStack};
 #[cfg(feature = "shell")]
 pub(crate) use {asynchronous::cannot_wait, seal::Seal};
+#[cfg(feature = "freeze")]
+pub use {
+    freezing_many::{Freezer, Thawer},
+    reloading::Reloaded,
+};
 
 use crate::{
     ClosureRequest, Engine, Error, FileRequest, Fuel, Guard, Report, Stop, TerminalRequest, Xt,

@@ -438,6 +438,10 @@ impl Machine {
                 "the open definition cannot be forgotten",
             ));
         }
+        #[cfg(feature = "freeze")]
+        if word.number() < self.dictionary.facts.being_mended {
+            return Ok(());
+        }
         if !self.dictionary.may_forget(word) {
             return Err(ThrowCode::INVALID_FORGET.into());
         }

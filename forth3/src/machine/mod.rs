@@ -12,6 +12,8 @@ mod exceptions;
 pub(crate) mod frozen;
 mod lexicon;
 mod loose;
+#[cfg(feature = "freeze")]
+pub(crate) mod mending;
 mod number;
 mod outer;
 mod output;

@@ -14,6 +14,8 @@ mod annex;
 mod frozen;
 mod growth;
 mod heap;
+#[cfg(feature = "freeze")]
+mod mending;
 #[cfg(feature = "optimiser")]
 mod reach;
 pub(crate) mod stack;

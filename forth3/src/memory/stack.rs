@@ -112,10 +112,11 @@ impl<L: Layout> Stack<L> {
         }
     }
 
-    pub(crate) fn holding(items: alloc::boxed::Box<[L::Item]>, limit: u32) -> Self {
+    pub(crate) fn holding(items: impl Into<Vec<L::Item>>, limit: u32) -> Self {
+        let items = items.into();
         Self {
             top: items.len(),
-            items: items.into(),
+            items,
             ..Self::new(limit)
         }
     }

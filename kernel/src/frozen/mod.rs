@@ -5,6 +5,7 @@ mod hibernation;
 mod locals;
 mod objects;
 mod records;
+mod reloading;
 mod seats;
 mod thawing;
 mod words;

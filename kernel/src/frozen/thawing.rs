@@ -33,7 +33,16 @@ const DEEPEST_GUEST: usize = 8;
 /// Tasks that are ready to start. Dropping them ends them.
 pub(super) struct Thawed<'a> {
     pub(super) head: Option<Rc<Record>>,
-    tasks: Vec<(Box<Vm>, Activity<'a>)>,
+    /// The youngest first, so a guest is before its host.
+    tasks: Vec<Ready<'a>>,
+    /// As large, so that starting them cannot fail.
+    room: Vec<Ready<'a>>,
+}
+
+struct Ready<'a> {
+    vm: Box<Vm>,
+    activity: Activity<'a>,
+    has_guest: bool,
 }
 
 /// Gives way to other tasks wherever `work` yields, and keeps what it allocates out of the reserve.
@@ -75,7 +84,7 @@ pub(super) async fn thaw<'a>(
     let clock_shift = terminals.map_or(image.micros.wrapping_sub(now), |_| 0);
 
     // The youngest are made first, so that a host finds its guest, and an ended task its descendants.
-    let (mut thawed, mut guests) = (try_vec(tasks.len())?, Vec::<(u32, Guest)>::new());
+    let (mut thawed, mut hosts) = (try_vec(tasks.len())?, Vec::new());
     while let Some(task) = tasks.pop() {
         let (place, record) = (tasks.len() as u32, &records[tasks.len()]);
         let state: records::State = match record.life {
@@ -95,27 +104,29 @@ pub(super) async fn thaw<'a>(
         });
         vm.host().record.quota.set(quota);
         task::limit_memory(&mut vm);
-        let guest = guests
-            .pop_if(|(host, _)| *host == place)
-            .map(|(_, guest)| guest);
-        resume_word(&mut vm, state.activity, guest)?;
-        match (record.kind, record.parent) {
-            (records::Kind::Guest, Some(host)) => {
-                guests
-                    .try_reserve(1)
-                    .map_err(|_| task::Fault::OutOfMemory)?;
-                guests.push((host, Guest(begin_waiting(vm, state.activity))));
-            }
-            _ => thawed.push((vm, state.activity)),
+        let (activity, has_guest) = (
+            state.activity,
+            hosts.pop_if(|host| *host == place).is_some(),
+        );
+        resume_word(&mut vm, activity, has_guest)?;
+        if let (records::Kind::Guest, Some(host)) = (record.kind, record.parent) {
+            hosts.try_reserve(1).map_err(|_| task::Fault::OutOfMemory)?;
+            hosts.push(host);
         }
+        thawed.push(Ready {
+            vm,
+            activity,
+            has_guest,
+        });
         if tasks.len().is_multiple_of(TASKS_PER_TURN) {
             yield_now().await;
         }
     }
-    ensure(guests.is_empty(), "a task")?;
+    ensure(hosts.is_empty(), "a task")?;
     host.bag.skip_to(image.next_handle);
     Ok(Thawed {
         head,
+        room: try_vec(thawed.len())?,
         tasks: thawed,
     })
 }
@@ -256,10 +267,10 @@ fn make_vm(
 }
 
 /// Has a task that was inside `demo` or the editor go back there.
-fn resume_word(vm: &mut Vm, activity: Activity, guest: Option<Guest>) -> Result<(), Error> {
-    match (activity, guest) {
+fn resume_word(vm: &mut Vm, activity: Activity, has_guest: bool) -> Result<(), Error> {
+    match activity {
         #[cfg(feature = "apps")]
-        (Activity::Demo, guest) => {
+        Activity::Demo => {
             fn resume(
                 vm: &mut Vm,
                 _: Vec<u8>,
@@ -270,10 +281,10 @@ fn resume_word(vm: &mut Vm, activity: Activity, guest: Option<Guest>) -> Result<
                     crate::apps::host_demo(vm, guest).await
                 })
             }
-            Interlude::begin(vm, resume, Vec::new(), guest);
+            Interlude::begin(vm, resume, Vec::new());
         }
         #[cfg(feature = "apps")]
-        (Activity::Editor(Bytes(state)), guest) => {
+        Activity::Editor(Bytes(state)) => {
             fn resume(
                 vm: &mut Vm,
                 state: Vec<u8>,
@@ -282,41 +293,47 @@ fn resume_word(vm: &mut Vm, activity: Activity, guest: Option<Guest>) -> Result<
                 Box::pin(async move { crate::apps::resume_editor(vm, &state, guest).await })
             }
             crate::apps::check_editor(state)?;
-            Interlude::begin(vm, resume, crate::rt::try_copy(state)?, guest);
+            Interlude::begin(vm, resume, crate::rt::try_copy(state)?);
         }
         #[cfg(not(feature = "apps"))]
-        (Activity::Demo | Activity::Editor(_), _) => {
+        Activity::Demo | Activity::Editor(_) => {
             return Err(Error::new(
                 forth3::ThrowCode::UNSUPPORTED,
                 "this machine has no editor or demos",
             ));
         }
-        (_, guest) => ensure(guest.is_none(), "a task")?,
+        _ => ensure(!has_guest, "a task")?,
     }
     Ok(())
 }
 
-fn begin_waiting(mut vm: Box<Vm>, activity: Activity) -> Box<Vm> {
-    match activity {
-        Activity::Sleeping(nanos) => vm.host_mut().sleep_for(Duration::from_nanos(nanos)),
-        Activity::Idle => vm.host().set_state(State::Input),
-        _ => {}
-    }
-    vm
-}
-
 impl Thawed<'_> {
-    /// Starts the children, and gives each shell with whether it was running something.
+    /// Starts the clocks and the children, and gives each shell with whether it was running something.
     pub(super) fn start(mut self) -> Vec<(Session, bool)> {
+        let (mut guests, mut others) = (Vec::new(), core::mem::take(&mut self.room));
+        for mut ready in self.tasks {
+            let task = ready.vm.host_mut();
+            task.start_timeouts();
+            match ready.activity {
+                Activity::Sleeping(nanos) => task.sleep_for(Duration::from_nanos(nanos)),
+                Activity::Idle => task.set_state(State::Input),
+                _ => {}
+            }
+            if ready.has_guest {
+                Interlude::give_guest(&mut ready.vm, guests.pop());
+            }
+            match ready.vm.host().record.kind {
+                Kind::Guest => guests.push(Guest(ready.vm)),
+                _ => others.push(ready),
+            }
+        }
         // Those that were in line get there again first, and in their order.
-        self.tasks
-            .sort_unstable_by_key(|(vm, activity)| match *activity {
-                Activity::Waiting(place) => (place, vm.host().id()),
-                _ => (u64::MAX, vm.host().id()),
-            });
+        others.sort_unstable_by_key(|ready| match ready.activity {
+            Activity::Waiting(place) => (place, ready.vm.host().id()),
+            _ => (u64::MAX, ready.vm.host().id()),
+        });
         let mut shells = Vec::new();
-        for (vm, activity) in self.tasks {
-            let vm = begin_waiting(vm, activity);
+        for Ready { vm, activity, .. } in others {
             match vm.host().record.kind {
                 Kind::Shell => shells.push((Session { vm }, !matches!(activity, Activity::Idle))),
                 _ => _ = task::launch(vm),

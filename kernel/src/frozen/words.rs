@@ -8,7 +8,7 @@ use maitake_sync::WaitQueue;
 
 use super::{
     census::{Census, Scope},
-    records, thawing, writing,
+    records, reloading, thawing, writing,
 };
 use crate::{
     fs::{self, Path},
@@ -28,8 +28,9 @@ crate::words! {
         "task::thaw" "( addr len -- task )" "Start the tasks in a file again, as a child and its descendants." => thaw_handle,
         "freeze" "( id \"file\" -- )" "As task::freeze, by a task's number in ps." => freeze_id,
         "thaw" "( \"file\" -- )" "As task::thaw, and show the child's number." => thaw_id,
+        "reload" "( id \"file\" -- )" "Give a running task the definitions in a file. Its variables keep their values." => reload,
         "hibernate" "( -- )" "Save every console and task, and switch off. The next boot carries on." => hibernate,
-    } homonyms ["freeze", "thaw"]
+    } homonyms ["freeze", "thaw", "reload"]
 }
 
 fn pop_path(vm: &mut Vm) -> Result<Path, Error> {
@@ -131,6 +132,13 @@ async fn thaw(vm: &mut Vm, path: Path) -> Result<Rc<Record>, Error> {
     thawed.start();
     vm.host_mut().spend(size / BYTES_PER_FUEL);
     Ok(head)
+}
+
+async fn reload(vm: &mut Vm) -> Result<(), Error> {
+    let (path, target) = (parse_path(vm)?, pop_task(vm)?);
+    let summary = Box::pin(reloading::reload(vm, target, path)).await?;
+    print_line(vm.host_mut(), summary).await;
+    Ok(())
 }
 
 async fn hibernate(vm: &mut Vm) -> Result<(), Error> {

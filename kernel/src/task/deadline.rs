@@ -114,3 +114,17 @@ pub(super) fn time_out(vm: &mut Vm) {
         vm.host_mut().fuel.debt = 0;
     }
 }
+
+#[cfg(feature = "freeze")]
+impl super::Task {
+    /// Has the deadlines that were put back count from now, and not from the boot.
+    pub(crate) fn start_timeouts(&mut self) {
+        for deadline in self
+            .deadlines
+            .iter_mut()
+            .flat_map(|it| &mut it.outermost_first)
+        {
+            deadline.at = self.kernel.now() + (deadline.at - Instant::BOOT);
+        }
+    }
+}

@@ -226,7 +226,7 @@ pub(crate) fn timeouts(vm: &Vm, now: Instant) -> Result<ListWriter, Error> {
     ListWriter::of(deadline::running(vm).map(|(depth, at)| (depth, (at - now).as_nanos() as u64)))
 }
 
+/// Its time runs from [`Task::start_timeouts`].
 pub(crate) fn restore_timeout(vm: &mut Vm, (depth, nanos): (u32, u64)) -> Result<(), Error> {
-    let at = vm.host().kernel().now() + Duration::from_nanos(nanos);
-    deadline::restore(vm, depth, at)
+    deadline::restore(vm, depth, Instant::from_nanos(nanos))
 }

@@ -119,7 +119,10 @@ fn a_game_carries_on_as_if_nothing_had_happened() {
         let frame = first.frame();
         hibernate(first);
         let second = Handheld::booted(card);
-        assert!(second.wait(450).frame() == frame);
+        second
+            .machine
+            .run_until(|| second.screen.text().contains("demo snake"));
+        assert!(second.frame() == frame);
         second
     });
     assert!(resumed == play(&|first, _| first));

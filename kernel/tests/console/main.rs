@@ -12,11 +12,15 @@ mod graphics;
 mod heap;
 #[cfg(feature = "freeze")]
 mod hibernation;
+#[cfg(feature = "freeze")]
+mod images;
 mod keys;
 mod manual;
 mod memory;
 mod pasting;
 mod recovery;
+#[cfg(feature = "freeze")]
+mod reloading;
 mod rig;
 mod shell;
 mod terminal;

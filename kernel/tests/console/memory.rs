@@ -158,3 +158,31 @@ fn an_editor_that_is_refused_memory_keeps_the_text_and_the_file() {
     assert_eq!(handheld.get("a").unwrap(), old.repeat(2).as_bytes()[20..]);
     handheld.keys("^Q^Lls\n").lacks("SAVE");
 }
+
+#[cfg(feature = "freeze")]
+#[test]
+fn freezing_thawing_and_reloading_fail_cleanly() {
+    let handheld = handheld();
+    handheld
+        .put("a.fs", ": x 2 ; create more 9000 allot")
+        .keys("create big 30000 allot big 30000 1 fill : x 1 ;\n");
+    handheld.keys(": nap 999999 ms x ; : head 9 0 do ['] nap spawn loop 1 chan::new drop nap ;\n0 ' head task::fork value t\n");
+    for line in [
+        "t s\" t.img\" task::freeze",
+        "s\" t.img\" task::thaw to t",
+        "t task::>id reload a.fs",
+    ] {
+        sweep(line, |room| {
+            let screen = squeezed(&handheld, room, &format!("^L{line}\n"));
+            assert!(
+                screen.ends_with("ok.\n>") || screen.contains("memory"),
+                "{screen}"
+            );
+            screen.ends_with("ok.\n>")
+        });
+    }
+    handheld
+        .keys("page t task::join 2drop .\n")
+        .wait(1_000_000)
+        .shows("2 ok");
+}

@@ -6,6 +6,8 @@ mod commands;
 mod damage;
 mod folders;
 mod fuzz;
+#[cfg(feature = "freeze")]
+mod hibernation;
 mod interruptions;
 mod latency;
 mod marks;

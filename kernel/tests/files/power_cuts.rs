@@ -25,7 +25,7 @@ fn card_with(kind: FatKind, neighbours: u64, old: Option<&[u8]>) -> RamDisk {
 }
 
 #[track_caller]
-fn assert_harmless(card: &RamDisk) {
+pub(crate) fn assert_harmless(card: &RamDisk) {
     let harmless = [
         Detail::LostClusters,
         Detail::SizeMismatch,

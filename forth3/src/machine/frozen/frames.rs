@@ -24,14 +24,14 @@ use crate::{
 
 /// One word that is running. A return address has several, where words were inlined.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(in crate::machine) enum Step {
     Start(WordId),
     /// A unit, and the index of its next operation.
     In(u32, u32),
 }
 
 /// The steps of a return address, or of a `pc` at which the stacks are settled, outermost first.
-fn steps_of(pc: u32, tracer: &mut Tracer) -> Option<Vec<Step>> {
+pub(in crate::machine) fn steps_of(pc: u32, tracer: &mut Tracer) -> Option<Vec<Step>> {
     let (dictionary, mut steps) = (tracer.dictionary, Vec::new());
     let mut add = |step| Quota::unlimited().push(&mut steps, step).ok();
     let before = |place: u32, past: u32| {

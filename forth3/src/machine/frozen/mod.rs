@@ -13,6 +13,9 @@ mod provided;
 mod revocations;
 mod thawer;
 
+pub(super) use frames::{Step, steps_of};
 pub(crate) use freezer::Freezer;
+pub(super) use ops::of as ops_of;
+pub(crate) use pause::NoLeaves;
 pub(crate) use placement::Lacking;
 pub(crate) use thawer::Thawer;

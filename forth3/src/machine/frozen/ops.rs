@@ -38,7 +38,7 @@ impl From<records::Shape> for Shape {
 }
 
 /// A unit's operations, whose lines and tokens count from zero again.
-pub(super) fn of(notes: Notes<'_>) -> impl Iterator<Item = Op> {
+pub(in crate::machine) fn of(notes: Notes<'_>) -> impl Iterator<Item = Op> {
     let (mut line, mut token) = (0_u32, 0_u32);
     notes.from(notes.start).filter_map(move |(note, _)| {
         let step = |last: &mut u32, by| {

@@ -15,7 +15,7 @@ use crate::{
 const MOST_STEPS: usize = 1 << 16;
 
 /// The host's words wait for the host.
-struct NoLeaves;
+pub(crate) struct NoLeaves;
 
 impl HostLeaves for NoLeaves {
     fn run(&mut self, _: u32, _: &[Cell<i32>], _: i64) -> Option<u8> {
@@ -30,7 +30,7 @@ pub(super) fn untraceable() -> Error {
 
 impl Machine {
     /// Runs on for as little as it can, which is mostly nothing. It never needs the host.
-    pub(super) fn reach_safe_point(&mut self) -> Result {
+    pub(in crate::machine) fn reach_safe_point(&mut self) -> Result {
         let (fuel, engine) = (self.fuel, self.engine.take());
         let mut steps = (0..MOST_STEPS).map(|_| self.settle_or_step());
         let reached = steps.find(|it| !matches!(it, Ok(false)));

@@ -21,9 +21,15 @@ pub(crate) struct Interlude(Option<(Resume, Vec<u8>, Option<Guest>)>);
 impl TaskLocal for Interlude {}
 
 impl Interlude {
-    pub(crate) fn begin(vm: &mut Vm, resume: Resume, state: Vec<u8>, guest: Option<Guest>) {
-        vm.host_mut().set_local(Self(Some((resume, state, guest))));
+    pub(crate) fn begin(vm: &mut Vm, resume: Resume, state: Vec<u8>) {
+        vm.host_mut().set_local(Self(Some((resume, state, None))));
         vm.stop_between_words();
+    }
+
+    pub(crate) fn give_guest(host: &mut Vm, guest: Option<Guest>) {
+        if let Some(Self(Some((.., place)))) = host.host_mut().local_mut() {
+            *place = guest;
+        }
     }
 
     pub(super) fn is_due(&self) -> bool {

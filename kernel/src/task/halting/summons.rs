@@ -33,7 +33,7 @@ pub(crate) enum Standing<'a> {
 }
 
 type Census = dyn Fn(&mut Vm, Standing) -> Result<(), Error>;
-pub(super) type Errand = Box<dyn FnOnce(&mut Vm) -> Boxed<'_, Result<(), Error>>>;
+pub(crate) type Errand = Box<dyn FnOnce(&mut Vm) -> Boxed<'_, Result<(), Error>>>;
 
 /// What the tasks are halted for.
 pub(crate) enum Business {
