@@ -39,7 +39,7 @@ test-features:
     #!/usr/bin/env bash
     set -euo pipefail
     bare=(-p holdall-kernel --no-default-features)
-    for feature in "" fat screen apps sermux optimiser unicode; do
+    for feature in "" fat screen apps sermux optimiser unicode freeze; do
         cargo clippy "${bare[@]}" --features "$feature" -- -D warnings
     done
     dependencies=$(cargo tree "${bare[@]}" --edges normal)
@@ -52,7 +52,7 @@ test-vm-features: (need "rust-targets")
     #!/usr/bin/env bash
     set -euo pipefail
     bare=(-p forth3 --no-default-features)
-    for feature in "" optimiser shell unicode; do
+    for feature in "" optimiser shell unicode freeze; do
         cargo clippy "${bare[@]}" --features "$feature" -- -D warnings
     done
     cargo clippy -p forth3 --target thumbv6m-none-eabi -- -D warnings

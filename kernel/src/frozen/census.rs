@@ -1,7 +1,7 @@
 //! Halts tasks, and takes down each as it answers.
 
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use forth3::{
     Error, Freezer,
@@ -18,7 +18,7 @@ use crate::{
     task::{
         Fault, Kind, Record, Streams, Vm,
         frozen::{self, TaskBag, Waiting},
-        halting::{Business, Program, Standing, Summons},
+        halting::{Business, Program, Standing, Summons, Turn},
     },
 };
 
@@ -28,8 +28,8 @@ pub(super) struct Answer {
     _record: Rc<Record>,
     pub(super) bag: TaskBag,
     pub(super) streams: Rc<Streams>,
-    /// The bytes of a [`records::State`].
-    pub(super) state: Vec<u8>,
+    /// The bytes of a [`records::State`], until they have been copied to the image.
+    pub(super) state: Cell<Vec<u8>>,
 }
 
 pub(super) fn key_of(record: &Record) -> (usize, u32) {
@@ -85,6 +85,7 @@ impl Census {
     /// The tasks stay halted for as long as the summons is kept.
     pub(super) async fn take<'a>(
         kernel: &'a Kernel,
+        turn: Turn<'a>,
         scope: Scope<'_>,
     ) -> Result<(Self, Summons<'a>), Error> {
         let new = || Self {
@@ -97,8 +98,7 @@ impl Census {
         let business = Business::Census(Box::new(move |vm, standing| {
             taker.borrow_mut().add(vm, standing)
         }));
-        let summons = Summons::new(kernel, business).await;
-        census.borrow_mut().at = kernel.now();
+        let summons = Summons::new(kernel, turn, business);
         scope
             .members(kernel)?
             .iter()
@@ -139,7 +139,7 @@ impl Census {
             _record,
             bag: task.bag.clone(),
             streams,
-            state,
+            state: Cell::new(state),
         };
         self.answers
             .get_or(key_of(&task.record), || Ok(answer))

@@ -85,8 +85,8 @@ impl Kernel {
 
     async fn suspend_from(&self, terminal: Option<Tty>) -> Result<Suspended<'_>, Error> {
         let save = async {
-            let (files, path) = disk(self)?;
-            let (census, _summons) = Census::take(self, Scope::Machine).await?;
+            let ((files, path), turn) = (disk(self)?, self.tasks().halts.turn().await);
+            let (census, _summons) = Census::take(self, turn, Scope::Machine).await?;
             let image = writing::write(self, census, Scope::Machine, terminal.as_ref()).await?;
             // The image has the positions of open files, so it must not get there before their contents.
             files.flush_all().await?;
@@ -151,7 +151,7 @@ async fn restore(template: &Vm) -> Result<(), Error> {
         .machine
         .as_ref()
         .ok_or_else(|| damaged("the machine"))?;
-    let _turn = kernel.tasks().halts.hold_off().await;
+    let _turn = kernel.tasks().halts.turn().await;
     let prepare = async {
         // The other terminals' jobs have had a turn by now.
         let plan = Plan::new(&image, machine, kernel, tty)?;

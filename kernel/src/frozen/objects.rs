@@ -39,10 +39,13 @@ pub(super) fn exit(record: records::Exit, payer: &Task) -> Result<Exit, Error> {
     })
 }
 
+/// The parent's end of some pipes, and the child's.
+type Ends = (AnyObject, Rc<Streams>);
+
 /// Until this is dropped, neither end of any pipes closes for lack of a holder.
 pub(super) struct Objects<'a> {
     all: Vec<(Object<'a>, Option<AnyObject>)>,
-    pipes: Vec<(records::Pipes<'a>, Option<(AnyObject, Rc<Streams>)>)>,
+    pipes: Vec<(records::Pipes<'a>, Option<Ends>)>,
 }
 
 impl<'a> Objects<'a> {
@@ -53,12 +56,7 @@ impl<'a> Objects<'a> {
         })
     }
 
-    /// The parent's end and the child's.
-    pub(super) fn pipes(
-        &mut self,
-        place: u32,
-        payer: &Task,
-    ) -> Result<(AnyObject, Rc<Streams>), Error> {
+    pub(super) fn pipes(&mut self, place: u32, payer: &Task) -> Result<Ends, Error> {
         let (record, made) = self
             .pipes
             .get_mut(place as usize)

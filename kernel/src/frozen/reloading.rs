@@ -16,7 +16,7 @@ use crate::{
     rt::yield_now,
     task::{
         self, Fault, Kind, Record, State, Vm,
-        halting::{Business, Errand, Summons},
+        halting::{Business, Errand, Summons, Turn},
     },
 };
 
@@ -35,6 +35,7 @@ const HARMLESS: &[&str] = &[
 /// Says what it has done.
 pub(super) async fn reload(
     vm: &mut Vm,
+    turn: Turn<'_>,
     mut target: Rc<Record>,
     path: Path,
 ) -> Result<String, Error> {
@@ -58,7 +59,7 @@ pub(super) async fn reload(
         errand(vm).await?;
     } else {
         vm.host().set_state(State::File);
-        let summons = Summons::new(&kernel, Business::Errand(Cell::new(Some(errand)))).await;
+        let summons = Summons::new(&kernel, turn, Business::Errand(Cell::new(Some(errand))));
         summons.ask(&target)?;
         task::attend(vm, summons.gather(|_| false)).await?;
     }

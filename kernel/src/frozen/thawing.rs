@@ -267,6 +267,7 @@ fn make_vm(
 }
 
 /// Has a task that was inside `demo` or the editor go back there.
+#[cfg_attr(not(feature = "apps"), expect(unused_variables))]
 fn resume_word(vm: &mut Vm, activity: Activity, has_guest: bool) -> Result<(), Error> {
     match activity {
         #[cfg(feature = "apps")]

@@ -15,7 +15,7 @@ use crate::{
     shell::allow_rescue,
     task::{
         self, BYTES_PER_FUEL, Fault, Kind, Record, State, TaskId, Vm,
-        halting::{Standing, attend_as},
+        halting::{Standing, Turn, attend_as},
         pop_object,
         words::print_line,
     },
@@ -24,13 +24,23 @@ use crate::{
 crate::words! {
     pub(crate) static WORDS: "freezing" {
     } async {
-        "task::freeze" "( task addr len -- )" "Save a child and its descendants to a file, and stop them." => freeze_handle,
-        "task::thaw" "( addr len -- task )" "Start the tasks in a file again, as a child and its descendants." => thaw_handle,
-        "freeze" "( id \"file\" -- )" "As task::freeze, by a task's number in ps." => freeze_id,
-        "thaw" "( \"file\" -- )" "As task::thaw, and show the child's number." => thaw_id,
-        "reload" "( id \"file\" -- )" "Give a running task the definitions in a file. Its variables keep their values." => reload,
+        "task::freeze" "( task addr len -- )" "Save a child and its descendants to a file, and stop them." => |vm| in_turn(vm, freeze_handle),
+        "task::thaw" "( addr len -- task )" "Start the tasks in a file again, as a child and its descendants." => |vm| in_turn(vm, thaw_handle),
+        "freeze" "( id \"file\" -- )" "As task::freeze, by a task's number in ps." => |vm| in_turn(vm, freeze_id),
+        "thaw" "( \"file\" -- )" "As task::thaw, and show the child's number." => |vm| in_turn(vm, thaw_id),
+        "reload" "( id \"file\" -- )" "Give a running task the definitions in a file. Its variables keep their values." => |vm| in_turn(vm, reload),
         "hibernate" "( -- )" "Save every console and task, and switch off. The next boot carries on." => hibernate,
     } homonyms ["freeze", "thaw", "reload"]
+}
+
+async fn in_turn(
+    vm: &mut Vm,
+    word: impl AsyncFnOnce(&mut Vm, Turn) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let kernel = vm.host().kernel().clone();
+    let turn = kernel.tasks().halts.turn_for(vm.host()).await;
+    // A task that is waiting for its turn is kept small.
+    Box::pin(word(vm, turn)).await
 }
 
 fn pop_path(vm: &mut Vm) -> Result<Path, Error> {
@@ -51,22 +61,22 @@ fn pop_task(vm: &mut Vm) -> Result<Rc<Record>, Error> {
     Ok(Rc::clone(table.get(id).ok_or(Fault::NoSuchTask)?))
 }
 
-async fn freeze_handle(vm: &mut Vm) -> Result<(), Error> {
+async fn freeze_handle(vm: &mut Vm, turn: Turn<'_>) -> Result<(), Error> {
     let (path, head) = (pop_path(vm)?, pop_object(vm)?);
-    Box::pin(freeze(vm, head, path)).await
+    freeze(vm, turn, head, path).await
 }
 
-async fn freeze_id(vm: &mut Vm) -> Result<(), Error> {
+async fn freeze_id(vm: &mut Vm, turn: Turn<'_>) -> Result<(), Error> {
     let (path, head) = (parse_path(vm)?, pop_task(vm)?);
     vm.refuse_stray_token(
         "freeze",
         "takes one name, and a name with blanks goes in quotes",
     )?;
-    Box::pin(freeze(vm, head, path)).await
+    freeze(vm, turn, head, path).await
 }
 
 /// The caller may be one of the family. It then goes on after this word, when it is thawed.
-async fn freeze(vm: &mut Vm, head: Rc<Record>, path: Path) -> Result<(), Error> {
+async fn freeze(vm: &mut Vm, turn: Turn<'_>, head: Rc<Record>, path: Path) -> Result<(), Error> {
     if head.kind == Kind::Shell {
         let message = format!("task {} is a shell, which only hibernate can save", head.id);
         return Err(Error::new(Fault::ShellIsProtected.code(), message));
@@ -74,35 +84,29 @@ async fn freeze(vm: &mut Vm, head: Rc<Record>, path: Path) -> Result<(), Error> 
     let (kernel, files) = (vm.host().kernel().clone(), fs::file_system(vm.host())?);
     vm.host().set_state(State::File);
     let save = async {
-        let (census, summons) = Census::take(&kernel, Scope::Family(&head)).await?;
+        let (census, summons) = Census::take(&kernel, turn, Scope::Family(&head)).await?;
         let image = writing::write(&kernel, census, Scope::Family(&head), None).await?;
         files.flush_all().await?;
         files.save(&path, &image).await.map_err(fs::about(&path))?;
         Ok::<_, Error>((image.len(), summons))
     };
-    // A census of its own is the only one that it can answer before it is done.
-    let mut line = core::iter::successors(Some(vm.host().id()), |&id| {
-        kernel.tasks().table.borrow().get(id)?.parent()
-    });
-    let (len, _summons) = match line.any(|id| id == head.id) {
-        true => attend_as(vm, Standing::Running, save).await?,
-        false => task::attend(vm, save).await?,
-    };
+
+    let (len, _summons) = attend_as(vm, Standing::Running, save).await?;
     vm.host_mut().spend(len / BYTES_PER_FUEL);
     task::kill_family(vm.host_mut(), head).await;
     Ok(())
 }
 
-async fn thaw_handle(vm: &mut Vm) -> Result<(), Error> {
+async fn thaw_handle(vm: &mut Vm, _turn: Turn<'_>) -> Result<(), Error> {
     let path = pop_path(vm)?;
-    let head = Box::pin(thaw(vm, path)).await?;
+    let head = thaw(vm, path).await?;
     let handle = vm.host_mut().bag.insert(head);
     vm.push(handle)
 }
 
-async fn thaw_id(vm: &mut Vm) -> Result<(), Error> {
+async fn thaw_id(vm: &mut Vm, _turn: Turn<'_>) -> Result<(), Error> {
     let path = parse_path(vm)?;
-    let head = Box::pin(thaw(vm, path)).await?;
+    let head = thaw(vm, path).await?;
     print_line(
         vm.host_mut(),
         format_args!("task {} ({})", head.id, head.name),
@@ -112,7 +116,7 @@ async fn thaw_id(vm: &mut Vm) -> Result<(), Error> {
 }
 
 async fn thaw(vm: &mut Vm, path: Path) -> Result<Rc<Record>, Error> {
-    let (task, kernel) = (vm.host(), vm.host().kernel().clone());
+    let task = vm.host();
     let about = |error: Error| Error::new(error.code(), format!("{path}: {error}"));
     task.set_state(State::File);
     let files = fs::file_system(task)?;
@@ -123,7 +127,7 @@ async fn thaw(vm: &mut Vm, path: Path) -> Result<Rc<Record>, Error> {
     let _charge = task.charge(size).map_err(about)?;
     let bytes = files.load(&path, size).await.map_err(fs::about(&path))?;
     let image: records::Image = image::open(image::Kind::Tasks, &bytes).map_err(about)?;
-    let _turn = kernel.tasks().halts.hold_off().await;
+
     let mut thawed = thawing::thaw(&image, vm, None).await.map_err(about)?;
     let head = thawed
         .head
@@ -134,9 +138,9 @@ async fn thaw(vm: &mut Vm, path: Path) -> Result<Rc<Record>, Error> {
     Ok(head)
 }
 
-async fn reload(vm: &mut Vm) -> Result<(), Error> {
+async fn reload(vm: &mut Vm, turn: Turn<'_>) -> Result<(), Error> {
     let (path, target) = (parse_path(vm)?, pop_task(vm)?);
-    let summary = Box::pin(reloading::reload(vm, target, path)).await?;
+    let summary = reloading::reload(vm, turn, target, path).await?;
     print_line(vm.host_mut(), summary).await;
     Ok(())
 }

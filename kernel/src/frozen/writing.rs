@@ -224,9 +224,10 @@ impl Writer<'_> {
                 records::Kind::Child(pipes.transpose()?)
             }
         };
+        let state = answer.map(|it| it.state.take()).unwrap_or_default();
         let life = match answer {
             None => Life::Ended(exit_of(record.exit(), &mut list)?),
-            Some(Answer { bag, state, .. }) => {
+            Some(Answer { bag, .. }) => {
                 bag.compare(before, &mut |handle| match (
                     bag.look_up(handle),
                     before.look_up(handle),
@@ -237,7 +238,7 @@ impl Writer<'_> {
                 })?;
                 Life::Alive {
                     handles: list.list(),
-                    state: Bytes(state),
+                    state: Bytes(&state),
                 }
             }
         };

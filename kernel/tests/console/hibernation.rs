@@ -237,3 +237,21 @@ fn shells_move_between_a_screen_and_a_terminal() {
         .keys("^Ofirst .\n")
         .shows("1 ok");
 }
+
+#[test]
+fn tasks_that_are_freezing_thawing_or_stopped_in_the_debugger_come_along() {
+    let card = hibernated(
+        "1 chan::new constant done : nap begin 9 ms again ;\n\
+         : churn 0 ['] nap task::fork 30 0 do s\" t.img\" task::freeze 1 ms s\" t.img\" task::thaw loop 5 done chan::send ;\n\
+         : stop 1 break: 2 + . ; ' stop spawn ' churn spawn 9 ms\n",
+    );
+    boot(&card)
+        .keys("done chan::recv . faults\n")
+        .wait(500)
+        .shows("3")
+        .shows("5")
+        .shows("no background task has failed");
+    boot(&hibernated(": sum 1 2 + . ; dbg sum\n "))
+        .keys("\n")
+        .shows("3 ok");
+}

@@ -165,7 +165,7 @@ fn freezing_thawing_and_reloading_fail_cleanly() {
     let handheld = handheld();
     handheld
         .put("a.fs", ": x 2 ; create more 9000 allot")
-        .keys("create big 30000 allot big 30000 1 fill : x 1 ;\n");
+        .keys("create big 9000 allot big 9000 1 fill : x 1 ;\n");
     handheld.keys(": nap 999999 ms x ; : head 9 0 do ['] nap spawn loop 1 chan::new drop nap ;\n0 ' head task::fork value t\n");
     for line in [
         "t s\" t.img\" task::freeze",

@@ -64,6 +64,7 @@ fn callers_use_the_new_definitions_and_variables_keep_their_values() {
             ": a 2 . ; defer tick ' a is tick",
             "2 2 2",
         ),
+        (": tick 6 pad ! ;", "variable fresh : tick pad ? ;", "6 6 6"),
         (": tick 1 . ;", ": helper 3 ; : tick helper . ;", "3 3 3"),
         (
             ": k create , does> @ . ; 4 k tick",

@@ -86,7 +86,8 @@ impl Machine {
 
         loaded.dictionary.succeed(&self.dictionary);
         self.dictionary = loaded.dictionary;
-        self.memory.take_additions(loaded.memory);
+        self.memory
+            .take_additions(loaded.memory, pairs.has_new_data);
         stack.put_in(self);
         self.recount();
         Ok(pairs.summary)

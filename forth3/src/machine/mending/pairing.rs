@@ -1,14 +1,17 @@
 //! Which old word each new one stands for, and what of the old one is kept.
 
 use alloc::vec::Vec;
-use core::{mem::discriminant, ops::Range};
+use core::{
+    mem::discriminant,
+    ops::{Range, RangeInclusive},
+};
 
 use super::Mended;
 use crate::{
     dictionary::{Dictionary, Op, Role, Word, WordId, WordList, Xt},
     error::Result,
     image::Memo,
-    machine::Machine,
+    machine::{Machine, frozen::ops_of},
     memory::{ORIGIN, Span},
     quota::Quota,
 };
@@ -26,6 +29,8 @@ pub(super) struct Pairs {
     pairs: Vec<Option<Pair>>,
     /// The data of new words that is not used, in order, each with where the old word's is.
     relocations: Vec<(Range<u32>, u32)>,
+    /// Whether any of the data space that the file took is used.
+    pub(super) has_new_data: bool,
     pub(super) summary: Mended,
 }
 
@@ -69,6 +74,7 @@ impl Pairs {
             first_new,
             pairs: Vec::new(),
             relocations: Vec::new(),
+            has_new_data: false,
             summary,
         };
         let new_words = (first_new..loaded.dictionary.len()).map(WordId::at);
@@ -88,7 +94,26 @@ impl Pairs {
             });
         }
         pairs.relocations.sort_unstable_by_key(|(new, _)| new.start);
+        pairs.has_new_data =
+            pairs.uses(old.memory.here()..=loaded.memory.here(), &loaded.dictionary);
+        if pairs.has_new_data {
+            // `pad` moves up.
+            let scratch = old.memory.scratch();
+            loaded
+                .edit(Span::new(loaded.memory.here(), scratch.len()))?
+                .copy_from_slice(scratch);
+        }
         Ok(pairs)
+    }
+
+    /// Whether the code that will be used has one of these addresses.
+    fn uses(&self, addresses: RangeInclusive<u32>, dictionary: &Dictionary) -> bool {
+        let words = (self.first_new..dictionary.len()).map(WordId::at);
+        let used = words.filter(|&word| self.of(word).is_none_or(|pair| pair.replaces));
+        let mut ops = used
+            .filter_map(|word| dictionary.notes_of(word))
+            .flat_map(ops_of);
+        ops.any(|op| matches!(self.op(op, dictionary), Op::Literal(cell) if addresses.contains(&cell.cast_unsigned())))
     }
 
     /// Decides whether the new word replaces the old, and where its data is.

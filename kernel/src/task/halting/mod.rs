@@ -10,7 +10,7 @@ cfg_select! {
         pub(super) use answering::{Verdict, errand, heed, is_cut_short, stop_serving};
         pub(crate) use answering::{Halt, InWord, answer, asked, asked_by_census, attend_as, obey, released};
         pub(crate) use interlude::{Interlude, Program, resume_interlude};
-        pub(crate) use summons::{Business, Errand, Halts, Standing, Summons};
+        pub(crate) use summons::{Business, Errand, Halts, Standing, Summons, Turn};
     }
     _ => {
         impl super::Task {

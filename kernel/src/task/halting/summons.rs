@@ -10,10 +10,10 @@ use core::{
 use forth3::{Error, ThrowCode};
 use maitake_sync::{Mutex, MutexGuard};
 
-use super::{Halt, Program};
+use super::{Halt, InWord, Program};
 use crate::{
     rt::{Duration, Kernel},
-    task::{Boxed, Fault, Record, State, Vm},
+    task::{Boxed, Fault, Record, State, Task, Vm},
 };
 
 /// How long tasks may go without one of them answering.
@@ -53,6 +53,11 @@ pub(super) struct Current {
     pub(super) failure: RefCell<Option<Error>>,
 }
 
+/// The right to halt tasks. Thawing takes it too, as tasks that are half made could not answer.
+pub(crate) struct Turn<'a> {
+    _guard: MutexGuard<'a, ()>,
+}
+
 /// There is one summons at a time.
 #[derive(Default)]
 pub(crate) struct Halts {
@@ -65,9 +70,18 @@ impl Halts {
         self.current.borrow().clone()
     }
 
-    /// While this is held, no task is asked to halt. Those that are being thawed could not answer.
-    pub(crate) async fn hold_off(&self) -> MutexGuard<'_, ()> {
-        self.turn.lock().await
+    pub(crate) async fn turn(&self) -> Turn<'_> {
+        Turn {
+            _guard: self.turn.lock().await,
+        }
+    }
+
+    /// The same, for a word that has not begun. Whoever has the turn may be waiting for this task to halt.
+    pub(crate) async fn turn_for(&self, task: &Task) -> Turn<'_> {
+        task.allow_restart();
+        let turn = self.turn().await;
+        task.record.in_word.set(InWord::Finishes);
+        turn
     }
 
     /// A task that is about to halt has started another.
@@ -120,13 +134,12 @@ impl Current {
 pub(crate) struct Summons<'a> {
     kernel: &'a Kernel,
     current: Rc<Current>,
-    _turn: MutexGuard<'a, ()>,
+    _turn: Turn<'a>,
 }
 
 impl<'a> Summons<'a> {
-    pub(crate) async fn new(kernel: &'a Kernel, business: Business) -> Self {
+    pub(crate) fn new(kernel: &'a Kernel, _turn: Turn<'a>, business: Business) -> Self {
         let halts = &kernel.tasks().halts;
-        let _turn = halts.hold_off().await;
         let current = Rc::new(Current {
             business,
             asked: RefCell::default(),
