@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Dictionary, WordId, forgetting::Origin};
+use super::{Dictionary, WordId, WordList, forgetting::Origin};
 use crate::{error::Result, memory::Span, quota::Quota};
 
 /// The top layer's origins. Each word that got code would otherwise go through all the later ones'.
@@ -12,6 +12,49 @@ impl Dictionary {
     /// Where data space had come to when a word was added, unless it cannot be forgotten.
     pub(crate) fn here_before(&self, word: WordId) -> Option<u32> {
         Some(self.item(word.0, |layer| &layer.origins)?.here)
+    }
+
+    /// The last list that was made between the word before and this one.
+    pub(crate) fn list_made_before(&self, word: WordId) -> Option<WordList> {
+        let lists = |index| Some(self.item(index, |layer| &layer.origins)?.lists);
+        let earlier = word
+            .0
+            .checked_sub(1)
+            .and_then(lists)
+            .unwrap_or(WordList::FORTH.0);
+        lists(word.0).filter(|&lists| lists > earlier).map(WordList)
+    }
+
+    /// For when data space has gone back to `here`, and the words from `first` on stay.
+    pub(crate) fn drop_data_of(&mut self, first: WordId, here: u32) {
+        let older = first.0.saturating_sub(self.origins.start) as usize;
+        self.origins
+            .items
+            .iter_mut()
+            .skip(older)
+            .for_each(|origin| origin.here = here);
+    }
+
+    /// Moves each word from `first` on to the list that `other` gives for its own.
+    pub(crate) fn move_words(
+        &mut self,
+        first: WordId,
+        other: impl Fn(WordList) -> Option<WordList>,
+        quota: &mut Quota,
+    ) -> Result {
+        let mut has_moved = false;
+        for id in (first.0..self.len()).map(WordId) {
+            if let Some(list) = other(self.word(id).list) {
+                if let Some(place) = list.place_among_made() {
+                    self.widen_list_range(place, id.0..id.0 + 1, quota)?;
+                }
+                (self.word_mut(id)?.list, has_moved) = (list, true);
+            }
+        }
+        if has_moved {
+            self.rechain(self.words.items.len(), quota)?;
+        }
+        Ok(())
     }
 
     /// The words from this index on are the VM's own.

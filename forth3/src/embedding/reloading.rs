@@ -1,6 +1,6 @@
 //! Loads a file into a paused program, for its definitions alone. This is for Holdall's kernel.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use super::{Files, Forth, Phase};
 use crate::{
@@ -13,8 +13,8 @@ use crate::{
 const SLICE: i64 = 10_000;
 /// A line that works for this many slices is taken to have started the program.
 const SLICES_PER_LINE: u32 = 1000;
-/// How many of the lines that were not run are listed.
-const LISTED_LINES: usize = 8;
+/// How many lines that were not run are listed, and how many names of each kind.
+const LISTED: usize = 8;
 
 /// What a reload has done.
 #[derive(Debug)]
@@ -25,6 +25,10 @@ pub struct Reloaded {
     pub added: usize,
     /// The first few lines that were given up, as they would have acted on the world.
     pub skipped: Vec<u32>,
+    /// The first few tables that keep their data, though the file fills them otherwise.
+    pub kept: Vec<String>,
+    /// The first few words whose data is in a new place.
+    pub moved: Vec<String>,
 }
 
 /// A VM whose machine is a copy for now. Dropping this gives it its own back.
@@ -68,7 +72,12 @@ impl<T: Files> Forth<T> {
         .await?;
         let mended = self.machine.mend(*other, &give_way).await?;
         self.discard_machine_code();
+        let name = |word| String::from_utf8_lossy(self.machine.dictionary.name(word)).into_owned();
+        let [kept, moved] = [mended.kept, mended.moved]
+            .map(|words| words.into_iter().take(LISTED).map(name).collect());
         Ok(Reloaded {
+            kept,
+            moved,
             changed: mended.changed,
             added: mended.added,
             skipped,
@@ -122,7 +131,7 @@ impl<T: Files> Rehearsal<'_, T> {
             match result {
                 Some(result) => result.unwrap_or_else(|error| forth.machine.throw(error)),
                 None => {
-                    if skipped.len() < LISTED_LINES && skipped.last() != Some(&line) {
+                    if skipped.len() < LISTED && skipped.last() != Some(&line) {
                         Quota::unlimited()
                             .push(&mut skipped, line)
                             .map_err(crate::Error::from)?;

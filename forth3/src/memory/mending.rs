@@ -1,6 +1,8 @@
 //! Taking on what a reloaded file has added to a copy of the memory.
 
-use super::{Memory, ORIGIN, SCRATCH};
+use alloc::vec::Vec;
+
+use super::{Memory, SCRATCH, Span};
 use crate::{error::Result, quota::Quota};
 
 impl Memory {
@@ -21,18 +23,31 @@ impl Memory {
         &above[..above.len().min(SCRATCH as usize)]
     }
 
-    /// Takes the copy's heap, and `with_data` what it has added to data space.
-    pub(crate) fn take_additions(&mut self, mut copy: Self, with_data: bool) {
-        let (ours, theirs) = (
-            (ORIGIN - self.start) as usize,
-            (ORIGIN - copy.start) as usize,
-        );
-        let own = self.bytes[ours..].iter().take(if with_data {
-            (self.here - ORIGIN) as usize
-        } else {
-            usize::MAX
-        });
-        (copy.bytes[theirs..].iter_mut().zip(own)).for_each(|(to, from)| *to = *from);
+    /// Then any new data that is not zero is what the file has put there.
+    pub(crate) fn clear_scratch(&mut self) {
+        self.bytes
+            .iter_mut()
+            .skip((self.here - self.start) as usize)
+            .for_each(|byte| *byte = 0);
+    }
+
+    /// All that is allocated.
+    pub(crate) fn regions(&self) -> Result<Vec<Span>> {
+        let mut regions = Vec::new();
+        for start in self
+            .annex()
+            .into_iter()
+            .flat_map(|annex| annex.heap.starts())
+        {
+            if let Some(len) = self.capacity(start) {
+                Quota::unlimited().push(&mut regions, Span { start, len })?;
+            }
+        }
+        Ok(regions)
+    }
+
+    /// Takes the copy's heap and data space, but its `here` only `with_data`.
+    pub(crate) fn take_additions(&mut self, copy: Self, with_data: bool) {
         (self.bytes, self.start) = (copy.bytes, copy.start);
         self.here = if with_data { copy.here } else { self.here };
         if let (Some(ours), Some(theirs)) = (self.annex.as_deref_mut(), copy.annex) {

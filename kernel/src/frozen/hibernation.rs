@@ -22,7 +22,7 @@ use crate::{
     io::{Mode, Tty},
     rt::{Duration, Kernel, Power},
     shell::{Resumer, Seating, Session},
-    task::{self, TaskId, Vm, halting::Summons},
+    task::{TaskId, Vm, halting::Summons},
 };
 
 const IMAGE: &str = "/hibernate.img";
@@ -90,6 +90,10 @@ impl Kernel {
             let image = writing::write(self, census, Scope::Machine, terminal.as_ref()).await?;
             // The image has the positions of open files, so it must not get there before their contents.
             files.flush_all().await?;
+            // It is one that no boot has looked at, such as from another machine.
+            if files.metadata(&path).await.is_ok() {
+                set_aside(self).await?;
+            }
             files.save(&path, &image).await?;
             Ok(Suspended {
                 kernel: self,
@@ -186,14 +190,13 @@ async fn load(
     path: &Path,
     kernel: &Kernel,
 ) -> Result<alloc::vec::Vec<u8>, Error> {
-    let room = kernel
-        .heap()
-        .free()
-        .saturating_sub(task::reserve(kernel, kernel.heap()));
-    files.load(path, room).await.map_err(|error| match error {
-        fs::Error::TooLarge | fs::Error::NoMemory => too_large(ThrowCode::OUT_OF_MEMORY.into()),
-        error => error.into(),
-    })
+    files
+        .load(path, kernel.heap().free() / 2)
+        .await
+        .map_err(|error| match error {
+            fs::Error::TooLarge | fs::Error::NoMemory => too_large(ThrowCode::OUT_OF_MEMORY.into()),
+            error => error.into(),
+        })
 }
 
 fn too_large(error: Error) -> Error {

@@ -68,6 +68,8 @@ pub(super) async fn reload(
         changed,
         added,
         skipped,
+        kept,
+        moved,
     } = outcome.take().ok_or_else(ended)?;
     let lines = Vec::from_iter(skipped.iter().map(u32::to_string)).join(", ");
     let skipped = match skipped.len() {
@@ -75,8 +77,13 @@ pub(super) async fn reload(
         1 => format!(", line {lines} not run"),
         _ => format!(", lines {lines} not run"),
     };
+    let [kept, moved] =
+        [("kept the data of", kept), ("moved", moved)].map(|(fate, names)| match &names[..] {
+            [] => String::new(),
+            names => format!(", {fate} {}", names.join(" ")),
+        });
     Ok(format!(
-        "task {}: {changed} changed, {added} added{skipped}",
+        "task {}: {changed} changed, {added} added{skipped}{kept}{moved}",
         target.id
     ))
 }

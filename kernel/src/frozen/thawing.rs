@@ -22,7 +22,9 @@ use crate::{
     rt::{Claimant, Duration, Kernel, try_vec, yield_now},
     shell::{Session, thaw_reader},
     task::{
-        self, Guest, Kind, Record, State, Streams, Task, TaskId, Vm, frozen, halting::Interlude,
+        self, Guest, Kind, Record, State, Streams, Task, TaskId, Vm,
+        frozen::{self, Unborn},
+        halting::Interlude,
     },
 };
 
@@ -40,7 +42,7 @@ pub(super) struct Thawed<'a> {
 }
 
 struct Ready<'a> {
-    vm: Box<Vm>,
+    vm: Unborn,
     activity: Activity<'a>,
     has_guest: bool,
 }
@@ -71,7 +73,13 @@ pub(super) async fn thaw<'a>(
         None => (host.record.quota.get(), host.record.quota.get()),
     };
     let heap = kernel.heap();
-    let room = most.min(heap.free().saturating_sub(task::reserve(kernel, heap)));
+    let is_machine = terminals.is_some();
+    let spared = if is_machine {
+        0
+    } else {
+        task::reserve(kernel, heap)
+    };
+    let room = most.min(heap.free().saturating_sub(spared));
     let mut thawer = in_turns(kernel, Thawer::new(image.common.0, caller, room)).await?;
     let (records, mut objects) = (collect(image.tasks, host, Ok)?, Objects::of(image, host)?);
     let mut tasks = make_tasks(&records, host, terminals, most, &mut objects).await?;
@@ -98,7 +106,13 @@ pub(super) async fn thaw<'a>(
                 continue;
             }
         };
-        let mut vm = make_vm(&state, task, &mut thawer, caller, clock_shift)?;
+        frozen::admit(kernel, is_machine)?;
+        let limit = if is_machine {
+            room
+        } else {
+            task.memory_limit()
+        };
+        let mut vm = make_vm(&state, (task, limit), &mut thawer, caller, clock_shift)?;
         let quota = state.quota.map_or(usual_quota, |it| {
             most.min(it.try_into().unwrap_or(usize::MAX))
         });
@@ -113,6 +127,17 @@ pub(super) async fn thaw<'a>(
             hosts.try_reserve(1).map_err(|_| task::Fault::OutOfMemory)?;
             hosts.push(host);
         }
+        // As it was before, or thousands of sleepers would not fit in the machine that they came from.
+        let can_pack = matches!(
+            (record.kind, activity),
+            (records::Kind::Child(_), Activity::Sleeping(_))
+        ) && state.timeouts.iter().next().is_none();
+        let vm = if can_pack {
+            let _claim = kernel.claim_for(Claimant::Program);
+            vm.into_dormant().map_or_else(Unborn::Awake, Unborn::Asleep)
+        } else {
+            Unborn::Awake(vm)
+        };
         thawed.push(Ready {
             vm,
             activity,
@@ -187,13 +212,14 @@ async fn make_tasks(
         let parent = parent
             .or((kind == Kind::Child).then_some(host))
             .map(|it| &*it.record);
+        frozen::admit(kernel, terminals.is_some())?;
         let task = Task::thawed(
             kernel,
             (TaskId::from_cell(record.id), kind, record.name),
             parent,
             streams,
             quota,
-        )?;
+        );
         tasks.push(task);
         if tasks.len().is_multiple_of(4 * TASKS_PER_TURN) {
             yield_now().await;
@@ -247,15 +273,14 @@ async fn fill_bags(
 
 fn make_vm(
     state: &records::State,
-    task: Task,
+    (task, limit): (Task, usize),
     thawer: &mut Thawer,
     template: &Vm,
     clock_shift: u64,
 ) -> Result<Box<Vm>, Error> {
     let kernel = task.kernel().clone();
     let _claim = (task.record.kind != Kind::Shell).then(|| kernel.claim_for(Claimant::Program));
-    task.admit_to_heap(size_of::<Vm>())?;
-    let (limit, new_engine) = (task.memory_limit(), || kernel.engine());
+    let new_engine = || kernel.engine();
     let engine = (!state.only_interprets).then_some(&new_engine as _);
     let mut vm = thawer.thaw(state.vm.0, (template, task), limit, engine)?;
     state
@@ -313,31 +338,36 @@ impl Thawed<'_> {
     pub(super) fn start(mut self) -> Vec<(Session, bool)> {
         let (mut guests, mut others) = (Vec::new(), core::mem::take(&mut self.room));
         for mut ready in self.tasks {
-            let task = ready.vm.host_mut();
+            let task = match &mut ready.vm {
+                Unborn::Awake(vm) => vm.host_mut(),
+                Unborn::Asleep(vm) => vm.host_mut(),
+            };
             task.start_timeouts();
             match ready.activity {
                 Activity::Sleeping(nanos) => task.sleep_for(Duration::from_nanos(nanos)),
                 Activity::Idle => task.set_state(State::Input),
                 _ => {}
             }
-            if ready.has_guest {
-                Interlude::give_guest(&mut ready.vm, guests.pop());
+            if let (true, Unborn::Awake(vm)) = (ready.has_guest, &mut ready.vm) {
+                Interlude::give_guest(vm, guests.pop());
             }
-            match ready.vm.host().record.kind {
-                Kind::Guest => guests.push(Guest(ready.vm)),
+            match ready.vm {
+                Unborn::Awake(vm) if vm.host().record.kind == Kind::Guest => guests.push(Guest(vm)),
                 _ => others.push(ready),
             }
         }
         // Those that were in line get there again first, and in their order.
         others.sort_unstable_by_key(|ready| match ready.activity {
-            Activity::Waiting(place) => (place, ready.vm.host().id()),
-            _ => (u64::MAX, ready.vm.host().id()),
+            Activity::Waiting(place) => (place, ready.vm.task().id()),
+            _ => (u64::MAX, ready.vm.task().id()),
         });
         let mut shells = Vec::new();
         for Ready { vm, activity, .. } in others {
-            match vm.host().record.kind {
-                Kind::Shell => shells.push((Session { vm }, !matches!(activity, Activity::Idle))),
-                _ => _ = task::launch(vm),
+            match vm {
+                Unborn::Awake(vm) if vm.host().record.kind == Kind::Shell => {
+                    shells.push((Session { vm }, !matches!(activity, Activity::Idle)))
+                }
+                _ => _ = frozen::give_job(vm),
             }
         }
         shells

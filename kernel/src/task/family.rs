@@ -72,10 +72,14 @@ pub(crate) fn start_child(
 }
 
 /// Gives a child a job of its own.
-pub(crate) fn launch(child: Box<Vm>) -> Rc<Record> {
+pub(super) fn launch(child: Box<Vm>) -> Rc<Record> {
+    give_job(life::Unborn::Awake(child))
+}
+
+pub(crate) fn give_job(child: life::Unborn) -> Rc<Record> {
     let (kernel, record) = (
-        child.host().kernel().clone(),
-        Rc::clone(&child.host().record),
+        child.task().kernel().clone(),
+        Rc::clone(&child.task().record),
     );
     let job = kernel
         .executor()

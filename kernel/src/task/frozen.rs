@@ -5,13 +5,13 @@ use core::{any::Any, fmt};
 
 use forth3::{Error, image::ListWriter};
 
-pub(crate) use super::record::Exit;
 use super::{
     Charge, Kind, Object, Record, State, Streams, Task, TaskId, Vm, Wait, deadline, memory,
     object::{Bag, Held, LOST},
     queue::{Item, Queue},
     words::stdio::Stdio,
 };
+pub(crate) use super::{family::give_job, life::Unborn, record::Exit};
 use crate::{
     io::{Tty, tty::TtyDevice},
     rt::{Duration, Instant, Kernel},
@@ -164,19 +164,18 @@ impl Task {
         parent: Option<&Record>,
         streams: Rc<Streams>,
         quota: usize,
-    ) -> Result<Self, Error> {
-        memory::admit_task(kernel, size_of::<Vm>())?;
+    ) -> Self {
         let table = &mut *kernel.tasks().table.borrow_mut();
         let id = id
             .filter(|&id| table.get(id).is_none())
             .unwrap_or_else(|| table.new_id());
         let record = table.insert(parent, Record::new(id, kind, name, quota));
-        Ok(Self::of(
+        Self::of(
             kernel,
             record,
             streams,
             kernel.tasks().empty_bag.borrow().clone(),
-        ))
+        )
     }
 
     pub(crate) fn sleep_for(&mut self, duration: Duration) {
@@ -212,6 +211,12 @@ impl Task {
             .borrow_mut()
             .reinstate(&self.record);
     }
+}
+
+/// Checks that there is room for a thawed task. A whole machine may have been as full as shells can make it.
+pub(crate) fn admit(kernel: &Kernel, is_machine: bool) -> Result<(), Error> {
+    let kind = if is_machine { Kind::Shell } else { Kind::Child };
+    Ok(memory::admit(kernel, kind, size_of::<Vm>())?)
 }
 
 /// The record of a task that had ended before it was frozen.

@@ -36,9 +36,34 @@ enum Stage {
     Ended,
 }
 
-pub(super) fn of(vm: Box<Vm>) -> impl Future<Output = ()> {
-    let (kernel, record) = (vm.host().kernel().clone(), Rc::clone(&vm.host().record));
-    let mut stage = Stage::Running(vm, Fuel(SLICE));
+/// A child that has no job yet.
+pub(crate) enum Unborn {
+    Awake(Box<Vm>),
+    /// It must be waiting for a timer by its first turn.
+    #[cfg(feature = "freeze")]
+    Asleep(Box<Dormant<Task>>),
+}
+
+impl Unborn {
+    pub(crate) fn task(&self) -> &Task {
+        match self {
+            Self::Awake(vm) => vm.host(),
+            #[cfg(feature = "freeze")]
+            Self::Asleep(vm) => vm.host(),
+        }
+    }
+}
+
+pub(super) fn of(child: Unborn) -> impl Future<Output = ()> {
+    let (kernel, record) = (
+        child.task().kernel().clone(),
+        Rc::clone(&child.task().record),
+    );
+    let mut stage = match child {
+        Unborn::Awake(vm) => Stage::Running(vm, Fuel(SLICE)),
+        #[cfg(feature = "freeze")]
+        Unborn::Asleep(vm) => Stage::Asleep(vm),
+    };
     poll_fn(move |cx| {
         let turn = || on_behalf_of(&kernel, &record, || stage.poll(cx));
         match memory::as_child(&kernel, turn) {

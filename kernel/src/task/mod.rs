@@ -40,8 +40,6 @@ pub use channel::{Channel, ChannelError, Message};
 use deadline::Deadlines;
 pub(crate) use deadline::{call_with_deadline, earliest_deadline};
 pub(crate) use driver::{End, drive_in_foreground, limit_memory, prepare_to_rest};
-#[cfg(feature = "freeze")]
-pub(crate) use family::launch;
 pub(crate) use family::{Guest, kill_descendants, kill_family, start_child};
 pub(crate) use fault::{Fault, explain, is_break};
 use faults::Faults;

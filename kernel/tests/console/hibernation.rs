@@ -203,6 +203,15 @@ fn ctrl_c_skips_resuming_and_the_image_can_be_put_back() {
 }
 
 #[test]
+fn an_image_that_no_boot_has_looked_at_is_not_replaced() {
+    let card = card();
+    let handheld = boot(&card);
+    handheld.put("hibernate.img", "another's");
+    hibernate(handheld);
+    assert_eq!(boot(&card).get("hibernate-1.img").unwrap(), b"another's");
+}
+
+#[test]
 fn a_failure_leaves_everything_running() {
     let handheld = boot(&RamDisk::formatted(1 << 20));
     handheld.keys("here 2000000 dup allot 1 fill : nap 500 ms 7 ; 0 ' nap task::fork constant t\n^Ohalf^O^O^O");

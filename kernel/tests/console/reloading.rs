@@ -15,8 +15,8 @@ fn mended(old: &str, new: &str) -> (String, String) {
     let text = handheld.screen.text();
     let said = text
         .lines()
-        .find(|line| line.contains(':'))
-        .unwrap()
+        .find(|line| line.starts_with("task 2:"))
+        .unwrap_or(&text)
         .to_owned();
     handheld.keys("page 300 ms 2 kill\n");
     let text = handheld.screen.text();
@@ -91,6 +91,83 @@ fn callers_use_the_new_definitions_and_variables_keep_their_values() {
         assert!(said.starts_with("task 2: "), "{new}: {said}");
         assert_eq!(output, printed, "{new}");
     }
+}
+
+#[test]
+fn a_file_that_has_not_changed_changes_nothing() {
+    for (text, printed) in [
+        (
+            "create t 1 , 2 , here constant t-end : tick t-end t - . ;",
+            "8 8 8",
+        ),
+        (
+            "here 5 , here constant end constant t variable v : tick 1 t +! end t - t @ + . ;",
+            "12 13 14",
+        ),
+        (
+            "wordlist constant w w set-current : x 7 ; definitions : tick s\" x\" w search-wordlist drop execute . ;",
+            "7 7 7",
+        ),
+        ("s\" hi\" 2constant s : tick s nip . ;", "2 2 2"),
+        (
+            "variable p 4 allocate throw p ! 0 p @ ! : tick 1 p @ +! p @ ? ;",
+            "3 4 5",
+        ),
+        (
+            "4 allocate throw constant p 0 p ! : tick 1 p +! p ? ;",
+            "3 4 5",
+        ),
+        (": a 4 ; create t ' a , : tick t @ execute . ;", "4 4 4"),
+    ] {
+        let text = format!("{text}\n{MAIN}");
+        let (said, output) = mended(&text, &text);
+        assert!(
+            said.starts_with("task 2: 0 changed, 0 added"),
+            "{text}: {said}"
+        );
+        assert!(output.ends_with(printed), "{text}: {output}");
+    }
+}
+
+#[test]
+fn pointers_tokens_and_lists_follow_what_they_stand_for() {
+    const COUNT: &str = ": tick 1 t +! t ? ;";
+    let counting = |text: &str| format!("{text} {COUNT}");
+    for (old, new, said, printed) in [
+        (counting("variable t"), "variable t create u t , : tick 1 u @ +! t ? ;".into(), "1 added", "3 4 5"),
+        (counting("variable t"), "variable t t constant u : tick 1 u +! t ? ;".into(), "1 added", "3 4 5"),
+        (counting("variable t"), "variable t : a 1 t +! ; create u ' a , : tick u @ execute t ? ;".into(), "2 added", "3 4 5"),
+        (counting("8 allocate throw constant t 0 t !"), counting("999 allocate throw constant t 0 t !"), "moved t", "3 4 5"),
+        (counting("here 8 allot constant t 0 t !"), counting("here 99 allot constant t"), "moved t", "3 4 5"),
+        (counting("create t 10 ,"), counting("create t 20 ,"), "kept the data of t", "13 14 15"),
+        (counting("create t 10 ,"), counting("create t 20 , 30 ,"), "moved t", "21 22 23"),
+        (counting("create t 8 allot 0 t ! t value p"), "create t 80 allot t value p : tick 1 p +! t ? ;".into(), "moved t", "3 4 5"),
+        ("create t 1 , here constant e variable v : tick 0 . ;".into(), "create t 1 , 2 , here constant e variable v : tick e t - . ;".into(), "moved t", "8 8 8"),
+        ("defer tick :noname 1 . ; is tick".into(), "defer tick :noname 2 . ; is tick".into(), "1 changed, 0 added", "2 2 2"),
+        ("vocabulary v : tick 0 . ;".into(), "vocabulary v also v definitions : x 6 ; previous definitions : tick also v s\" x .\" evaluate previous ;".into(), "1 added", "6 6 6"),
+        (counting("8 allocate throw constant t 0 t !"), "t free throw".into(), "the program has", "3 4 5"),
+    ] {
+        let (report, output) = mended(&format!("{old}\n{MAIN}"), &format!("{new}\n{MAIN}"));
+        assert!(report.contains(said), "{new}: {report}");
+        assert!(output.ends_with(printed), "{new}: {output}");
+    }
+}
+
+#[test]
+fn reloading_again_and_again_keeps_code_but_no_copies_of_data() {
+    let handheld = Handheld::new();
+    let words = (0..40)
+        .map(|n| format!(": w{n} {n} p +! ;\n"))
+        .collect::<String>();
+    handheld.put(
+        "a.fs",
+        format!("50000 allocate throw constant p create t 50000 allot\n{words}"),
+    );
+    handheld
+        .keys("include a.fs : many unused 60 0 do s\" 1 reload a.fs\" evaluate loop unused - ;\n");
+    handheld
+        .keys("many page 60 / dup . 40000 < .\n")
+        .shows("-1 ok");
 }
 
 #[test]

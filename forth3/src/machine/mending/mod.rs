@@ -3,25 +3,47 @@
 //! Each old word keeps its place and its token, and takes the code of the new word of its name. All that
 //! calls it is compiled again, and the running words move to that code.
 
+mod data;
 mod pairing;
+mod partners;
 mod recompiling;
 mod running;
 
+use alloc::vec::Vec;
+
+use data::Fate;
 use pairing::Pairs;
 use recompiling::Recompiler;
 use running::Running;
 
 use super::Machine;
 use crate::{
+    dictionary::WordId,
     error::{Error, Result, ThrowCode},
     memory::Variable,
+    quota::Quota,
 };
 
 /// How many words a file has changed, and how many it has added.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(crate) struct Mended {
     pub(crate) changed: usize,
     pub(crate) added: usize,
+    /// The tables that are not as the file has them.
+    pub(crate) kept: Vec<WordId>,
+    /// The words whose data is in a new place.
+    pub(crate) moved: Vec<WordId>,
+}
+
+impl Mended {
+    fn note(&mut self, word: WordId, fate: Fate) -> Result {
+        let list = match fate {
+            Fate::Kept => return Ok(()),
+            Fate::KeptUnlike => &mut self.kept,
+            Fate::Moved | Fate::Replaced => &mut self.moved,
+        };
+        Ok(Quota::unlimited().push(list, word)?)
+    }
 }
 
 impl Machine {
@@ -37,6 +59,7 @@ impl Machine {
         let mut copy = self.fork(memory, quota);
         (copy.engine, copy.settings.head_start) = (None, 0);
         copy.memory.set(Variable::Base, 10);
+        copy.memory.clear_scratch();
         copy.edit_dictionary()?.facts.being_mended = self.dictionary.len();
         Ok(copy)
     }
@@ -79,6 +102,9 @@ impl Machine {
         let dictionary = loaded.edit_dictionary()?;
         dictionary.set_first_own_word(first_own_word);
         dictionary.facts.being_mended = 0;
+        if !pairs.has_new_data {
+            dictionary.drop_data_of(WordId::at(pairs.first_new), self.memory.here());
+        }
         // So no machine code that was made from the old words seems to fit.
         dictionary.facts.revocations = dictionary.facts.revocations.wrapping_add(1);
         self.memory

@@ -1,18 +1,19 @@
 //! Which old word each new one stands for, and what of the old one is kept.
 
 use alloc::vec::Vec;
-use core::{
-    mem::discriminant,
-    ops::{Range, RangeInclusive},
-};
+use core::mem::discriminant;
 
-use super::Mended;
+use super::{
+    Mended,
+    data::{Data, Fate},
+    partners::Partners,
+};
 use crate::{
-    dictionary::{Dictionary, Op, Role, Word, WordId, WordList, Xt},
+    dictionary::{Dictionary, Op, Role, WordId, Xt},
     error::Result,
     image::Memo,
     machine::{Machine, frozen::ops_of},
-    memory::{ORIGIN, Span},
+    memory::{HEAP_FLOOR, Span, TEXT_LIMIT, TEXT_START},
     quota::Quota,
 };
 
@@ -27,93 +28,77 @@ pub(super) struct Pairs {
     pub(super) first_new: u32,
     /// For each new word.
     pairs: Vec<Option<Pair>>,
-    /// The data of new words that is not used, in order, each with where the old word's is.
-    relocations: Vec<(Range<u32>, u32)>,
+    /// For the token of each that has a partner.
+    tokens: Memo<Xt>,
+    data: Data,
     /// Whether any of the data space that the file took is used.
     pub(super) has_new_data: bool,
     pub(super) summary: Mended,
 }
 
-/// What follows `does>` is a hidden word with its definer's name. Copies of old code are hidden too, and
-/// are marked as compile-only so as not to be taken for that.
-fn is_alike(old: &Word, new: &Word) -> bool {
-    let is_leftover = old.hidden && (old.compile_only || matches!(old.role, Role::Synonym(_)));
-    old.hidden == new.hidden && !is_leftover
-}
-
-fn file_of(word: WordId, dictionary: &Dictionary) -> Option<&[u8]> {
-    let place = dictionary.notes_of(word)?.origin();
-    let [name, _] = dictionary.file_at(place.file).filter(|_| place.line > 0)?;
-    name.rsplit(|&byte| byte == b'/').next()
-}
-
-/// Where each word's data may end, in order.
-fn boundaries(old: &Machine, loaded: &Machine) -> Result<Vec<u32>> {
-    let (dictionary, mut all) = (&loaded.dictionary, Vec::new());
-    let ends = dictionary
-        .ids()
-        .filter_map(|word| dictionary.here_before(word));
-    for end in ends.chain([old.memory.here(), loaded.memory.here()]) {
-        Quota::unlimited().push(&mut all, end)?;
-    }
-    all.sort_unstable();
-    Ok(all)
-}
-
 impl Pairs {
-    /// Data that has grown is copied to its new place in `loaded`.
+    /// Also gives `loaded` the memory that the mended program is to have.
     pub(super) fn find(old: &mut Machine, loaded: &mut Machine) -> Result<Self> {
-        let (first_new, summary) = (
-            old.dictionary.len(),
-            Mended {
-                changed: 0,
-                added: 0,
-            },
-        );
-        let mut pairs = Self {
-            first_new,
+        let partners = Partners::find(&old.dictionary, &loaded.dictionary)?;
+        let mut this = Self {
+            first_new: old.dictionary.len(),
             pairs: Vec::new(),
-            relocations: Vec::new(),
+            tokens: Memo::default(),
+            data: Data::of(old, loaded)?,
             has_new_data: false,
-            summary,
+            summary: Mended::default(),
         };
-        let new_words = (first_new..loaded.dictionary.len()).map(WordId::at);
-        Quota::unlimited().pad(&mut pairs.pairs, new_words.len(), None)?;
-        let (boundaries, mut taken) = (boundaries(old, loaded)?, Memo::default());
-        // Where a file defines a name twice, the last goes with the last.
-        for new in new_words.rev() {
-            let Some(partner) = partner(new, old, &loaded.dictionary, &taken) else {
-                pairs.summary.added += usize::from(!loaded.dictionary.word(new).hidden);
-                continue;
-            };
-            taken.get_or((partner.index(), 0), || Ok(()))?;
-            let replaces = pairs.settle([partner, new], old, loaded, &boundaries)?;
-            pairs.pairs[(new.number() - first_new) as usize] = Some(Pair {
-                old: partner,
-                replaces,
+        Quota::unlimited().reserve(&mut this.pairs, partners.words.len())?;
+        for (new, &partner) in (this.first_new..).map(WordId::at).zip(&partners.words) {
+            let pair = partner.map(|partner| -> Result<_> {
+                let [token, old_token] = [new, partner].map(|word| loaded.dictionary.xt(word));
+                this.tokens
+                    .get_or((0, token.0.cast_unsigned()), || Ok(old_token))?;
+                let replaces = !partners.is_list([partner, new], &loaded.dictionary)
+                    && this.settle([partner, new], old, loaded)?;
+                Ok(Pair {
+                    old: partner,
+                    replaces,
+                })
             });
+            this.pairs.push(pair.transpose()?);
+            this.summary.added +=
+                usize::from(partner.is_none() && !loaded.dictionary.word(new).hidden);
         }
-        pairs.relocations.sort_unstable_by_key(|(new, _)| new.start);
-        pairs.has_new_data =
-            pairs.uses(old.memory.here()..=loaded.memory.here(), &loaded.dictionary);
-        if pairs.has_new_data {
-            // `pad` moves up.
-            let scratch = old.memory.scratch();
-            loaded
-                .edit(Span::new(loaded.memory.here(), scratch.len()))?
-                .copy_from_slice(scratch);
+        this.summary.changed += this.changed_constants(&loaded.dictionary);
+        this.data.restore(old, loaded)?;
+        let (dictionary, mut roots) = (&loaded.dictionary, Vec::new());
+        for word in this.used(dictionary) {
+            for op in dictionary.notes_of(word).into_iter().flat_map(ops_of) {
+                if let Op::Literal(cell) = this.op(op, word) {
+                    Quota::unlimited().push(&mut roots, cell.cast_unsigned())?;
+                }
+            }
         }
-        Ok(pairs)
+
+        this.has_new_data = this
+            .data
+            .keep_reached(roots, |cell| this.token(cell), old, loaded)?;
+
+        partners.join_lists(loaded)?;
+        Ok(this)
     }
 
-    /// Whether the code that will be used has one of these addresses.
-    fn uses(&self, addresses: RangeInclusive<u32>, dictionary: &Dictionary) -> bool {
+    fn changed_constants(&self, dictionary: &Dictionary) -> usize {
+        let replaced = self.iter().filter(|(_, pair)| pair.replaces);
+        let roles = replaced
+            .map(|(new, pair)| (dictionary.word(pair.old).role, self.role(new, dictionary)));
+        roles
+            .filter(
+                |roles| matches!(roles, (Role::Constant(was), Role::Constant(now)) if was != now),
+            )
+            .count()
+    }
+
+    /// The new words whose code will be used.
+    fn used(&self, dictionary: &Dictionary) -> impl Iterator<Item = WordId> {
         let words = (self.first_new..dictionary.len()).map(WordId::at);
-        let used = words.filter(|&word| self.of(word).is_none_or(|pair| pair.replaces));
-        let mut ops = used
-            .filter_map(|word| dictionary.notes_of(word))
-            .flat_map(ops_of);
-        ops.any(|op| matches!(self.op(op, dictionary), Op::Literal(cell) if addresses.contains(&cell.cast_unsigned())))
+        words.filter(|&word| self.of(word).is_none_or(|pair| pair.replaces))
     }
 
     /// Decides whether the new word replaces the old, and where its data is.
@@ -122,49 +107,49 @@ impl Pairs {
         words: [WordId; 2],
         old: &mut Machine,
         loaded: &mut Machine,
-        boundaries: &[u32],
     ) -> Result<bool> {
         let [was, now] = words.map(|word| loaded.dictionary.word(word).role);
-        let len = |body: u32| {
-            boundaries
-                .get(boundaries.partition_point(|&end| end <= body))
-                .map_or(0, |end| end - body)
-        };
         let is_changed = match (was, now) {
-            (Role::Marker, Role::Marker) | (Role::Vocabulary(_), Role::Vocabulary(_)) => {
-                return Ok(false);
+            (Role::Marker, Role::Marker) => return Ok(false),
+            (Role::Constant(was), Role::Constant(now)) => {
+                let cells = [was, now].map(i32::cast_unsigned);
+                if cells.iter().all(|&cell| is_transient(cell, loaded)) {
+                    return Ok(false);
+                }
+                let regions = self.data.nameless_regions(cells, old, loaded);
+                if let Some(regions) = regions.filter(|_| !self.data.is_end(words[1], cells[1])) {
+                    // What `allocate` gives may hold anything.
+                    let is_table = old.memory.capacity(cells[0]).is_none();
+                    let fate = self.data.pair(regions, is_table, old, loaded)?;
+                    self.summary.note(words[0], fate)?;
+                }
+                // It is counted once all the data has its place.
+                false
             }
-            (Role::Constant(was), Role::Constant(now))
-                if holds_data([was, now].map(i32::cast_unsigned), old, loaded) =>
-            {
-                return Ok(false);
-            }
-            (Role::Constant(was), Role::Constant(now)) | (Role::Field(was), Role::Field(now)) => {
-                was != now
-            }
+            (Role::Field(was), Role::Field(now)) => was != now,
             _ if discriminant(&was) != discriminant(&now) => true,
             (Role::Value { shape: was, .. }, Role::Value { shape: now, .. }) if was != now => true,
             _ if let (Some(from), Some(to)) = (was.body(), now.body()) => {
-                if len(to) <= len(from) {
-                    Quota::unlimited()
-                        .push(&mut self.relocations, (to..to + len(to).max(1), from))?;
-                    return Ok(true);
-                }
-                let (from, to) = (
-                    Span {
-                        start: from,
-                        len: len(from),
-                    },
-                    Span {
-                        start: to,
-                        len: len(from),
-                    },
-                );
-                loaded.edit(to)?.copy_from_slice(old.read(from)?);
-                true
+                let is_table = matches!(now, Role::Created { shape: None, .. });
+                let fate =
+                    self.data
+                        .pair(self.data.regions_at([from, to]), is_table, old, loaded)?;
+                self.summary.note(words[0], fate)?;
+                matches!(fate, Fate::Moved | Fate::Replaced)
             }
             (Role::WideConstant { at: was, .. }, Role::WideConstant { at: now, .. }) => {
-                loaded.load::<8>(was)? != loaded.load::<8>(now)?
+                let [was, now] = [loaded.load::<8>(was)?, loaded.load::<8>(now)?];
+                let is_string = |bytes: [u8; 8]| {
+                    bytes
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .any(|&cell| is_transient(u32::from_le_bytes(cell), loaded))
+                };
+                if is_string(was) && is_string(now) {
+                    return Ok(false);
+                }
+                was != now
             }
             _ => loaded.dictionary.source_text(words[0]) != loaded.dictionary.source_text(words[1]),
         };
@@ -191,82 +176,48 @@ impl Pairs {
         self.of(word).map_or(word, |pair| pair.old)
     }
 
-    fn address(&self, address: u32) -> u32 {
-        let before = &self.relocations[..self
-            .relocations
-            .partition_point(|(new, _)| new.start <= address)];
-        let within = before.last().filter(|(new, _)| new.contains(&address));
-        within.map_or(address, |(new, old)| old + (address - new.start))
+    fn token(&self, cell: u32) -> u32 {
+        self.tokens
+            .get((0, cell))
+            .map_or(cell, |old| old.0.cast_unsigned())
     }
 
-    /// An operation of a new word's, with the old words and their data in place of the new.
-    pub(super) fn op(&self, op: Op, dictionary: &Dictionary) -> Op {
+    /// A number in a new word, with an old token or address in place of a new.
+    fn cell(&self, cell: i32, word: WordId) -> i32 {
+        let relocate = if self.data.is_end(word, cell.cast_unsigned()) {
+            Data::end_address
+        } else {
+            Data::address
+        };
+        relocate(&self.data, self.token(cell.cast_unsigned())).cast_signed()
+    }
+
+    /// Likewise for an operation.
+    pub(super) fn op(&self, op: Op, word: WordId) -> Op {
         match op {
-            Op::Call(word) => Op::Call(self.word(word)),
-            Op::Literal(cell) => Op::Literal(match dictionary.bearer(Xt(cell)) {
-                Some((word, _)) => dictionary.xt(self.word(word)).0,
-                None => self.address(cell.cast_unsigned()).cast_signed(),
-            }),
+            Op::Call(callee) => Op::Call(self.word(callee)),
+            Op::Literal(cell) => Op::Literal(self.cell(cell, word)),
             _ => op,
         }
     }
 
-    /// Likewise.
-    pub(super) fn role(&self, mut role: Role) -> Role {
+    /// Likewise for its role.
+    pub(super) fn role(&self, word: WordId, dictionary: &Dictionary) -> Role {
+        let mut role = dictionary.word(word).role;
         match &mut role {
             Role::Created { body, .. } | Role::Value { body, .. } | Role::Deferred { body } => {
-                *body = self.address(*body)
+                *body = self.data.address(*body)
             }
             Role::Synonym(original) => *original = self.word(*original),
-            Role::Constant(cell) => *cell = self.address(cell.cast_unsigned()).cast_signed(),
+            Role::Constant(cell) => *cell = self.cell(*cell, word),
             _ => {}
         }
         role
     }
 }
 
-/// The newest old word of the name that came from the same file, or else the newest of all.
-fn partner(
-    new: WordId,
-    old: &Machine,
-    dictionary: &Dictionary,
-    taken: &Memo<()>,
-) -> Option<WordId> {
-    let (word, name, file) = (
-        dictionary.word(new),
-        dictionary.name(new),
-        file_of(new, dictionary),
-    );
-    let highest = old.dictionary.facts.lists;
-    // The file makes its own lists anew.
-    let lists = if word.list.0 > highest {
-        WordList::FORTH.0 + 1..=highest
-    } else {
-        word.list.0..=word.list.0
-    };
-    let mut best = None;
-    for list in lists.filter(|_| !name.is_empty()) {
-        old.dictionary
-            .search(name, WordList(list), &mut 0, &mut |id, candidate| {
-                let is_free = dictionary.may_forget(id)
-                    && !dictionary.is_revoked(id)
-                    && taken.get((id.index(), 0)).is_none();
-                let found = (is_free && is_alike(candidate, &word))
-                    .then(|| (file_of(id, dictionary) == file, id));
-                best = best.max(found);
-                found.is_some_and(|(is_same_file, _)| is_same_file)
-            });
-    }
-    best.map(|(_, id)| id)
-}
-
-/// Whether a constant is the address of data that the file has made again, and the old is large enough.
-fn holds_data([was, now]: [u32; 2], old: &Machine, loaded: &Machine) -> bool {
-    match (old.memory.capacity(was), loaded.memory.capacity(now)) {
-        (Some(had), Some(needs)) => had >= needs,
-        _ => {
-            (ORIGIN..old.memory.here()).contains(&was)
-                && (old.memory.here()..loaded.memory.here()).contains(&now)
-        }
-    }
+/// Whether an address is in a buffer such as that of `s"`. What the file puts there does not last.
+fn is_transient(address: u32, machine: &Machine) -> bool {
+    (TEXT_START + TEXT_LIMIT as u32..HEAP_FLOOR).contains(&address)
+        && machine.view(Span::new(address, 1)).is_ok()
 }

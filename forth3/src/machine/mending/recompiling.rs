@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Pairs;
+use super::{Pairs, pairing::Pair, partners::is_leftover};
 use crate::{
     compiler::{self, Options},
     dictionary::{Body, Dictionary, Note, Notes, Op, Role, WordId},
@@ -23,8 +23,6 @@ enum Recipe {
     New { unit: u32, earlier: Option<WordId> },
     /// An old unit, of which the word is a copy.
     Copy(u32),
-    /// It is a new word whose partner stands for it, though its token may have been stored.
-    Forward(WordId),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +49,8 @@ pub(super) struct Recompiler<'a> {
     pairs: &'a Pairs,
     /// By the index of the word.
     words: Vec<(Recipe, Progress)>,
+    /// The words that running ones will move to.
+    heirs: Vec<WordId>,
     /// The oldest word that may change. The top layer has it.
     oldest: WordId,
 }
@@ -70,6 +70,7 @@ impl<'a> Recompiler<'a> {
             loaded,
             pairs,
             words: Vec::new(),
+            heirs: Vec::new(),
             oldest,
         };
         for new in (pairs.first_new..this.loaded.dictionary.len()).map(WordId::at) {
@@ -91,7 +92,6 @@ impl<'a> Recompiler<'a> {
                 Some(pair) if pair.replaces => this.set(pair.old, recipe)?,
                 Some(_) => {}
             }
-            pair.map_or(Ok(()), |pair| this.set(new, Recipe::Forward(pair.old)))?;
         }
         Ok(this)
     }
@@ -128,11 +128,9 @@ impl<'a> Recompiler<'a> {
             }
             _ => dictionary.entry(old.word) == old.entry,
         };
-        if is_heir {
-            Ok(old.word)
-        } else {
-            self.copy(unit)
-        }
+        let heir = if is_heir { old.word } else { self.copy(unit)? };
+        Quota::unlimited().push(&mut self.heirs, heir)?;
+        Ok(heir)
     }
 
     /// A hidden word that has an old unit's name and text, and will have its operations.
@@ -162,12 +160,17 @@ impl<'a> Recompiler<'a> {
             len as usize,
             (Recipe::Own, Progress::Unseen),
         )?;
-        self.pairs
-            .iter()
-            .try_for_each(|(new, pair)| self.hand_over(new, pair.old, pair.replaces))?;
+        (self.pairs.first_new..len).try_for_each(|new| self.hand_over(WordId::at(new)))?;
+        self.heirs.sort_unstable();
         let origins = self.loaded.edit_dictionary()?.shelve_origins();
         let (mut pending, mut work) = (Vec::new(), 0);
         for first in (self.oldest.number()..len).map(WordId::at) {
+            // Each reload would otherwise compile what all the earlier ones have left.
+            if is_leftover(&self.loaded.dictionary.word(first))
+                && self.heirs.binary_search(&first).is_err()
+            {
+                continue;
+            }
             Quota::unlimited().push(&mut pending, first)?;
             while let Some(&word) = pending.last() {
                 work += self.visit(word, &mut pending)?;
@@ -185,18 +188,20 @@ impl<'a> Recompiler<'a> {
         Ok(Changed(self.words))
     }
 
-    /// Gives the old word all of the new one but its code.
-    fn hand_over(&mut self, new: WordId, old: WordId, replaces: bool) -> Result {
+    /// Gives a new word's partner all of it but its code.
+    fn hand_over(&mut self, new: WordId) -> Result {
         let quota = &mut self.loaded.quota;
         let dictionary = self.loaded.dictionary.edit(quota)?;
         let (word, text) = (dictionary.word(new), dictionary.source(new));
+        let role = self.pairs.role(new, dictionary);
+        let Some(Pair { old, replaces }) = self.pairs.of(new) else {
+            dictionary.word_mut(new)?.role = role;
+            return Ok(());
+        };
         if replaces {
             let kept = dictionary.word_mut(old)?;
-            (kept.role, kept.immediate, kept.compile_only) = (
-                self.pairs.role(word.role),
-                word.immediate,
-                word.compile_only,
-            );
+            (kept.role, kept.immediate, kept.compile_only) =
+                (role, word.immediate, word.compile_only);
             dictionary.share_source(old, text, quota)?;
         }
         let retired = dictionary.word_mut(new)?;
@@ -211,19 +216,17 @@ impl<'a> Recompiler<'a> {
             (&self.loaded.dictionary, Vec::new(), self.loaded.quota);
         let recipe = self.words[word.index()].0;
         let notes = match recipe {
-            Recipe::Forward(partner) => {
-                return Ok((None, quota.copy(&[Op::Call(partner), Op::Exit])?));
-            }
             Recipe::Own => dictionary.notes_of(word),
             Recipe::New { unit, .. } | Recipe::Copy(unit) => dictionary.notes(unit),
         };
+        let source = notes.map_or(word, |it| it.word);
         for op in notes.into_iter().flat_map(ops_of) {
             let op = match recipe {
                 Recipe::New {
                     earlier: Some(earlier),
                     ..
                 } if op == Op::Call(word) => Op::Call(earlier),
-                Recipe::New { .. } => self.pairs.op(op, dictionary),
+                Recipe::New { .. } => self.pairs.op(op, source),
                 _ => op,
             };
             quota.push(&mut ops, op)?;

@@ -28,6 +28,18 @@ impl Heap {
             })
     }
 
+    /// Where each region in use may start.
+    pub(in crate::memory) fn starts(&self) -> impl Iterator<Item = u32> {
+        self.pages.iter().zip(0..).flat_map(|(page, at)| {
+            let (places, size) = match page.used_as {
+                Use::Small(small) => (small.places, small.size),
+                Use::Large(_) => (1, 0),
+                Use::Inside | Use::Free(_) => (0, 0),
+            };
+            (0..u32::from(places)).map(move |place| super::address_of(at) + place * u32::from(size))
+        })
+    }
+
     pub(in crate::memory) fn order_of_reuse(&self) -> Result<ListWriter> {
         let walk = |from: u32, step: fn(&Page) -> u32| {
             let known = |page: u32| Some(page).filter(|&page| page != NONE);
