@@ -64,6 +64,7 @@ impl Kernel {
     ///
     /// Run it in a job of its own, as for a power key or a low battery.
     pub async fn hibernate(&self) -> Error {
+        Seating::of(self).settled(self).await;
         self.hibernate_from(seats::showing(self)).await
     }
 
@@ -80,6 +81,7 @@ impl Kernel {
     /// The first half of [`Kernel::hibernate`].
     #[doc(hidden)]
     pub async fn suspend(&self) -> Result<Suspended<'_>, Error> {
+        Seating::of(self).settled(self).await;
         self.suspend_from(seats::showing(self)).await
     }
 
@@ -165,6 +167,7 @@ async fn restore(template: &Vm) -> Result<(), Error> {
     };
     let (thawed, plan) = unless_skipped(tty, prepare).await?;
     // Whatever the tasks go on to do, they do once.
+    Seating::of(kernel).is_committed.set(true);
     files.remove(&path).await.map_err(fs::about(&path))?;
     let tasks = kernel.tasks();
     tasks

@@ -57,10 +57,10 @@ impl Session {
     #[cfg(feature = "freeze")]
     async fn resume(&mut self) -> bool {
         let kernel = self.task_mut().kernel().clone();
-        let (deciding, Some(resumer)) = (
-            super::Seating::of(&kernel).decide(),
-            kernel.service::<Resumer>(),
-        ) else {
+        let seating = super::Seating::of(&kernel);
+        let resumer = kernel.service::<Resumer>();
+        let resumer = resumer.filter(|_| !seating.ignores_image.get());
+        let (deciding, Some(resumer)) = (seating.decide(), resumer) else {
             return false;
         };
         let is_running = match look_for(resumer.file, self.task_mut()).await {

@@ -10,11 +10,19 @@ cfg_select! {
         use alloc::{rc::Rc, vec::Vec};
         use core::cell::{Cell, RefCell};
 
+        use crate::rt::Duration;
+
+        /// How long resumed shells may take to reach their terminals. It is normally a turn or two.
+        const TIME_TO_SIT: Duration = Duration::from_secs(2);
+
         /// A service. While a boot is deciding whether to resume, no other shell starts, as it could
         /// take a saved one's terminal or a saved task's id.
         #[derive(Default)]
         pub(crate) struct Seating {
             is_undecided: Cell<bool>,
+            /// The boot has begun to remove its image.
+            pub(crate) is_committed: Cell<bool>,
+            pub(super) ignores_image: Cell<bool>,
             decided: maitake_sync::WaitQueue,
             /// The terminals whose shells are waiting for that.
             pub(crate) waiting: RefCell<Vec<Tty>>,
@@ -50,6 +58,17 @@ cfg_select! {
                 Deciding(self)
             }
 
+            /// Until then, an image would lack the shells that are being resumed, and replace theirs.
+            pub(crate) async fn settled(&self, kernel: &Kernel) {
+                self.decided.wait_for(|| !self.is_undecided.get()).await.ok();
+                let seated = async {
+                    while !self.resumed.borrow().is_empty() {
+                        kernel.sleep(Duration::from_millis(1)).await;
+                    }
+                };
+                kernel.timeout(TIME_TO_SIT, seated).await.ok();
+            }
+
             async fn take(&self, tty: &Tty) -> Option<(Session, bool)> {
                 if self.is_undecided.get() {
                     self.waiting.borrow_mut().push(tty.clone());
@@ -58,6 +77,21 @@ cfg_select! {
                 let mut resumed = self.resumed.borrow_mut();
                 let at = resumed.iter().position(|(it, _)| it.vm.host().tty().same_console(tty))?;
                 Some(resumed.swap_remove(at))
+            }
+        }
+
+        impl Kernel {
+            /// Has the boot leave any image alone, as another machine's on the same disk.
+            #[doc(hidden)]
+            pub fn boot_cold(&self) {
+                Seating::of(self).ignores_image.set(true);
+            }
+
+            /// Whether the boot has run nothing and taken no image so far, so that a power cut costs nothing.
+            #[doc(hidden)]
+            pub fn has_yet_to_boot(&self) -> bool {
+                let seating = Seating::of(self);
+                seating.is_undecided.get() && !seating.is_committed.get()
             }
         }
     }

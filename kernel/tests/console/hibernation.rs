@@ -212,6 +212,15 @@ fn an_image_that_no_boot_has_looked_at_is_not_replaced() {
 }
 
 #[test]
+fn the_power_key_in_the_middle_of_a_resume_loses_nothing() {
+    let card = hibernated(": one 1 ;\n^O: two 2 ;\n");
+    hibernate(Handheld::booted(&card));
+    let third = boot(&card);
+    third.keys("two .\n").shows("2 ok");
+    third.keys("^O^O^Oone .\n").shows("1 ok");
+}
+
+#[test]
 fn a_failure_leaves_everything_running() {
     let handheld = boot(&RamDisk::formatted(1 << 20));
     handheld.keys("here 2000000 dup allot 1 fill : nap 500 ms 7 ; 0 ' nap task::fork constant t\n^Ohalf^O^O^O");
