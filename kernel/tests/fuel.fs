@@ -155,7 +155,9 @@ variable worst-ratio   variable worst-turn
   child witness  child task::kill  child task::join >r clearstack r> verdict ;
 
 \ These would end the run.
-: is-spared? ( -- flag )  name-of-subject 2dup s" power" string-prefix? -rot s" reboot" str= or ;
+: is-spared? ( -- flag )
+  name-of-subject {: d: name :}
+  name s" power" string-prefix?  name s" reboot" str= or  name s" hibernate" str= or ;
 \ `name>compile` gives the token of a word that cannot be interpreted, too.
 : choose ( nt -- )  dup name>compile drop subject 2!  read-help ['] read-effect execute-parsing ;
 : fill-text ( addr len -- )
