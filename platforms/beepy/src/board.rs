@@ -6,9 +6,10 @@ use core::cell::Cell;
 use core::time::Duration;
 
 use holdall_beepy_drivers::card::Slot;
-use holdall_beepy_drivers::keyboard::{self, Battery, Clock, Controller, Keyboard};
+use holdall_beepy_drivers::keyboard::{self, Battery, Clock, Controller, Hibernator, Keyboard};
 use holdall_beepy_drivers::panel::{self, Sharp};
 use holdall_beepy_drivers::{Log, bus};
+use holdall_board::{Advice, BatteryWatch};
 use holdall_kernel::console::{Frame, Lines, Panel, Screen};
 use holdall_kernel::{IrqQueue, Kernel, fs};
 use maitake_sync::Mutex;
@@ -96,7 +97,7 @@ pub(crate) fn start(kernel: &Kernel) {
         kernel.clone(),
         Rc::clone(&log),
     );
-    let clock = keyboard.clock();
+    let (clock, hibernator) = (keyboard.clock(), keyboard.hibernator());
     kernel.attach_clock(clock.clone());
     screen.attach_keyboard(keyboard);
 
@@ -105,9 +106,14 @@ pub(crate) fn start(kernel: &Kernel) {
         .not_before(clock.clone().first_reading());
     fs::mount(kernel, fs::Fat::new(kernel, slot));
 
-    kernel.spawn("panel start-up", start_panel(kernel.clone(), screen, log));
-    kernel.spawn("power", switch_off_when_asked(Rc::clone(&board), clock));
-    kernel.spawn("battery", watch_battery(kernel.clone(), board));
+    let panel = start_panel(kernel.clone(), screen, Rc::clone(&log));
+    kernel.spawn("panel start-up", panel);
+    let power = switch_off_when_asked(Rc::clone(&board), clock, hibernator.clone());
+    kernel.spawn("power", power);
+    kernel.spawn(
+        "battery",
+        watch_battery(kernel.clone(), board, hibernator, log),
+    );
     kernel.spawn("watchdog", feed_watchdog(kernel.clone()));
 }
 
@@ -154,11 +160,16 @@ impl Panel for Watched {
     }
 }
 
-async fn watch_battery(kernel: Kernel, board: Rc<Board>) {
-    let mut pause = FIRST_BATTERY_RETRY;
+async fn watch_battery(kernel: Kernel, board: Rc<Board>, hibernator: Hibernator, log: Log) {
+    let (mut pause, mut watch) = (FIRST_BATTERY_RETRY, BatteryWatch::default());
     loop {
         kernel.sleep(pause).await;
         board.read_battery().await;
+        match board.battery.get().map(|reading| watch.note(reading)) {
+            Some(Advice::Warn) => log(format_args!("{}", Advice::WARNING)),
+            Some(Advice::Hibernate) => hibernator.start(),
+            Some(Advice::CarryOn) | None => {}
+        }
         pause = match board.battery.get() {
             Some(_) => BATTERY_PERIOD,
             None => BATTERY_PERIOD.min(2 * pause),
@@ -167,11 +178,11 @@ async fn watch_battery(kernel: Kernel, board: Rc<Board>) {
 }
 
 /// The D1 cannot cut its own power, but some keyboard firmware can.
-async fn switch_off_when_asked(board: Rc<Board>, clock: Clock<Bus>) {
+async fn switch_off_when_asked(board: Rc<Board>, clock: Clock<Bus>, hibernator: Hibernator) {
     POWER_OFF.recv().await;
     let mut controller = board.controller.lock().await;
     let outlook = controller.switch_off(clock.wake_up()).await;
-    halt::switch_off(outlook, clock.wake_up())
+    halt::switch_off(hibernator.take_failure(), outlook, clock.wake_up())
 }
 
 async fn feed_watchdog(kernel: Kernel) {

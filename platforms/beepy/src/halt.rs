@@ -10,6 +10,7 @@ use embassy_futures::block_on;
 use holdall_beepy_drivers::keyboard::{Controller, Outlook};
 use holdall_beepy_drivers::panel::{Sharp, VCOM_HALF_PERIOD};
 use holdall_kernel::console::{Frame, FrameWriter, Lines, Panel};
+use holdall_kernel::forth3::Error;
 use holdall_riscv::serial::Uart;
 use holdall_riscv::{LastRites, cpu};
 
@@ -35,11 +36,19 @@ pub(crate) const LAST_RITES: LastRites = LastRites {
     },
 };
 
-/// The D1 cannot cut its own power. The keyboard has been asked to, if its firmware can.
-pub(crate) fn switch_off(outlook: Outlook, wake_up: Option<NonZeroU8>) -> ! {
+/// The D1 cannot cut its own power. The keyboard has been asked to, if its firmware can. `unsaved` is
+/// why the machine has not hibernated, if it was meant to.
+pub(crate) fn switch_off(
+    unsaved: Option<Error>,
+    outlook: Outlook,
+    wake_up: Option<NonZeroU8>,
+) -> ! {
     // The wake-up comes either way: if the power stays on, the D1 counts the minutes itself.
     let outlook = wake_up.map_or(outlook, Outlook::Wake);
-    let farewell = format!("Holdall has stopped. It is safe to switch off.\n{outlook}\n");
+    let unsaved = unsaved
+        .map(|error| format!("{error}\n"))
+        .unwrap_or_default();
+    let farewell = format!("{unsaved}Holdall has stopped. It is safe to switch off.\n{outlook}\n");
     let mut frame = Frame::new();
     let _ = FrameWriter::new(&mut frame).write_str(&farewell);
     critical_section::with(|_| {

@@ -10,6 +10,7 @@
 extern crate alloc;
 
 mod parts;
+mod power;
 mod stand_in;
 mod words;
 
@@ -17,5 +18,6 @@ pub use async_trait::async_trait;
 pub use parts::{
     Address, Battery, Board, BusError, Colour, DEVICE_FAILED, Pin, Pull, Transfer, Use, failed,
 };
+pub use power::{Advice, BatteryWatch, hibernate_or_switch_off};
 pub use stand_in::{Lights, StandIn, attach_instruction_count};
 pub use words::attach;

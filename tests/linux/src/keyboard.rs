@@ -24,6 +24,7 @@ impl Code {
     pub const LEFT: Self = Self(105);
     pub const END: Self = Self(107);
     pub const DELETE: Self = Self(111);
+    pub const POWER: Self = Self(116);
     pub const TRACKPAD_CLICK: Self = Self(127);
     pub const END_CALL: Self = Self(171);
     pub const WORD_LEFT: Self = Self(172);

@@ -9,7 +9,8 @@ mod pins;
 use std::{cell::Cell, io, rc::Rc};
 
 use holdall_board::{
-    Address, Battery, Board, BusError, Colour, Pin, Transfer, Use, async_trait, failed,
+    Address, Advice, Battery, BatteryWatch, Board, BusError, Colour, Pin, Transfer, Use,
+    async_trait, failed,
 };
 use holdall_kernel::{
     Kernel,
@@ -45,15 +46,27 @@ pub(crate) fn attach(
             power: power.clone(),
         });
         if let Some(screen) = screen {
-            kernel.spawn("battery", show_battery(parts, Rc::clone(screen)));
+            kernel.spawn("battery", watch_battery(parts, Rc::clone(screen)));
         }
     }
     Ok(())
 }
 
-async fn show_battery(parts: Rc<Parts>, screen: Rc<Screen>) {
+/// For the power key or a low battery. The screen is about to go, so a failure goes to the journal.
+pub(crate) fn hibernate(kernel: &Kernel) {
+    holdall_board::hibernate_or_switch_off(kernel, holdall_hosted::notify);
+}
+
+async fn watch_battery(parts: Rc<Parts>, screen: Rc<Screen>) {
+    let mut watch = BatteryWatch::default();
     loop {
-        screen.set_battery(parts.battery().await.ok().map(Battery::percent));
+        let reading = parts.battery().await.ok();
+        screen.set_battery(reading.map(Battery::percent));
+        match reading.map(|reading| watch.note(reading)) {
+            Some(Advice::Warn) => screen.log(Advice::WARNING),
+            Some(Advice::Hibernate) => return hibernate(&parts.kernel),
+            Some(Advice::CarryOn) | None => {}
+        }
         parts.kernel.sleep(BATTERY_PERIOD).await;
     }
 }

@@ -24,7 +24,10 @@ use holdall_kernel::{
     console::{Frame, Lines, Panel, Screen},
 };
 
-use crate::keyboard::{Action, Keymap, Typist};
+use crate::{
+    beepy,
+    keyboard::{Action, Keymap, Typist},
+};
 use framebuffer::Framebuffer;
 use guardian::Guardian;
 use terminal::{Found, Terminal};
@@ -164,6 +167,8 @@ impl Events {
                     Action::Key(event) => self.screen.handle_key(event),
                     Action::Visit(number) => self.display.terminal.visit(number),
                     Action::ShowLocks(locks) => self.display.terminal.show_locks(locks),
+                    Action::PowerKey if beepy::is_here() => beepy::hibernate(&self.kernel),
+                    Action::PowerKey => {}
                 }
             }
         }

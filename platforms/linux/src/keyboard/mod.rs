@@ -25,6 +25,8 @@ pub(crate) use keymap::{Keymap, TerminalNumber};
 
 /// The Beepy's driver sends this with Ctrl, and its keymap makes that tmux's prefix.
 const END_CALL: Code = Code(171);
+/// End Call, held for five seconds.
+const POWER: Code = Code(116);
 /// Q and A after the Berry key.
 const WORD_BACK: Code = Code(172);
 const WORD_FORWARD: Code = Code(173);
@@ -44,6 +46,7 @@ pub(crate) enum Action {
     /// Show another of Linux's terminals.
     Visit(TerminalNumber),
     ShowLocks(Locks),
+    PowerKey,
 }
 
 /// What a key that is down stands for.
@@ -141,6 +144,7 @@ impl Typist {
         let table = self.table();
         let mut held = Held::Nothing;
         match self.meaning(table, code) {
+            _ if code == POWER => self.actions.push_back(Action::PowerKey),
             Some(Symbol::Modifier(modifier)) => held = Held::Modifier(modifier),
             Some(Symbol::Latch(modifier)) => self.latched ^= modifier,
             Some(Symbol::CapsLock) => self.toggle(Locks::CAPS),

@@ -2,7 +2,7 @@
 
 use holdall_linux_tests::{Cap, Code, Events, Guest, Machine, Picture, chart};
 
-use crate::{PANEL, boot, log_in};
+use crate::{HOLDALL, PANEL, boot, log_in};
 
 /// Holdall, and all that has been typed into it, as a terminal would send that.
 struct Session {
@@ -40,6 +40,7 @@ fn the_zero_ws_program_shows_what_the_simulator_does() {
     a_program(session);
     end_call_breaks_a_loop(session);
     call_o_changes_console(session);
+    the_power_key_hibernates(session);
 }
 
 fn every_character(session: &mut Session) {
@@ -113,4 +114,15 @@ fn call_o_changes_console(session: &mut Session) {
     session.matches_simulator("second-console");
     session.type_text("demo mandelbrot\n");
     session.matches_simulator("mandelbrot");
+}
+
+/// The owner may not switch this computer off, so Holdall only leaves.
+fn the_power_key_hibernates(session: &mut Session) {
+    session.press(Events::tap(Code::POWER), "");
+    let guest = &mut session.guest;
+    guest.await_output(&format!("echo {HOLDALL} gone"), "gone");
+    guest.run("test -f /home/owner/holdall/hibernate.img");
+    guest.type_text("holdall\n");
+    guest.await_output("ls /home/owner/holdall", "spinning");
+    session.matches_simulator("resumed");
 }

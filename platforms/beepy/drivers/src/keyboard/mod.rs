@@ -15,7 +15,7 @@ use core::time::Duration;
 
 use embedded_hal_async::i2c::I2c;
 use holdall_kernel::console::{self, KeyEvent};
-use holdall_kernel::{IrqQueue, Kernel, Power};
+use holdall_kernel::{IrqQueue, Kernel};
 use maitake_sync::Mutex;
 
 pub use clock::Clock;
@@ -23,7 +23,7 @@ pub use controller::{ADDRESS, Controller};
 pub use firmware::Firmware;
 pub use holdall_board::Battery;
 use matrix::{Stroke, Switch};
-pub use power::Outlook;
+pub use power::{Hibernator, Outlook};
 use typist::Typist;
 
 use crate::Log;
@@ -43,6 +43,7 @@ pub type Interrupt = IrqQueue<(), 1>;
 pub struct Keyboard<B> {
     controller: Rc<Mutex<Controller<B>>>,
     clock: Clock<B>,
+    hibernator: Hibernator,
     interrupt: &'static Interrupt,
     kernel: Kernel,
     log: Log,
@@ -65,6 +66,7 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
     ) -> Self {
         Self {
             clock: Clock::new(Rc::clone(&controller), kernel.clone(), Rc::clone(&log)),
+            hibernator: Hibernator::new(kernel.clone()),
             controller,
             interrupt,
             kernel,
@@ -80,6 +82,11 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
     /// The controller's clock, which works for as long as this driver is asked for events.
     pub fn clock(&self) -> Clock<B> {
         self.clock.clone()
+    }
+
+    /// What the power key works.
+    pub fn hibernator(&self) -> Hibernator {
+        self.hibernator.clone()
     }
 
     async fn step(&mut self) -> Result<(), B::Error> {
@@ -145,9 +152,7 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
         match Stroke::decode(event, firmware) {
             Some(Stroke::Down(Switch::Power)) if !controller.power_key_was_held => {
                 controller.power_key_was_held = true;
-                let kernel = self.kernel.clone();
-                self.kernel
-                    .spawn("power key", async move { kernel.power(Power::Off).await });
+                self.hibernator.start();
             }
             Some(stroke) => self.typist.stroke(stroke, self.kernel.now()),
             None => {}

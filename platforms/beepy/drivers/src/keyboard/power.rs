@@ -3,16 +3,20 @@
 //! The firmware keeps its settings while the host is off. End Call starts the host only while no
 //! driver is said to be loaded, so every way of stopping ends by saying that.
 
+use alloc::rc::Rc;
+use core::cell::Cell;
 use core::fmt;
 use core::num::NonZeroU8;
 
 use embedded_hal_async::i2c::I2c;
+use holdall_kernel::Kernel;
+use holdall_kernel::forth3::Error;
 
 use super::Firmware;
 use super::calendar::Fields;
 use super::controller::{Controller, Register};
 
-/// Seconds from a held End Call to the cut, in which to flush the disk.
+/// Seconds from a held End Call to the cut, in which to hibernate and flush the disk.
 const FULL_GRACE: u8 = 30;
 /// The least that the firmware allows, for when the disk has been flushed.
 const LEAST_GRACE: u8 = 5;
@@ -20,6 +24,37 @@ const LEAST_GRACE: u8 = 5;
 const AUTO_OFF_DELAY: u8 = 30;
 /// The flag that is meant to allow that. Any other does too, in the firmware seen so far.
 const AUTO_OFF: u8 = 1 << 3;
+
+/// Hibernates for the power key or the battery, and keeps any failure for the last screen.
+#[derive(Clone)]
+pub struct Hibernator {
+    kernel: Kernel,
+    has_started: Rc<Cell<bool>>,
+    failure: Rc<Cell<Option<Error>>>,
+}
+
+impl Hibernator {
+    pub(super) fn new(kernel: Kernel) -> Self {
+        Self {
+            kernel,
+            has_started: Rc::default(),
+            failure: Rc::default(),
+        }
+    }
+
+    /// The machine switches off, whether or not it can be saved.
+    pub fn start(&self) {
+        if !self.has_started.replace(true) {
+            let failure = Rc::clone(&self.failure);
+            holdall_board::hibernate_or_switch_off(&self.kernel, move |it| failure.set(Some(it)));
+        }
+    }
+
+    /// Why the machine was not saved, if that was tried.
+    pub fn take_failure(&self) -> Option<Error> {
+        self.failure.take()
+    }
+}
 
 /// What becomes of the power now that the kernel has stopped. It reads as a notice to the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
