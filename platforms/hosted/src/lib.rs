@@ -23,9 +23,10 @@ mod worker;
 use std::{
     cell::Cell,
     fmt::Display,
+    fs,
     io::{self, IsTerminal, Write},
     rc::Rc,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use holdall_kernel::{Kernel, Power, console::Screen, sermux::LineKind};
@@ -79,6 +80,8 @@ pub fn run(
     let stdio = Stdio::attach(kernel, shows_scripts.then(|| screen.tty()));
     let status = Rc::new(Cell::new(None));
     let last_frame = Rc::new(Cell::new(None));
+    let boots = options.disk.is_some() || options.dir.is_some();
+    let older_image = date_of_image_here();
     let run = Run {
         kernel: kernel.clone(),
         screen: Rc::clone(&screen),
@@ -88,7 +91,7 @@ pub fn run(
         last_frame: Rc::clone(&last_frame),
         front,
         has_serial: options.serial.is_some(),
-        boots: options.disk.is_some() || options.dir.is_some(),
+        boots,
     };
     kernel.spawn("main", run.until_power_off(Rc::clone(&status)));
 
@@ -98,6 +101,9 @@ pub fn run(
     holdall_terminal::end_within(LAST_OUTPUT_LIMIT);
     stdio.drain();
     let written = writer.finish();
+    if !boots && date_of_image_here().is_some_and(|date| Some(date) != older_image) {
+        notify("hibernated to hibernate.img. To resume, run here: holdall --dir .");
+    }
     if let Some(path) = &options.screenshot {
         screenshot::save(&frame, path).map_err(about(path.display()))?;
     }
@@ -119,6 +125,11 @@ pub fn run(
         Err(io::ErrorKind::BrokenPipe) => Ok(ending(FAILURE, None)),
         Err(error) => Err(about("standard output")(error)),
     }
+}
+
+/// When a machine last hibernated to the default folder, which is never booted from.
+fn date_of_image_here() -> Option<SystemTime> {
+    fs::metadata("hibernate.img").ok()?.modified().ok()
 }
 
 fn attach_disk(kernel: &Kernel, options: &Options) -> Result<(), String> {

@@ -46,7 +46,7 @@ pub(crate) struct Run {
     pub(crate) last_frame: Rc<Cell<Option<Box<Frame>>>>,
     pub(crate) front: Front,
     pub(crate) has_serial: bool,
-    /// Whether to run `boot.fs`, which is never taken from the default folder.
+    /// Whether to resume or run `boot.fs`. Neither is ever done from the default folder.
     pub(crate) boots: bool,
 }
 

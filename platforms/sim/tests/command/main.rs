@@ -3,6 +3,7 @@
 mod beepy;
 mod clock;
 mod files;
+mod hibernation;
 mod screen;
 mod scripts;
 mod serial;
