@@ -84,4 +84,5 @@ export async function addFiles(machine: Machine, files: File[]): Promise<void> {
     }
   }
   notify("files", reports.join(" "), ...actions);
+  machine.tell("lookForImage");
 }

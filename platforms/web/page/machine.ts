@@ -28,6 +28,7 @@ export class Machine {
   readonly #waiting = new Map<number, [(result: never) => void, (error: Error) => void]>();
   #lastId = 0;
   #isDiscarded = false;
+  #isReady = false;
 
   constructor(medium: Parameters<Calls["build"]>[1], listeners: Partial<Events>) {
     this.#worker.onmessage = ({ data }: MessageEvent<Report>) => {
@@ -52,7 +53,9 @@ export class Machine {
     name: Name,
     ...values: Parameters<Calls[Name]>
   ): Promise<Awaited<ReturnType<Calls[Name]>>> {
-    await this.ready;
+    // From then on it is sent at once, as a page that is going has no later.
+    if (!this.#isReady) await this.ready;
+    this.#isReady = true;
     return this.#send(name, values);
   }
 

@@ -6,7 +6,8 @@ import { Files } from "./files";
 import { runLink, runPacked, type Desk } from "./guest";
 import { Keyboard } from "./keyboard";
 import { isLink } from "./link";
-import { attempt, notify, reasonFor } from "./notices";
+import { attempt, notify, reasonFor, withdraw } from "./notices";
+import { followPresence } from "./presence";
 import { showLights, showPower, showScreen, watchSize } from "./screen";
 import { Storage } from "./storage";
 import { addTouchKeys } from "./touch";
@@ -16,17 +17,28 @@ const packedFiles = Array.from(document.querySelectorAll<HTMLDataElement>(".pack
 const isSingle = packedFiles.length > 0;
 
 let hasExposedWork = false;
+let isOn = false;
 let storage: Storage;
 const machine = () => storage.machine;
 const keyboard = new Keyboard(machine);
 const files = new Files(() => storage, !isSingle);
+const tellPresence = followPresence(
+  machine,
+  () => isOn && storage.isWriter && !storage.isTemporary,
+);
 
 function useDisk(medium: "own" | "temporary"): void {
   const showWork = (...state: [boolean, boolean]) =>
     ([keyboard.isInEditor, hasExposedWork] = state);
   showWork(false, false);
-  const listeners = { showScreen, showLights, showPower, showWork };
+  const notePower: typeof showPower = (...state) => {
+    [isOn] = state;
+    withdraw("image");
+    showPower(...state);
+  };
+  const listeners = { showScreen, showLights, showPower: notePower, showWork };
   storage = new Storage(medium, listeners, () => files.refreshSoon());
+  tellPresence();
 }
 
 function type(text: string, needsPrompt = false): void {

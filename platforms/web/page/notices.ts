@@ -2,7 +2,7 @@
 
 import { button, byId, make } from "./dom";
 
-type Topic = "machine" | "link" | "storage" | "tabs" | "files";
+type Topic = "machine" | "link" | "storage" | "tabs" | "files" | "image";
 
 const shown = new Map<Topic, Element>();
 

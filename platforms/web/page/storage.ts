@@ -12,6 +12,10 @@ const STORED =
 const TEMPORARY =
   "These files last only until this page closes. Download any that you want to keep.";
 
+function noteUnsaved(reason: string): void {
+  notify("image", `What is running will not outlast this page (${reason}).`);
+}
+
 export class Storage {
   readonly machine: Machine;
   /** Settles when it is known whether this tab may write. */
@@ -29,11 +33,12 @@ export class Storage {
   /** With a temporary disk, the visitor's own is not so much as opened. */
   constructor(
     medium: "own" | "temporary",
-    listeners: Omit<Events, "noteDisk">,
+    listeners: Omit<Events, `note${string}`>,
     private readonly noteChange: () => void,
   ) {
     const noteDisk: Events["noteDisk"] = (...news) => this.#noteDisk(...news);
-    this.machine = new Machine(medium, { ...listeners, noteDisk });
+    const noteImage = () => this.#noteImage();
+    this.machine = new Machine(medium, { ...listeners, noteDisk, noteImage, noteUnsaved });
     if (medium === "own") this.#tabs = new Tabs((isWriter) => this.#noteRole(isWriter));
     this.#setTemporary(medium === "temporary");
     this.ready = Promise.all([this.machine.ready, this.#tabs?.heard]).then(() => this.#roleChange);
@@ -61,6 +66,7 @@ export class Storage {
       .call("setWritable", isWriter)
       .then(this.noteChange, this.noteChange);
     withdraw("tabs");
+    withdraw("image");
     if (isWriter || this.#isTemporary) return;
     const text = "Holdall is open in another tab, so here your files can be read but not changed.";
     notify(
@@ -68,6 +74,13 @@ export class Storage {
       text,
       button("Work in this tab", () => this.takeOver()),
     );
+  }
+
+  #noteImage(): void {
+    const text =
+      "The disk holds another machine, which has hibernated. Leaving this page replaces it.";
+    const resume = () => attempt("It was not resumed", () => this.machine.call("resume"));
+    notify("image", text, button("Resume it instead of this one", resume));
   }
 
   #noteDisk(event: DiskEvent, reason = ""): void {

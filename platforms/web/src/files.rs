@@ -73,7 +73,7 @@ impl Machine {
 }
 
 impl Machine {
-    async fn at<T: 'static>(
+    pub(crate) async fn at<T: 'static>(
         &self,
         path: String,
         work: impl AsyncFnOnce(FileSystem, Path) -> fs::Result<T> + 'static,

@@ -2,6 +2,7 @@
 
 #![cfg(target_family = "wasm")]
 
+mod absence;
 mod clock;
 mod disk;
 mod files;

@@ -15,6 +15,7 @@ use holdall_kernel::{
 use wasm_bindgen::prelude::*;
 
 use crate::{
+    absence::Absence,
     clock::{Setter, Time},
     disk::{Card, Disk},
     flusher::Flusher,
@@ -33,6 +34,7 @@ const TICKS_BETWEEN_LOOKS: usize = 4;
 #[wasm_bindgen]
 pub struct Machine {
     pub(crate) kernel: Kernel,
+    pub(crate) absence: Cell<Option<Absence>>,
     host: Host,
     screen: Rc<Screen>,
     parts: Rc<StandIn>,
@@ -63,6 +65,7 @@ impl Machine {
             keys: RefCell::new(Keys::new(kernel.clone(), Rc::clone(&screen))),
             flusher: Flusher::default(),
             view: RefCell::default(),
+            absence: Cell::default(),
             kernel,
             host,
             screen,
@@ -72,8 +75,11 @@ impl Machine {
         }
     }
 
-    /// Starts the first shell, with the file `program`, or else with `boot.fs`.
-    pub fn start(&self, program: Option<String>) {
+    /// Starts the first shell, with the file `program`, or else with `boot.fs`, unless it resumes.
+    pub fn start(&self, program: Option<String>, may_resume: bool) {
+        if !may_resume {
+            self.kernel.boot_cold();
+        }
         let view = View::new(Rc::clone(&self.screen), Rc::clone(&self.parts));
         self.view.replace(Some(view));
         let (kernel, tty) = (self.kernel.clone(), self.screen.tty());

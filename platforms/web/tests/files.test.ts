@@ -6,13 +6,8 @@ import { randomBytes } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Visitor, scratch, setting, until } from "./rig";
+import { Visitor, scratch, simulate, until } from "./rig";
 import { PLAIN_SITE, SITE, newProfile, newTab, profileIn, visit } from "./suite";
-
-function simulate(image: string, code: string): string {
-  const flags = ["--headless", "--disk", image, "-e", code];
-  return execFileSync(setting("HOLDALL"), flags, { encoding: "utf8" });
-}
 
 async function drop(visitor: Visitor, name: string, text: string): Promise<void> {
   const dataTransfer = await visitor.page.evaluateHandle(
@@ -235,6 +230,8 @@ test("unsaved text holds the page open until it has a copy, which is then offere
     () => visitor.wouldAsk(),
     (asks) => !asks,
   );
+  // As in a crash, the machine is not saved.
+  await visitor.page.workers()[0]?.evaluate(() => (onmessage = null));
   await visitor.reload();
   await visitor.type("edit\n");
   await visitor.shows(/recover/i);

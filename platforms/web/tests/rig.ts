@@ -53,6 +53,12 @@ export function scratch(): string {
   return mkdtempSync(`${scratchRoot}/`);
 }
 
+/** What the simulator prints as it runs `code` on a disk. */
+export function simulate(image: string, code: string): string {
+  const flags = ["--headless", "--disk", image, "-e", code];
+  return execFileSync(setting("HOLDALL"), flags, { encoding: "utf8" });
+}
+
 /** Asks until the answer is as wanted, and gives that answer. */
 export async function until<T>(ask: () => Promise<T>, wanted: (answer: T) => boolean): Promise<T> {
   const deadline = Date.now() + PATIENCE;

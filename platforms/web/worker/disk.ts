@@ -20,6 +20,11 @@ export class Disk implements Card {
     readonly size = DISK_SIZE,
   ) {}
 
+  /** Whether what is written now would outlast the page. */
+  get isLasting(): boolean {
+    return this.store !== undefined && this.isWritable;
+  }
+
   /** Finds out whether there is storage, and does without if there is none. */
   prepare(): Promise<void> {
     return this.#inTurn(async () => {

@@ -18,6 +18,11 @@ let disk: Disk;
 let machine: Machine;
 /** A new machine keeps what is typed until it has been switched on. */
 let power: "new" | "on" | "off" = "new";
+/** A machine that had yet to boot when the page was hidden waits for it to be shown. */
+let isPutOff = false;
+let isHidden = false;
+let isSuspended = false;
+let lastVisit: Promise<unknown> = Promise.resolve();
 let isAwake = false;
 /** What is typed or pasted waits for this. */
 let lastPaste: Promise<unknown> = Promise.resolve();
@@ -62,6 +67,48 @@ function replaceMachine(): void {
   // Once the calls that were waiting for it have been told.
   setTimeout(() => old.free());
   machine = new Machine(host, disk);
+  isSuspended = false;
+}
+
+/** Makes the machine new again, as a power cut and a fresh page would. */
+function reset(): void {
+  replaceMachine();
+  power = "new";
+}
+
+async function lookForImage(): Promise<void> {
+  const isRunning = () => power === "on" && !isSuspended && !machine.hasYetToBoot();
+  if (isRunning() && disk.isWritable && (await machine.hasImage()) && isRunning()) {
+    teller("noteImage")();
+  }
+}
+
+/** A machine that can be saved is saved and halted for as long as its page is hidden. */
+async function followPage(): Promise<void> {
+  if (!isHidden) {
+    if (isPutOff) calls.switchOn();
+    if (!isSuspended) return;
+    await machine.wake();
+    isSuspended = false;
+    await lookForImage();
+  } else if (power === "on" && !isSuspended && disk.isLasting) {
+    if (machine.hasYetToBoot()) {
+      reset();
+      isPutOff = true;
+      return;
+    }
+    isSuspended = true;
+    await machine.suspend().catch((error: unknown) => {
+      isSuspended = false;
+      if (power === "on") teller("noteUnsaved")(error instanceof Error ? error.message : "");
+    });
+  }
+}
+
+function inTurn(work: () => Promise<void>): Promise<void> {
+  const done = lastVisit.then(work);
+  lastVisit = done.catch(() => undefined);
+  return done;
 }
 
 const calls = {
@@ -75,11 +122,28 @@ const calls = {
   },
   switchOn: (program?: string) => {
     if (power === "on") return;
-    power = "on";
     clearTimeout(restart);
-    machine.start(program);
+    isPutOff = isHidden && disk.isLasting;
+    if (isPutOff) return;
+    power = "on";
+    // A tab that cannot remove the image would be a second copy of the first tab's machine.
+    machine.start(program, disk.isWritable);
     teller("showPower")(true);
     host.wake();
+  },
+  /** Gives up the running machine for the one whose image is on the disk. */
+  resume: async () => {
+    await machine.flush();
+    reset();
+    calls.switchOn();
+  },
+  lookForImage: () => inTurn(lookForImage),
+  /** Settles when the machine has been saved or woken. */
+  setHidden: (isNowHidden: boolean) => {
+    // So a tab that was handed the disk while hidden does not save over the one that had it.
+    if (isHidden === isNowHidden) return lastVisit;
+    isHidden = isNowHidden;
+    return inTurn(followPage);
   },
   press: async (place: string, key: string, shift: boolean, alt: boolean, ctrl: boolean) => {
     // Ctrl-C is what ends a paste that nothing reads.
@@ -108,6 +172,7 @@ const calls = {
   setWritable: async (isWritable: boolean) => {
     await machine.flush();
     disk.setWritable(isWritable);
+    await inTurn(lookForImage);
   },
   leaveStore: () => disk.leaveStore(),
   image: async () => {

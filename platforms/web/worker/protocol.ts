@@ -10,6 +10,9 @@ export type DiskEvent = "changed" | "unavailable" | "cleared" | "full" | "failed
 /** What the worker tells the page unasked. */
 export interface Events extends Pick<Host, "showScreen" | "showWork" | "showLights"> {
   showPower(isOn: boolean, restartAfter?: number): void;
+  noteUnsaved(reason: string): void;
+  /** The disk has an image that is not the running machine's. */
+  noteImage(): void;
   noteDisk(event: DiskEvent, reason?: string): void;
 }
 
