@@ -122,7 +122,8 @@ with-qemu +command: (need "qemu" "mtools") (image "holdall-qemu")
 test-qemu *filter: (need "gforth")
     cargo build -p holdall-link
     cargo build -p holdall-qemu-console
-    HOLDALL_LINK={{ debug }}/holdall-link {{ just }} with-qemu tools/run-tests -p holdall-qemu-tests --features qemu --test image -- "$@"
+    cargo build -p holdall
+    HOLDALL={{ debug }}/holdall HOLDALL_LINK={{ debug }}/holdall-link {{ just }} with-qemu tools/run-tests -p holdall-qemu-tests --features qemu --test image -- "$@"
 
 # Run a checkout of the Forth 2012 test suite in QEMU, from a disk image
 [group('test')]
@@ -157,8 +158,9 @@ test-fuel SIZE="1000000": (need "rust-targets" "qemu" "mtools")
 test-beepy *filters: (need "qemu" "mtools") (beepy-binary "no-dcache") beepy-binary
     cargo build -p holdall-link
     cargo build -p beepy-sd
+    cargo build -p holdall
     BEEPY_IMAGE={{ images }}/holdall-beepy.bin BEEPY_IMAGE_NO_DCACHE={{ images }}/holdall-beepy-no-dcache.bin \
-        BEEPY_SD={{ debug }}/beepy-sd HOLDALL_LINK={{ debug }}/holdall-link \
+        BEEPY_SD={{ debug }}/beepy-sd HOLDALL={{ debug }}/holdall HOLDALL_LINK={{ debug }}/holdall-link \
         tools/run-tests -p beepy-emu --features outside-tests --test qemu --test image -- "$@"
 
 # Check the cards of beepy-sd with U-Boot's tools, mtools and sfdisk; as root, --ignored tries loop devices

@@ -41,6 +41,14 @@ pub fn link(address: &str, folder: &TempDir, arguments: &[&str]) -> Command {
     link
 }
 
+/// What the simulator that `HOLDALL` names prints, with `card` as its disk.
+#[track_caller]
+pub fn simulate(card: &Path, arguments: &[&str]) -> String {
+    let mut holdall = Command::new(env::var_os("HOLDALL").expect("the recipe names it"));
+    holdall.args(["--headless", "--disk"]).arg(card);
+    String::from_utf8(output_of(holdall.args(arguments))).unwrap()
+}
+
 /// A running program, which is killed when this is dropped.
 pub struct Process(pub Child);
 
@@ -92,7 +100,8 @@ impl Card {
         output_of(self.mtool("mtype").arg(format!("::{name}")))
     }
 
-    fn image(&self) -> PathBuf {
+    /// Where it is.
+    pub fn image(&self) -> PathBuf {
         self.0.path().join("card.img")
     }
 

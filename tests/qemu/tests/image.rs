@@ -3,6 +3,8 @@
 #[cfg(unix)]
 #[path = "image/clock.rs"]
 mod clock;
+#[path = "image/hibernation.rs"]
+mod hibernation;
 #[path = "image/terminal.rs"]
 mod terminal;
 

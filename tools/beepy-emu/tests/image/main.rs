@@ -1,7 +1,7 @@
 //! Holdall's flashable image in the emulator, used as a person would use a Beepy.
 //!
 //! `just test-beepy` builds what these need, and names it in `BEEPY_IMAGE`,
-//! `BEEPY_IMAGE_NO_DCACHE`, `BEEPY_SD` and `HOLDALL_LINK`.
+//! `BEEPY_IMAGE_NO_DCACHE`, `BEEPY_SD`, `HOLDALL` and `HOLDALL_LINK`.
 
 mod beepy;
 #[path = "../common/mod.rs"]
@@ -16,6 +16,7 @@ mod command;
 mod faults;
 mod files;
 mod fuzz;
+mod hibernation;
 mod keys;
 mod link;
 mod native;

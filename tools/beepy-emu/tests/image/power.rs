@@ -15,7 +15,7 @@ impl Beepy {
     }
 
     /// The seconds, to the nearest, until the power is `on`, if that is within `limit` of them.
-    fn seconds_until_power(&mut self, on: bool, limit: u64) -> Option<u64> {
+    pub(crate) fn seconds_until_power(&mut self, on: bool, limit: u64) -> Option<u64> {
         let start = self.machine.counters().time;
         while self.machine.is_powered() != on {
             if self.machine.counters().time - start > Duration::from_secs(limit) {
@@ -31,7 +31,7 @@ impl Beepy {
     }
 
     #[track_caller]
-    fn start_with_end_call(&mut self) -> &mut Self {
+    pub(crate) fn start_with_end_call(&mut self) -> &mut Self {
         let key = Key::EndCall;
         self.machine.perform([
             Gesture::Press(key),
