@@ -62,6 +62,11 @@ bench-command: (beside-gforth "1" ': print 3000000 0 do ." line " i . cr loop ; 
 bench-editor:
     cargo run --quiet --release -p holdall-bench --example editor
 
+# Measure images, hibernating and resuming on the emulated Beepy, and fail if a target is missed
+[group('bench')]
+bench-hibernation: (need "mtools") beepy-binary
+    cargo run --quiet -p holdall-bench --example hibernation {{ images }}/holdall-beepy.bin
+
 # Measure how much of a host core QEMU uses while Holdall is idle
 [group('bench')]
 bench-qemu-idle:
