@@ -82,6 +82,11 @@ async fn freeze(vm: &mut Vm, turn: Turn<'_>, head: Rc<Record>, path: Path) -> Re
         return Err(Error::new(Fault::ShellIsProtected.code(), message));
     }
     let (kernel, files) = (vm.host().kernel().clone(), fs::file_system(vm.host())?);
+    // First, as the work is done even if the save then fails or times out.
+    let members = Scope::Family(&head).members(&kernel)?;
+    let bytes = members.into_iter().map(|member| member.vm_bytes.get());
+    let cost = bytes.fold(0, usize::saturating_add) / BYTES_PER_FUEL;
+    vm.host_mut().spend(cost);
     vm.host().set_state(State::File);
     let save = async {
         let (census, summons) = Census::take(&kernel, turn, Scope::Family(&head)).await?;
