@@ -230,8 +230,7 @@ test("unsaved text holds the page open until it has a copy, which is then offere
     () => visitor.wouldAsk(),
     (asks) => !asks,
   );
-  // As in a crash, the machine is not saved.
-  await visitor.page.workers()[0]?.evaluate(() => (onmessage = null));
+  await visitor.preventHibernation();
   await visitor.reload();
   await visitor.type("edit\n");
   await visitor.shows(/recover/i);
@@ -250,6 +249,7 @@ test("a tab that closes in the middle of a save leaves the old text or the new",
   for (let round = 1; round <= 8; round++) {
     await visitor.type(': go begin s" cp a it cp b it" evaluate ." *" again ; go\n');
     await visitor.shows(/^\*/m);
+    await visitor.preventHibernation();
     await visitor.page.waitForTimeout(7 * round);
     await visitor.page.close();
     visitor = await newTab(profile);

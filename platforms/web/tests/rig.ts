@@ -92,6 +92,16 @@ export class Visitor {
     await this.shows(/^>$/m);
   }
 
+  /** Makes leaving the page a power cut, as a crash is. The page takes no more keys. */
+  async preventHibernation(): Promise<void> {
+    await this.page.evaluate(() => {
+      Worker.prototype.postMessage = () => undefined;
+      // Nor does it wait.
+      let time = 0;
+      performance.now = () => (time += 1000);
+    });
+  }
+
   async text(selector = "#screen-text"): Promise<string> {
     return (await this.page.textContent(selector)) ?? "";
   }

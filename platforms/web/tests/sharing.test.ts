@@ -44,6 +44,7 @@ test("a link can neither see nor change the visitor's files, until it is kept", 
   await visitor.add("game.fs", ".( mine)");
   await visitor.add("boot.fs", ".( my boot) cr");
   const source = ".( theirs) cr mkdir litter ls";
+  await visitor.preventHibernation();
   // In the same tab, only the fragment changes.
   await visitor.page.goto(link("game.fs", source));
   await visitor.shows(/^theirs\n.*game\.fs\n.*litter\/?\nHoldall/);
