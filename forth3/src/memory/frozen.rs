@@ -18,10 +18,15 @@ const SUBSTITUTION_LIMIT: usize = 4096;
 const BLOCK_BUFFERS: usize = 8;
 
 fn runs_of(bytes: &[u8]) -> Result<ListWriter> {
-    let is_blank = |grain: &[u8]| *grain == [0; GRAIN][..grain.len()];
+    // As a number, since comparing slices is a call that goes a byte at a time on some targets.
     let span = |bytes: &[u8], blank| {
-        let grains = bytes.chunks(GRAIN).take_while(|it| is_blank(it) == blank);
-        bytes.len().min(GRAIN * grains.count())
+        let (grains, odd) = bytes.as_chunks::<GRAIN>();
+        let is_blank = |grain: &[u8; GRAIN]| u128::from_ne_bytes(*grain) == 0;
+        match grains.iter().position(|it| is_blank(it) != blank) {
+            Some(count) => GRAIN * count,
+            None if odd.iter().all(|&byte| byte == 0) == blank => bytes.len(),
+            None => GRAIN * grains.len(),
+        }
     };
     let (mut runs, mut rest) = (ListWriter::default(), bytes);
     while let zeros = span(rest, true)

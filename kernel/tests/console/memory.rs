@@ -186,3 +186,20 @@ fn freezing_thawing_and_reloading_fail_cleanly() {
         .wait(1_000_000)
         .shows("2 ok");
 }
+
+#[cfg(feature = "freeze")]
+#[test]
+fn a_machine_that_is_mostly_sleepers_resumes_in_the_same_memory() {
+    let card = fs::RamDisk::formatted(8 << 20);
+    let boot = || {
+        let handheld = Handheld::on(heap::machine(8 << 20), card.clone());
+        handheld.machine.kernel().boot_first_shell();
+        handheld
+    };
+    let first = boot();
+    first
+        .keys(": nap 999999 ms ; : many 4500 0 do ['] nap spawn 0 ms loop ; many\n")
+        .start("hibernate 6 7 * .\n", 5000);
+    drop(first);
+    boot().wait(5000).lacks("not resumed").shows("42 ok");
+}
