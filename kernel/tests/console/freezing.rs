@@ -200,3 +200,16 @@ fn an_idle_childs_image_is_small_and_a_crowds_grows_with_it() {
         "{alone} {hundred} {thousand}"
     );
 }
+
+#[test]
+fn the_manuals_example_prints_what_it_says() {
+    let (_, example) = include_str!("../../../docs/freezing.md")
+        .split_once("```forth\n")
+        .unwrap();
+    let (code, _) = example.split_once("```").unwrap();
+    let (_, promised) = code.trim_end().split_once("\\ prints ").unwrap();
+    Handheld::new()
+        .put("a.fs", code)
+        .keys("include a.fs\n")
+        .shows(&format!("{promised} ok"));
+}

@@ -14,6 +14,8 @@ mod heap;
 mod hibernation;
 #[cfg(feature = "freeze")]
 mod images;
+#[cfg(feature = "freeze")]
+mod kept_images;
 mod keys;
 mod manual;
 mod memory;
