@@ -10,6 +10,10 @@ fuzz-words SECONDS="600": (fuzz "forth3" "words" "fuzz" SECONDS)
 [group('fuzz')]
 fuzz-embedding SECONDS="600": (fuzz "forth3" "embedding" "fuzz" SECONDS)
 
+# Thaw damaged images, and run and use those that are accepted on both engines
+[group('fuzz')]
+fuzz-images seconds="600" seed="0": (fuzz "forth3-differential" "images" "fuzz" seconds seed)
+
 # Compare the optimiser and this computer's back end with the plain interpreter, for a long time
 [group('fuzz')]
 fuzz-engines seconds="600" seed="0": (fuzz "forth3-differential" "host" "random" seconds seed)

@@ -6,6 +6,8 @@ cfg_select! {
     feature = "optimiser" => {
         mod inline;
         mod optimise;
+        #[cfg(feature = "freeze")]
+        mod replay;
         mod retrace;
         mod returns;
         mod translate;
@@ -13,7 +15,7 @@ cfg_select! {
         pub(crate) use definition::Marks;
         pub(crate) use optimise::compile;
         #[cfg(feature = "freeze")]
-        pub(crate) use {optimise::compile_resolved, returns::is_resolved};
+        pub(crate) use {optimise::compile_resolved, replay::replay, returns::is_resolved};
         pub(crate) use retrace::{Listing, Retrace};
         pub(crate) use translate::{Picture, Value};
     }

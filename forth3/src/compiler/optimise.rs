@@ -45,6 +45,19 @@ pub(crate) fn compile_resolved<'a>(
     let notes = preface.map(|preface| pack_notes(preface, &body.ops, &mut scratch));
     let notes = notes.transpose()?.unwrap_or_default();
     body.ops.retain(|op| !op.is_mark());
+    compile_noted(id, body, options, &notes, dictionary, scratch, quota)
+}
+
+/// The same, once the body's marks have gone into its packed `notes`.
+pub(super) fn compile_noted(
+    id: WordId,
+    mut body: Body,
+    options: Options,
+    notes: &[u8],
+    dictionary: &mut Dictionary,
+    mut scratch: Quota,
+    quota: &mut Quota,
+) -> Result<usize> {
     // Calls of words that do nothing vanish, but would be traced wherever this one was inlined.
     let may_inline = options.may_inline && body.ops.len() <= inline::MAX_OPS;
     if options.optimise {
@@ -61,7 +74,7 @@ pub(crate) fn compile_resolved<'a>(
     dictionary.set_code(
         id,
         &translation,
-        &notes,
+        notes,
         inline_ops.filter(|_| may_inline),
         quota,
     )?;

@@ -20,7 +20,7 @@ const SITES_PER_OPERATION: usize = 4;
 /// A word's own operations, before any inlining.
 pub(crate) struct Listing {
     pub(crate) entries: Vec<Entry>,
-    body: Body,
+    pub(super) body: Body,
 }
 
 impl Listing {
@@ -53,7 +53,8 @@ pub(crate) struct Site {
 }
 
 /// A word whose notes are being read.
-struct Reading<Entries> {
+struct Reading<'a, Entries> {
+    notes: Notes<'a>,
     entries: Entries,
     /// The index of the site that it was inlined at.
     call: Option<u32>,
@@ -110,9 +111,13 @@ impl<'a> Retrace<'a> {
         };
         retrace.find_sites(notes)?;
         (retrace.instrs, retrace.probe) = retrace.translate(None)?;
-        let mut made = retrace.instrs.iter().zip(unit.start..);
+        retrace.is_code_of(dictionary).then_some(retrace)
+    }
+
+    /// Whether a dictionary has just these instructions in their place.
+    pub(crate) fn is_code_of(&self, dictionary: &Dictionary) -> bool {
+        let mut made = self.instrs.iter().zip(self.start..);
         made.all(|(&instr, pc)| dictionary.instr(pc) == Some(instr))
-            .then_some(retrace)
     }
 
     fn translate(&self, subject: Option<u32>) -> Option<(Vec<Instr>, Probe)> {
@@ -135,6 +140,7 @@ impl<'a> Retrace<'a> {
     fn find_sites(&mut self, own: Notes<'a>) -> Option<()> {
         let (ops, quota) = (&self.body.ops, &mut Quota::unlimited());
         let enter = |notes: Notes<'a>, call, is_marked| Reading {
+            notes,
             entries: notes.entries().peekable(),
             call,
             is_marked,
@@ -156,7 +162,7 @@ impl<'a> Retrace<'a> {
             if entry.starts_token || entry.place.token.is_none() {
                 word.token_op = next as u32;
             }
-            // A forgotten word's number may be another's by now, which could lead in a circle.
+            // A callee may have changed since, so that these are not the words that were inlined.
             if next > ops.len() || self.sites.len() > most_sites {
                 return None;
             }
@@ -173,10 +179,9 @@ impl<'a> Retrace<'a> {
                 Op::Call(callee) if ops.get(next) != Some(&entry.op) => {
                     let is_marked = ops.get(next) == Some(&Op::Inlined(callee));
                     next += usize::from(is_marked);
-                    let notes = match callee == self.word {
-                        true => own,
-                        false => self.dictionary.notes_of(callee)?,
-                    };
+                    let (entry, work) = self.dictionary.entry_for(word.notes, callee);
+                    self.work.update(|before| before + work);
+                    let notes = self.dictionary.notes(self.dictionary.unit_at(entry)?.0)?;
                     quota
                         .push(&mut words, enter(notes, Some(index), is_marked))
                         .ok()?;

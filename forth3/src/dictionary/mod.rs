@@ -135,6 +135,13 @@ impl Dictionary {
         self.words.end()
     }
 
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn built_in_len(&self) -> u32 {
+        self.layers()
+            .last()
+            .map_or(0, |bottom| bottom.built_in.len() as u32)
+    }
+
     /// Every word, oldest first.
     pub(crate) fn ids(
         &self,

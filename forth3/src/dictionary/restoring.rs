@@ -3,11 +3,14 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Dictionary, Renumbering, Word, WordId, Xt, code::NO_CODE, token::Stamp};
+use super::{
+    Dictionary, Name, Op, Renumbering, Role, Word, WordId, WordList, Xt, code::NO_CODE,
+    token::Stamp,
+};
 use crate::{
     error::{OutOfMemory, Result},
     image::{ensure, records},
-    memory::{Memory, Span},
+    memory::{Memory, Span, TEXT_START},
     pointer::Arc,
     quota::Quota,
 };
@@ -51,12 +54,6 @@ impl Dictionary {
 
     pub(crate) fn permanent_len(&self) -> u32 {
         self.facts.permanent
-    }
-
-    pub(crate) fn built_in_len(&self) -> u32 {
-        self.layers()
-            .last()
-            .map_or(0, |bottom| bottom.built_in.len() as u32)
     }
 
     /// The indices of this layer's words that are not built in, and of its units.
@@ -142,6 +139,22 @@ impl Dictionary {
         Ok(())
     }
 
+    /// Adds words with no name and no code, until it has `word`.
+    pub(crate) fn pad_with_nameless(&mut self, word: WordId, quota: &mut Quota) -> Result {
+        let name = Name::stored(Span::new(TEXT_START, 0));
+        while self.len() <= word.number() {
+            let nameless = Word::new(name, Role::Colon, WordList::FORTH);
+            self.restore_word(nameless, self.next_token(), quota)?;
+        }
+        Ok(())
+    }
+
+    /// Whether some code is a marker's, and so must have a frame of its own.
+    pub(crate) fn is_markers(&self, ops: &[Op]) -> bool {
+        let helper = self.builtin("(marker)");
+        helper.is_ok_and(|it| ops.contains(&Op::Builtin(it)))
+    }
+
     /// Drops the nameless words that stood in for forgotten ones.
     pub(crate) fn drop_words_from(&mut self, len: u32) {
         self.words.truncate(len);
@@ -169,9 +182,7 @@ impl Dictionary {
             }
         }
         let name_end = |this: &Self, index: u32| match this.word(WordId(index)).name {
-            super::Name::Stored { start, len } => {
-                (start + u32::from(len)).saturating_sub(crate::memory::TEXT_START)
-            }
+            Name::Stored { start, len } => (start + u32::from(len)).saturating_sub(TEXT_START),
             _ => 0,
         };
         let older = (self.words.start..first).map(|index| name_end(self, index));

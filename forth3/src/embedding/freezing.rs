@@ -198,6 +198,13 @@ impl<T> Forth<T> {
         Ok(Some(objects))
     }
 
+    /// Runs on as far as freezing would, and says whether it was there already. This is for a host that
+    /// must see the output and the stops of that before it freezes.
+    #[doc(hidden)]
+    pub fn reach_safe_point(&mut self) -> Result<bool, Error> {
+        self.machine.reach_safe_point()
+    }
+
     /// Where the data stack's top was, if the word that has just been run is to be run again.
     pub(super) fn again_from(&self, is_waiting: bool) -> Option<usize> {
         let is_due = self.phase == Phase::InWord && self.is_word_due;

@@ -136,6 +136,9 @@ pub(crate) struct Machine {
     pub(crate) callbacks: u8,
     /// Whether `quit` ended the last job.
     pub(crate) has_quit: bool,
+    /// How often loops that can be retraced only by a replay have turned, since the last replay.
+    #[cfg(feature = "optimiser")]
+    stale_turns: u16,
     pub(crate) output: Vec<u8>,
 
     #[cfg(feature = "optimiser")]
@@ -181,6 +184,8 @@ impl Machine {
             lent_places: 0,
             callbacks: 0,
             has_quit: false,
+            #[cfg(feature = "optimiser")]
+            stale_turns: 0,
             output: Vec::new(),
             #[cfg(feature = "optimiser")]
             engine: None,

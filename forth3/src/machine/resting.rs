@@ -95,6 +95,8 @@ impl Machine {
             definitions: _,
             callbacks: _,
             has_quit: _,
+            #[cfg(feature = "optimiser")]
+                stale_turns: _,
             output: _,
         } = self;
         Resting {

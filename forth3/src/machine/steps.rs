@@ -229,6 +229,10 @@ fn roll<T>(items: &mut [T]) {
 pub(crate) struct Tracer<'a>(&'a crate::dictionary::Dictionary);
 
 impl Tracer<'_> {
+    pub(crate) fn unseen_callee(&self, _: u32) -> Option<crate::dictionary::WordId> {
+        None
+    }
+
     pub(crate) fn places(
         &self,
         pc: u32,

@@ -97,11 +97,15 @@ impl Machine {
             .rev()
             .filter_map(|calls| Some((self.dictionary.call_before(calls[0])?, calls.len() as u32)));
         let (mut frames, mut previous) = (Vec::<Frame>::new(), None);
-        for (pc, calls) in [(pc, 1)].into_iter().chain(callers) {
+        let mut running = [(pc, 1)].into_iter().chain(callers).peekable();
+        while let Some((pc, calls)) = running.next() {
+            let unseen = running.peek().and_then(|it| tracer.unseen_callee(it.0));
             let (builtin, depth) = (self.dictionary.builtin_at(pc), depth.take());
             let around = tracer.places(pc, depth);
             let named = || {
-                let around = around.clone().filter(|place| Some(place.word) != builtin);
+                let around = around
+                    .clone()
+                    .filter(|place| ![builtin, unseen].contains(&Some(place.word)));
                 let places = builtin.map(Place::somewhere_in).into_iter().chain(around);
                 places.filter(|place| self.dictionary.is_worth_naming(place.word))
             };

@@ -229,6 +229,13 @@ impl<L: Layout> Stack<L> {
         Ok(())
     }
 
+    /// Makes sure that [`Self::set_depth`] can reach a depth.
+    #[cfg(feature = "optimiser")]
+    pub(crate) fn reserve(&mut self, depth: usize, quota: &mut Quota) -> Result<(), OutOfMemory> {
+        let top = self.top;
+        self.set_depth(depth, quota).map(|()| self.top = top)
+    }
+
     /// Whether slot code can open its window on this stack.
     #[inline]
     pub(crate) fn has_margins(&self) -> bool {

@@ -203,7 +203,8 @@ fn set_line(machine: &mut Machine) -> Result {
     let text: [u8; BLOCK_LEN] = machine.load(address as u32)?;
     machine.set_line(&text)?;
     let source = machine.source()?;
-    (source.line_offset, source.next_offset) = (block as u64, block as u64 + 1);
+    let number = u64::from(block as u32);
+    (source.line_offset, source.next_offset) = (number, number + 1);
     machine.memory.set(Variable::Blk, block);
     Ok(())
 }

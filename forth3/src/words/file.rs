@@ -91,7 +91,7 @@ fn emit(machine: &mut Machine) -> Result {
 fn begin_open_file(machine: &mut Machine) -> Result {
     let (file, position) = (FileId(machine.pop()?), machine.pop_double()?);
     machine.push_source(Origin::File(file), Vec::new())?;
-    machine.source()?.next_offset = position as u64;
+    machine.source()?.next_offset = position.max(0) as u64;
     Ok(())
 }
 

@@ -4,6 +4,8 @@
 mod allocator;
 #[path = "../words/disk.rs"]
 mod disk;
+#[cfg(feature = "freeze")]
+mod freezing;
 mod tenants;
 
 use std::{

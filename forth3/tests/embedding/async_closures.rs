@@ -1,8 +1,5 @@
 //! Async closures as words, and the terminal and files of an `AsyncForth`.
 
-#[path = "../words/disk.rs"]
-mod disk;
-
 use std::{
     cell::RefCell,
     pin::pin,
@@ -15,7 +12,7 @@ use embassy_futures::yield_now;
 use forth3::{AsyncForth, Config, Error, Forth, Fuel, Stop, ThrowCode, Xt};
 use pollster::block_on;
 
-use crate::{code_of, printed, strict};
+use crate::{code_of, disk::Disk, printed, strict};
 
 fn sendable<F: Future + Send>(future: F) -> F {
     future
@@ -121,7 +118,7 @@ fn a_local_word_borrows_and_outlives_being_cancelled() -> Result<(), Error> {
 
 #[test]
 fn it_can_be_given_files() -> Result<(), Error> {
-    let mut disk = disk::Disk::default();
+    let mut disk = Disk::default();
     disk.files.insert("lib.fs".into(), ": answer 42 ;".into());
     let mut forth = AsyncForth::from(Forth::new((), Config::default())?).with_files(disk);
     block_on(forth.eval("include lib.fs  answer"))?;

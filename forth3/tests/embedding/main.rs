@@ -6,6 +6,10 @@ mod bag;
 mod callbacks;
 mod calls;
 mod closures;
+#[path = "../words/disk.rs"]
+mod disk;
+#[cfg(feature = "freeze")]
+mod freezing;
 mod fuel;
 mod fuzz;
 mod handles;

@@ -13,6 +13,8 @@ pub(crate) struct Input {
     buffer: Vec<u8>,
     /// How much of the buffer has been used.
     start: usize,
+    /// The buffer has the last of a frozen program's source, so the file is not to be read.
+    pub(crate) has_ended: bool,
 }
 
 impl Input {
@@ -21,6 +23,7 @@ impl Input {
             file: io::stdin().as_fd().try_clone_to_owned()?.into(),
             buffer: Vec::new(),
             start: 0,
+            has_ended: false,
         })
     }
 
@@ -38,6 +41,12 @@ impl Input {
         self.buffer.splice(self.start..=self.start, bytes);
     }
 
+    /// Has `bytes` come before all else.
+    pub(crate) fn put_back(&mut self, bytes: &[u8]) {
+        self.buffer
+            .splice(self.start..self.start, bytes.iter().copied());
+    }
+
     pub(crate) fn clear(&mut self) {
         self.start = self.buffer.len();
     }
@@ -46,7 +55,11 @@ impl Input {
     pub(crate) fn read_more(&mut self) -> io::Result<bool> {
         self.buffer.drain(..std::mem::take(&mut self.start));
         let mut chunk = [0; CHUNK];
-        let len = self.file.read(&mut chunk)?;
+        let len = if self.has_ended {
+            0
+        } else {
+            self.file.read(&mut chunk)?
+        };
         self.buffer.extend_from_slice(&chunk[..len]);
         Ok(len > 0)
     }

@@ -4,6 +4,7 @@ mod check;
 mod editor;
 mod files;
 mod formula;
+mod frozen;
 mod input;
 mod interrupt;
 mod offer;
@@ -17,10 +18,12 @@ mod terminal;
 use std::{
     fmt,
     io::{self, IsTerminal, Write},
+    path::{self, Path},
     process::ExitCode,
 };
 
 use forth3::{Config, Forth, Fuel, Profile};
+use frozen::Plan;
 use options::{Engine, Options, Script};
 use session::{End, Session};
 
@@ -36,6 +39,7 @@ enum Status {
     Success = 0,
     Failure = 1,
     Usage = 2,
+    Frozen = 3,
     Interrupted = 130,
     ClosedPipe = 141,
 }
@@ -74,7 +78,7 @@ fn run(mut options: Options) -> io::Result<Status> {
     if options.check {
         return check::run(forth, &options.scripts, options.fuel);
     }
-    if options.scripts.is_empty() && !options.interactive {
+    if options.scripts.is_empty() && !options.interactive && options.thaw.is_none() {
         if io::stdin().is_terminal() {
             options.interactive = true;
         } else {
@@ -82,7 +86,12 @@ fn run(mut options: Options) -> io::Result<Status> {
         }
     }
 
-    let mut session = Session::new(forth, Fuel(options.fuel.unwrap_or(u64::MAX)))?;
+    let plan = Plan {
+        scripts: std::mem::take(&mut options.scripts),
+        is_interactive: options.interactive,
+        ..Plan::default()
+    };
+    let mut session = Session::new(forth, plan, Fuel(options.fuel.unwrap_or(u64::MAX)))?;
     session.profile = options.profile.then(Profile::default);
     let status = work(&mut session, &options);
     if let Some(profile) = session.profile.take() {
@@ -95,15 +104,31 @@ fn run(mut options: Options) -> io::Result<Status> {
 }
 
 fn work(session: &mut Session, options: &Options) -> io::Result<Status> {
-    let mut end = session.run_scripts(&options.scripts)?;
-    if end == End::Quit && !options.interactive && !io::stdin().is_terminal() {
-        end = session.run_scripts(&[Script::Stdin])?;
+    // Thawing may change the working folder.
+    let image = options.freeze.as_ref().map(path::absolute).transpose()?;
+    if let Some(path) = &image {
+        frozen::check_place(path).map_err(|error| about(path, error))?;
+        session.may_freeze = true;
+    }
+    if let Some(path) = &options.thaw {
+        session.thaw(path).map_err(|error| about(path, error))?;
+    }
+    let is_interactive = session.plan.is_interactive;
+    let mut end = session.run_scripts()?;
+    if end == End::Quit && !is_interactive && !io::stdin().is_terminal() {
+        session.plan.scripts.push(Script::Stdin);
+        end = session.run_scripts()?;
+    }
+    if is_interactive && !matches!(end, End::Bye | End::Frozen) {
+        end = repl::run(session)?;
+    }
+    if let Some(path) = image.filter(|_| end == End::Frozen) {
+        session.freeze(&path).map_err(|error| about(path, error))?;
     }
     Ok(match end {
-        End::Bye => Status::Success,
-        _ if options.interactive => repl::run(session).map(|()| Status::Success)?,
-        End::Finished | End::Quit => Status::Success,
+        End::Finished | End::Quit | End::Bye => Status::Success,
         End::Failed => Status::Failure,
+        End::Frozen => Status::Frozen,
         End::Interrupted => Status::Interrupted,
     })
 }
@@ -126,13 +151,17 @@ fn say(text: impl fmt::Display) {
 }
 
 /// Says what an error is about, and keeps its kind.
-fn about(subject: &str, error: io::Error) -> io::Error {
+fn about(subject: impl AsRef<Path>, error: io::Error) -> io::Error {
+    let subject = subject.as_ref().to_string_lossy();
+    let subject = subject.escape_debug();
     io::Error::new(error.kind(), format!("{subject}: {}", reason(&error)))
 }
 
 /// The system's words for an error, without its number.
 fn reason(error: &io::Error) -> String {
-    let text = error.to_string().to_lowercase();
-    let words = text.split_once(" (os error").map(|(words, _)| words.into());
-    words.unwrap_or(text)
+    let text = error.to_string();
+    match text.split_once(" (os error") {
+        Some((words, _)) => words.to_lowercase(),
+        None => text,
+    }
 }

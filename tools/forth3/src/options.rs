@@ -1,6 +1,9 @@
 //! The command line.
 
+use std::path::PathBuf;
+
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
+use serde::{Deserialize, Serialize};
 
 use crate::formula::Emit;
 
@@ -9,8 +12,8 @@ With no FILE and no -e, forth3 opens a REPL, or reads source from standard input
 if that is not a terminal. In the REPL, `help WORD` explains a word.
 
 Exit status: 0 on success, 1 after an uncaught error or a finding of --check, 2
-for bad usage, 130 after Ctrl-C, and 141 if the reader of standard output has
-gone.
+for bad usage, 3 if --freeze has written its file, 130 after Ctrl-C, and 141 if
+the reader of standard output has gone.
 
 Examples:
   forth3 -e '2 3 + . cr'
@@ -18,7 +21,9 @@ Examples:
   forth3 -i lib.fs
   forth3 --check lib.fs game.fs
   forth3 --formula '3+sqrt 2*8' --emit rpn
-  forth3 --fuel 1000000 --memory 4M puzzle.fs";
+  forth3 --fuel 1000000 --memory 4M puzzle.fs
+  forth3 --fuel 1000000 --freeze puzzle.img puzzle.fs
+  forth3 --thaw puzzle.img";
 
 /// Run Forth 2012 programs, or open a REPL
 #[derive(Parser)]
@@ -49,6 +54,14 @@ pub(crate) struct Options {
     /// Stop after about N calls and loop turns; each REPL line gets N of its own
     #[arg(long, value_name = "N")]
     pub(crate) fuel: Option<u64>,
+
+    /// If the fuel runs out, save the program in IMAGE and exit with status 3
+    #[arg(long, value_name = "IMAGE", conflicts_with_all = ["check", "formula"])]
+    pub(crate) freeze: Option<PathBuf>,
+
+    /// Carry on with a program that --freeze has saved, before any FILE or -e
+    #[arg(long, value_name = "IMAGE", conflicts_with_all = ["check", "formula"])]
+    pub(crate) thaw: Option<PathBuf>,
 
     /// The most memory to use, such as 64M or 1GiB; units are powers of 1024
     #[arg(long, value_name = "SIZE", default_value = "512MiB", value_parser = memory_size)]
@@ -83,6 +96,8 @@ pub(crate) enum Engine {
     Native,
 }
 
+/// Images store it, so add only at the end.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Script {
     File(String),
     Code(String),

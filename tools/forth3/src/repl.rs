@@ -17,8 +17,10 @@ use crate::{
     terminal::NOT_UTF8,
 };
 
-/// Runs lines until `bye` or the end of the input. An error ends only its own line.
-pub(crate) fn run(session: &mut Session) -> io::Result<()> {
+/// Runs lines until `bye`, the end of the input, or one that is to be frozen. An error ends only its
+/// own line.
+pub(crate) fn run(session: &mut Session) -> io::Result<End> {
+    session.console.read_on();
     if !io::stdin().is_terminal() {
         return run_piped(session);
     }
@@ -44,15 +46,15 @@ pub(crate) fn run(session: &mut Session) -> io::Result<()> {
     result
 }
 
-fn run_piped(session: &mut Session) -> io::Result<()> {
+fn run_piped(session: &mut Session) -> io::Result<End> {
     while let Some(line) =
         pollster::block_on(session.console.read_line()).map_err(io::Error::other)?
     {
-        if session.run_line(&line)? == End::Bye {
-            break;
+        if let end @ (End::Bye | End::Frozen) = session.run_line(&line)? {
+            return Ok(end);
         }
     }
-    Ok(())
+    Ok(End::Finished)
 }
 
 struct Repl<'a> {
@@ -83,7 +85,7 @@ impl Repl<'_> {
         }
     }
 
-    fn converse(&mut self) -> io::Result<()> {
+    fn converse(&mut self) -> io::Result<End> {
         while holdall_terminal::ending().is_none() {
             let Some(line) = self.session.console.pasted.pop_front() else {
                 match self.ask()? {
@@ -114,14 +116,14 @@ impl Repl<'_> {
                     None => console.screen.end_line("ok."),
                 },
                 End::Failed | End::Interrupted => {}
-                End::Bye => {
+                End::Bye | End::Frozen => {
                     console.screen.fresh_line();
-                    break;
+                    return Ok(end);
                 }
             }
             self.remember();
         }
-        Ok(())
+        Ok(End::Finished)
     }
 
     /// Of what has just been typed, and not of the files that it has loaded.

@@ -26,6 +26,9 @@ pub(crate) const NOT_UTF8: &str = "what was typed is not UTF-8";
 const HASTE: Duration = Duration::from_millis(25);
 /// The quiet that ends a paste with no brackets.
 const PASTE_GAP: Duration = Duration::from_millis(200);
+/// The quiet, and the size, at which an image gives up on the rest of a piped program.
+const SOURCE_GAP: Duration = Duration::from_secs(2);
+const SOURCE_LIMIT: usize = 256 << 20;
 
 /// Output is flushed before each wait, and no sooner, so a filter makes few system calls.
 pub(crate) struct Console {
@@ -139,7 +142,7 @@ impl Console {
     }
 
     fn wait(&mut self, deadline: Option<Instant>) -> io::Result<Woken> {
-        if !self.input.waiting().is_empty() {
+        if !self.input.waiting().is_empty() || self.input.has_ended {
             return Ok(Woken::Ready(0));
         }
         self.screen.flush()?;
@@ -205,6 +208,39 @@ impl Console {
             self.screen.note(b"\n");
         }
         Ok(typed)
+    }
+}
+
+/// Standard input in an image.
+impl Console {
+    /// Reads ahead to the end of the input, and says whether that came.
+    pub(crate) fn read_to_end(&mut self) -> io::Result<bool> {
+        while !self.input.has_ended && self.input.waiting().len() < SOURCE_LIMIT {
+            let deadline = Some(Instant::now() + SOURCE_GAP);
+            match self.interrupt.wait(Some(self.input.as_fd()), deadline)? {
+                Woken::Ready(_) => self.input.has_ended = !self.input.read_more()?,
+                _ => break,
+            }
+        }
+        Ok(self.input.has_ended)
+    }
+
+    /// What has been read and not used, and whether nothing is to follow it.
+    pub(crate) fn unread(&self) -> (Vec<u8>, bool) {
+        let lines = self.pasted.iter().flat_map(|line| [line.as_bytes(), b"\n"]);
+        let parts = Vec::from_iter(lines.chain([self.input.waiting()]));
+        (parts.concat(), self.input.has_ended)
+    }
+
+    /// Takes up what [`Self::unread`] gave.
+    pub(crate) fn put_back(&mut self, bytes: &[u8], has_ended: bool) {
+        self.input.put_back(bytes);
+        self.input.has_ended = has_ended;
+    }
+
+    /// Lets this process's own input follow the image's.
+    pub(crate) fn read_on(&mut self) {
+        self.input.has_ended = false;
     }
 }
 

@@ -88,7 +88,7 @@ pub(crate) struct Batch<C> {
     /// The highest index of a word that the code defines, or calls by its token.
     pub(crate) newest_word: Option<u32>,
     /// The highest lower half of those words' tokens.
-    pub(crate) highest_token: Option<u16>,
+    highest_token: Option<u16>,
 }
 
 impl<C: Cpu> Batch<C> {
@@ -97,6 +97,11 @@ impl<C: Cpu> Batch<C> {
         self.highest_token = self
             .highest_token
             .max(vm.token(word).map(|token| token as u16));
+    }
+
+    /// How long the table of words must be, for this code.
+    pub(crate) fn table_len(&self) -> usize {
+        self.highest_token.map_or(0, |half| usize::from(half) + 1)
     }
 
     /// Compiles the words that hold the instructions at `busy`, and some of the words they call.

@@ -139,10 +139,12 @@ impl Library {
         if batch.members.is_empty() {
             return Ok(());
         }
+        // A thawed word's token may be far past the others.
+        let new_words = batch.table_len().saturating_sub(earlier.words.capacity());
         let code = batch.cpu.code();
         let size = S::size_for(code.len());
         // Speed is never worth the last of a program's memory.
-        if size + earlier.footprint() > vm.room() / 4 {
+        if size + new_words * size_of::<Callable>() + earlier.footprint() > vm.room() / 4 {
             return Err(NoMemory);
         }
         let block = system.install(code.len(), |home| code.link::<C>(home));
@@ -166,7 +168,7 @@ impl Library {
     }
 
     fn take(&mut self, mut batch: Batch<impl Cpu>, block: Block, size: usize, vm: &Vm) -> Result {
-        let words = batch.highest_token.map_or(0, |half| usize::from(half) + 1);
+        let words = batch.table_len();
         let new_words = words.saturating_sub(self.words.len());
         self.reserve(1, new_words, batch.entrances.len(), batch.members.len())?;
 

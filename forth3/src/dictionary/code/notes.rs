@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Note, Place, Unit};
+use super::{NO_CODE, Note, Place, Unit};
 use crate::{
     dictionary::{Dictionary, Op, Shape, WordId},
     error::{OutOfMemory, Result},
@@ -13,6 +13,8 @@ use crate::{
 /// A place in the table is this much more than its offset, so it can stand wherever a place in the
 /// slot code can. The machine then runs the plain operations themselves.
 pub(crate) const PLAIN: u32 = 1 << 28;
+/// How many units a search passes over for one unit of fuel.
+const UNITS_PER_FUEL: usize = 4;
 
 /// One unit's part of the table.
 #[derive(Clone, Copy)]
@@ -62,6 +64,11 @@ pub(crate) fn pack_notes<'a>(
 impl<'a> Notes<'a> {
     pub(crate) fn len(self) -> usize {
         self.bytes.len()
+    }
+
+    #[cfg(feature = "freeze")]
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        self.bytes
     }
 
     /// The notes from a place on, each with the place after it.
@@ -179,6 +186,21 @@ impl Dictionary {
     /// Those of a word's present code.
     pub(crate) fn notes_of(&self, word: WordId) -> Option<Notes<'_>> {
         self.notes(self.unit_at(self.entry(word))?.0)
+    }
+
+    /// Where a call in `caller` goes, and what finding that cost in fuel. It is the code that the callee
+    /// had then, which may have been forgotten or replaced since.
+    pub(crate) fn entry_for(&self, caller: Notes<'_>, callee: WordId) -> (u32, usize) {
+        let present = self.entry(callee);
+        if callee == caller.word {
+            return (caller.entry, 0);
+        } else if present != NO_CODE && present < caller.entry {
+            return (present, 0);
+        }
+        let older = (0..caller.unit).rev().filter_map(|index| self.unit(index));
+        let found = older.zip(0..).find(|(unit, _)| unit.word == callee);
+        let (entry, passed) = found.map_or((NO_CODE, caller.unit), |(it, at)| (it.start, at));
+        (entry, passed as usize / UNITS_PER_FUEL)
     }
 
     /// Those that hold a place in the table.

@@ -189,6 +189,14 @@ pub(crate) const COMMON: &[Op] = {
 /// An address that is so near the start of its area takes at most three bytes.
 const NEAR: u32 = 1 << 21;
 
+/// Makes the offsets of programs' text small, wherever that starts, and is its own inverse.
+fn folded(offset: u32) -> u32 {
+    cfg_select! {
+        feature = "freeze" => offset ^ crate::dictionary::PROGRAM_TEXT,
+        _ => offset,
+    }
+}
+
 const SHAPES: [Shape; 3] = [Shape::Cell, Shape::Double, Shape::Float];
 
 impl<'a> Note<'a> {
@@ -207,7 +215,7 @@ impl<'a> Note<'a> {
                 (Tag::Data, n as u32 - ORIGIN)
             }
             Op::Literal(n) if (TEXT_START..TEXT_START + NEAR).contains(&(n as u32)) => {
-                (Tag::Text, n as u32 - TEXT_START)
+                (Tag::Text, folded(n as u32 - TEXT_START))
             }
             // Small numbers of either sign become small.
             Op::Literal(n) => (Tag::Literal, (n << 1 ^ n >> 31) as u32),
@@ -229,9 +237,9 @@ impl<'a> Note<'a> {
             Op::RDrop(count) => (Tag::RDrop, count.into()),
             Op::FloatPick(depth) => (Tag::FloatPick, depth.into()),
             Op::FloatRoll(depth) => (Tag::FloatRoll, depth.into()),
-            Op::FloatLiteral(offset) => (Tag::FloatLiteral, offset),
+            Op::FloatLiteral(offset) => (Tag::FloatLiteral, folded(offset)),
             Op::Throw(code) => (Tag::Throw, code.0 as u32),
-            Op::File(offset) => (Tag::File, offset),
+            Op::File(offset) => (Tag::File, folded(offset)),
             _ => (Tag::Common, COMMON.iter().position(|&it| it == op)? as u32),
         })
     }
@@ -278,7 +286,7 @@ impl<'a> Note<'a> {
             Tag::Common => *COMMON.get(number as usize)?,
             Tag::Literal => Op::Literal((number >> 1) as i32 ^ -((number & 1) as i32)),
             Tag::Data => Op::Literal((ORIGIN + number) as i32),
-            Tag::Text => Op::Literal((TEXT_START + number) as i32),
+            Tag::Text => Op::Literal((TEXT_START + folded(number)) as i32),
             Tag::Call => Op::Call(word),
             Tag::Builtin => Op::Builtin(word),
             Tag::Leaf => Op::Leaf(word),
@@ -297,9 +305,9 @@ impl<'a> Note<'a> {
             Tag::RDrop => Op::RDrop(number as u16),
             Tag::FloatPick => Op::FloatPick(number as u8),
             Tag::FloatRoll => Op::FloatRoll(number as u8),
-            Tag::FloatLiteral => Op::FloatLiteral(number),
+            Tag::FloatLiteral => Op::FloatLiteral(folded(number)),
             Tag::Throw => Op::Throw(ThrowCode(number as i32)),
-            Tag::File => Op::File(number),
+            Tag::File => Op::File(folded(number)),
             Tag::Owner => return Some(Self::Owner(word)),
             Tag::Indent => return Some(Self::Indent(number)),
             Tag::Local => {

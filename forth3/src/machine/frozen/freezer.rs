@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{
-    frames::{FrozenFrames, Step},
+    frame_writer::{FrozenFrames, Step},
     layer_writer::LayerWriter,
     provided::{Mention, Mentions},
 };
@@ -11,7 +11,7 @@ use crate::{
     dictionary::{Dictionary, Layers, WordId},
     error::{Error, Result, ThrowCode},
     image::{Bytes, ListWriter, Memo, encode, records},
-    machine::{Machine, Next, Stop, lexicon::Lexicon},
+    machine::{Machine, Next, Stop, lexicon::Lexicon, sight::LEAVE_SCREEN},
     memory::FrozenBuffers,
     quota::Quota,
 };
@@ -121,6 +121,11 @@ impl Freezer {
         let known = (&mut self.steps, layer as usize);
         let frames =
             machine.tracing(|it, tracer| FrozenFrames::of(it, due, known, tracer, mentions))?;
+        let mut output = Quota::unlimited().copy(&machine.output)?;
+        // An image has no debugger, which would otherwise have given the screen back.
+        if machine.with_watch(|_, watch| watch.as_ref().is_some_and(|it| it.is_on_screen)) {
+            Quota::unlimited().extend(&mut output, LEAVE_SCREEN)?;
+        }
         let (machine, dictionary) = (&*machine, &machine.dictionary);
         if self.is_whole {
             (dictionary.built_in_len()..dictionary.permanent_len())
@@ -178,7 +183,7 @@ impl Freezer {
             has_quit: machine.has_quit,
             picture_start: machine.picture_start,
             next_string: machine.next_string,
-            output: Bytes(&machine.output),
+            output: Bytes(&output),
         })
     }
 

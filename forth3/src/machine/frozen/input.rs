@@ -6,7 +6,6 @@ use super::{
     layer_reader::Foundation,
     ops::{BodyReader, Labels},
     provided::Mentions,
-    revocations::is_markers,
 };
 use crate::{
     compiler::{Control, Definition, Local, Marks, OPERATION_LIMIT, Opened},
@@ -236,7 +235,7 @@ impl Machine {
             && locals.last().is_none_or(|last| last.shape == Shape::Cell)
             && body.ops.len() - marks.count < 2 * OPERATION_LIMIT
             && body.ops.iter().all(is_unresolved)
-            && !is_markers(&body.ops, dictionary);
+            && !dictionary.is_markers(&body.ops);
         ensure(is_sound, "the open definition")?;
         let definition = Definition {
             named,

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::placement::WordMap;
 use crate::{
-    compiler::{Control, OPERATION_LIMIT},
-    dictionary::{Body, COMMON, Label, Note, Notes, Op, Role, Shape, Shortcut, WordId},
+    compiler::{self, Control, OPERATION_LIMIT, Options},
+    dictionary::{Body, COMMON, Dictionary, Label, Note, Notes, Op, Role, Shape, Shortcut, WordId},
     error::{Result, ThrowCode},
     image::{List, ListWriter, damaged, ensure, records},
     machine::{Implementation, lexicon::Lexicon},
@@ -267,4 +267,34 @@ impl BodyReader<'_> {
             _ => Op::Builtin(word),
         })
     }
+}
+
+/// Gives a word of the top layer a body from an image, and gives the fuel that this took.
+pub(super) fn recompile<'a>(
+    word: WordId,
+    body: Body,
+    preface: impl Iterator<Item = Note<'a>>,
+    optimise: bool,
+    dictionary: &mut Dictionary,
+    quota: &mut Quota,
+) -> Result<usize> {
+    ensure(
+        compiler::is_resolved(&body, &mut quota.clone())?,
+        "a definition",
+    )?;
+    let options = Options {
+        locals: 0,
+        optimise,
+        may_inline: !dictionary.is_markers(&body.ops),
+    };
+    dictionary.unset_code(word)?;
+    compiler::compile_resolved(
+        word,
+        body,
+        options,
+        Some(preface),
+        dictionary,
+        *quota,
+        quota,
+    )
 }

@@ -24,18 +24,20 @@ impl HostLeaves for NoLeaves {
 }
 
 pub(super) fn untraceable() -> Error {
-    let message = "it cannot be frozen inside a word that calls one which has since been forgotten or changed";
-    Error::new(ThrowCode::UNSUPPORTED, message)
+    let message = "the running words could not be traced for an image, as when memory is short";
+    Error::new(ThrowCode::OUT_OF_MEMORY, message)
 }
 
 impl Machine {
-    /// Runs on for as little as it can, which is mostly nothing. It never needs the host.
-    pub(in crate::machine) fn reach_safe_point(&mut self) -> Result {
+    /// Runs on for as little as it can, which is mostly nothing. It never needs the host. Says whether
+    /// it was there already.
+    pub(crate) fn reach_safe_point(&mut self) -> Result<bool> {
         let (fuel, engine) = (self.fuel, self.engine.take());
-        let mut steps = (0..MOST_STEPS).map(|_| self.settle_or_step());
-        let reached = steps.find(|it| !matches!(it, Ok(false)));
+        let mut steps = (0..MOST_STEPS).map(|count| (count, self.settle_or_step()));
+        let reached = steps.find(|(_, step)| !matches!(step, Ok(false)));
         (self.fuel, self.engine) = (fuel, engine);
-        reached.ok_or_else(untraceable)?.map(drop)
+        let (count, step) = reached.ok_or_else(untraceable)?;
+        step.map(|_| count == 0)
     }
 
     fn settle_or_step(&mut self) -> Result<bool> {
@@ -103,7 +105,7 @@ impl Machine {
         if self.leave_slot_code()? {
             return Ok(true);
         }
-        if self.tracing(|machine, tracer| tracer.retrace(machine.pc).is_none()) {
+        if self.tracing(|it, tracer| it.retraced(it.pc, tracer, |_| Some(())).is_none()) {
             return Err(untraceable());
         }
         let Some(leaf) = leaf else {
@@ -115,13 +117,19 @@ impl Machine {
         };
         let cells = depth(self.data.signed_depth(), Bank::Cells, CELL_WINDOW);
         let floats = depth(self.floats.signed_depth(), Bank::Floats, FLOAT_WINDOW);
+        self.data.reserve(cells, &mut self.quota)?;
+        self.floats.reserve(floats, &mut self.quota)?;
         (self.pc, self.next) = (self.pc + 1, Next::Code);
-        if !self.leave_slot_code()? {
+        let has_left = self.leave_slot_code();
+        if !matches!(has_left, Ok(true)) {
             (self.pc, self.next) = (self.pc - 1, Next::Continue);
-            return Ok(false);
+            return has_left;
         }
         self.data.set_depth(cells, &mut self.quota)?;
         self.floats.set_depth(floats, &mut self.quota)?;
-        self.call(WordId::at(leaf.imm as u32)).map(|()| true)
+        // There is no way back, so this fails as any call of the program's may.
+        self.call(WordId::at(leaf.imm as u32))
+            .unwrap_or_else(|error| self.throw(error));
+        Ok(true)
     }
 }

@@ -156,7 +156,7 @@ impl<'a> Placer<'a, '_> {
         ensure(names.next().is_none(), "a family of words")
     }
 
-    /// Prefers a word of the same kind, and then the oldest that has not been taken.
+    /// Prefers a word of the same kind, and then the oldest that has not been taken, or else the newest.
     fn by_name(&self, named: &records::Named<'a>, is_built_in: bool) -> Result<Option<Source<'a>>> {
         let (name, mut best) = (named.name.0, None);
         for list in [WordList::INTERNAL, WordList::FORTH] {
@@ -164,12 +164,8 @@ impl<'a> Placer<'a, '_> {
                 if is_provided(word) && !is_absent(word) {
                     let is_other_kind = matches!(word.role, Role::Builtin) != is_built_in;
                     let is_taken = self.claims[id.index()].is_some();
-                    let rank = (
-                        is_other_kind,
-                        is_taken,
-                        id.number() ^ u32::MAX * u32::from(is_taken),
-                        id,
-                    );
+                    let age = if is_taken { !id.number() } else { id.number() };
+                    let rank = (is_other_kind, is_taken, age, id);
                     best = Some(best.map_or(rank, |best| rank.min(best)));
                 }
                 false

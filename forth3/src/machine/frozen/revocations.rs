@@ -19,10 +19,8 @@ const TRUSTING: [&[u8]; 5] = [
     b"(compile-known)",
     b"(compile-dual)",
     b"(does>)",
-    MARKER,
+    b"(marker)",
 ];
-/// It returns from the word that it is in.
-const MARKER: &[u8] = b"(marker)";
 /// Only a shell that asks for them expects their stops.
 const STEPPING: [&[u8]; 2] = [b"(between-words)", b"(step-line)"];
 /// The helpers that the compiler or the text interpreter uses for any program. Any other could be a way
@@ -56,12 +54,6 @@ fn helper(word: WordId, dictionary: &Dictionary) -> Option<&[u8]> {
 
 pub(super) fn is_trusting(word: WordId, dictionary: &Dictionary) -> bool {
     helper(word, dictionary).is_some_and(|name| TRUSTING.contains(&name))
-}
-
-/// Whether some code is a marker's, and so must have a frame of its own.
-pub(super) fn is_markers(ops: &[Op], dictionary: &Dictionary) -> bool {
-    let mut callees = ops.iter().copied().filter_map(callee);
-    callees.any(|word| helper(word, dictionary) == Some(MARKER))
 }
 
 /// What the template has revoked, by the indices of the thawed dictionary.
@@ -120,7 +112,7 @@ impl Revocations {
             };
             run.map_or(Ok(()), |word| self.check_word(word, dictionary))?;
         }
-        if is_markers(ops, dictionary) {
+        if dictionary.is_markers(ops) {
             let mut plain = Quota::unlimited().copy(ops)?;
             plain.retain(|op| !op.is_mark());
             let is_shaped = matches!(

@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 
 use super::{
-    frames::{FrameReader, Resumption},
+    frame_reader::FrameReader,
     layer_reader::{Foundation, LayerReader, ThawedLayer},
     placement::Lacking,
+    resumptions::Resumption,
 };
 use crate::{
     dictionary::{HALT, WordList},
@@ -137,7 +138,10 @@ impl Thawer {
     /// One that takes the template's place, and so pays for all but any built-in words that it inherits.
     pub(crate) fn thaw_like(&mut self, vm: &[u8], template: &Machine) -> Result<Machine> {
         let own_layers = (!template.dictionary.owns_the_bottom()).then_some(u8::MAX);
-        self.build(&decode(vm)?, own_layers, template, template.quota.limit)
+        let mut record: records::Vm = decode(vm)?;
+        // It has no relative to pay for its buffers.
+        record.memory.buffers.1 = true;
+        self.build(&record, own_layers, template, template.quota.limit)
     }
 
     fn build(

@@ -48,7 +48,7 @@ impl Running {
                 let trace = || {
                     let untraceable =
                         || Error::new(ThrowCode::UNSUPPORTED, "a running word cannot be traced");
-                    let steps = steps_of(pc, tracer).ok_or_else(untraceable)?;
+                    let steps = steps_of(pc, machine, tracer).ok_or_else(untraceable)?;
                     for step in &steps {
                         if let Step::In(unit, _) = *step {
                             Quota::unlimited().push(&mut running.units, unit)?;

@@ -4,7 +4,7 @@
 use super::Watch;
 use crate::{
     ThrowCode, Xt,
-    dictionary::{Dictionary, Label, Note, Notes, Op, PLAIN, WordId},
+    dictionary::{Dictionary, Label, Note, Notes, Op, PLAIN},
     error::Result,
     instructions::{Width, crosses},
     machine::{Implementation, Machine, Next},
@@ -119,11 +119,17 @@ impl Machine {
                 self.exit();
                 Ok(())
             }
-            Op::Call(word) => self.call_watched(word, watch),
+            Op::Call(word) => {
+                let caller = self.dictionary.notes_at(self.pc - 1).ok_or(BROKEN)?;
+                let (entry, work) = self.dictionary.entry_for(caller, word);
+                self.burn(work);
+                self.call_watched(entry, watch)
+            }
             Op::Execute => {
                 let xt = Xt(self.pop()?);
                 let word = self.dictionary.callable(xt);
-                self.call_watched(word.ok_or_else(|| Dictionary::invalid_xt(xt))?.0, watch)
+                let (_, word) = word.ok_or_else(|| Dictionary::invalid_xt(xt))?;
+                self.call_watched(word.entry, watch)
             }
             Op::Builtin(word) | Op::Fail(word) | Op::Leaf(word) => {
                 match self
@@ -176,18 +182,12 @@ impl Machine {
         self.push_float(result)
     }
 
-    fn call_watched(&mut self, word: WordId, watch: Option<&Watch>) -> Result {
-        let may_stop = watch.is_some_and(|watch| {
-            watch.may_stop(
-                self.calls.depth() + 1,
-                self.dictionary.entry(word),
-                &self.dictionary,
-            )
-        });
-        match self.dictionary.notes_of(word).filter(|_| may_stop) {
-            Some(notes) => self.call_code(notes.start),
-            None => self.call(word),
-        }
+    fn call_watched(&mut self, entry: u32, watch: Option<&Watch>) -> Result {
+        let (dictionary, depth) = (&self.dictionary, self.calls.depth() + 1);
+        let notes = watch
+            .filter(|watch| watch.may_stop(depth, entry, dictionary))
+            .and_then(|_| dictionary.notes(dictionary.unit_at(entry)?.0));
+        self.call_code(notes.map_or(entry, |notes| notes.start))
     }
 
     fn count(&mut self, step: i32, head: Label, watch: Option<&Watch>) -> Result {

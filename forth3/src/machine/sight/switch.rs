@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::{Part, Stacks};
 use crate::{
-    compiler::{Picture, Value},
+    compiler::{Picture, Retrace, Value},
     error::Result,
     instructions::{CELL_WINDOW, FIRST_RETURN_SLOT, FLOAT_WINDOW, Slot},
     machine::{Machine, Next},
@@ -13,10 +13,12 @@ use crate::{
     quota::Quota,
 };
 
+/// Gives a stack these contents, for which it must have room.
 fn settle<L: Layout>(stack: &mut Stack<L>, part: Part<L::Item>, quota: &mut Quota) -> Result {
-    stack.set_depth(part.below, quota)?;
-    let mut top = part.top.into_iter();
-    Ok(top.try_for_each(|item| stack.push(item.unwrap_or_default(), quota))?)
+    stack.set_depth(part.depth(), quota)?;
+    let places = stack.as_mut_slice().iter_mut().skip(part.below);
+    (places.zip(part.top)).for_each(|(place, item)| *place = item.unwrap_or_default());
+    Ok(())
 }
 
 /// Opens a window on a settled stack, whose top is then at slot `top`.
@@ -46,6 +48,7 @@ impl Picture {
 
 impl Machine {
     /// Goes over to the plain operations, if this is a place that they have too. Says if it is.
+    /// If it fails, nothing has changed.
     pub(in crate::machine) fn leave_slot_code(&mut self) -> Result<bool> {
         let unit = self.dictionary.unit_at(self.pc);
         let Some(notes) = unit.and_then(|(index, _)| self.dictionary.notes(index)) else {
@@ -56,44 +59,71 @@ impl Machine {
             return Ok(true);
         }
         let found = self.tracing(|machine, tracer| {
-            let retrace = tracer.retrace(machine.pc)?;
-            let at = (machine.pc - retrace.start) as usize;
-            let op = retrace.point_at(at, !machine.is_settled())?;
-            let (mut sites, mut returns) = (retrace.sites_before(op), Vec::new());
-            let pc = sites.next()?.entry.at;
-            sites
-                .try_for_each(|call| Quota::unlimited().push(&mut returns, call.entry.end).ok())?;
-            Some((pc, returns, machine.stacks_at(&retrace.picture(op)?)?))
+            machine.retraced(machine.pc, tracer, |retrace| {
+                let at = (machine.pc - retrace.start) as usize;
+                let op = retrace.point_at(at, !machine.is_settled())?;
+                let (mut sites, mut top) = (retrace.sites_before(op), Vec::new());
+                let pc = sites.next()?.entry.at;
+                // Each inlined word gets a call of its own.
+                for call in sites {
+                    Quota::unlimited()
+                        .push(&mut top, Some(call.entry.end))
+                        .ok()?;
+                }
+                top.reverse();
+                let below = machine.calls.depth();
+                Some((
+                    pc,
+                    Part { below, top },
+                    machine.stacks_at(&retrace.picture(op)?)?,
+                ))
+            })
         });
-        let Some((
-            pc,
-            calls,
+        let Some((pc, calls, stacks)) = found else {
+            return Ok(false);
+        };
+        let (
             Stacks {
                 cells,
                 floats,
                 returns,
             },
-        )) = found
-        else {
-            return Ok(false);
-        };
+            quota,
+        ) = (stacks, &mut self.quota);
+        self.data.reserve(cells.depth(), quota)?;
+        self.floats.reserve(floats.depth(), quota)?;
+        self.kept.reserve(returns.depth(), quota)?;
+        self.calls.reserve(calls.depth(), quota)?;
         (self.pc, self.next) = (pc, Next::Code);
-        settle(&mut self.data, cells, &mut self.quota)?;
-        settle(&mut self.floats, floats, &mut self.quota)?;
-        settle(&mut self.kept, returns, &mut self.quota)?;
-        // Each inlined word gets a call of its own.
-        for &back in calls.iter().rev() {
-            self.calls.push(back, &mut self.quota)?;
-        }
-        Ok(true)
+        settle(&mut self.data, cells, quota)?;
+        settle(&mut self.floats, floats, quota)?;
+        settle(&mut self.kept, returns, quota)?;
+        settle(&mut self.calls, calls, quota).map(|()| true)
     }
 
     /// Goes from the head of a loop to the same place in the slot code that starts at `entry`.
     pub(super) fn enter_slot_code(&mut self, entry: u32) -> Result {
-        let picture = self.tracing(|machine, tracer| {
-            let retrace = tracer.retrace(entry)?;
-            retrace.picture(retrace.loop_at(machine.pc)?)
+        // A replay costs about as much for each older word as one more turn of the loop does here.
+        let first = self.dictionary.built_in_len();
+        let older = self
+            .dictionary
+            .unit_at(entry)
+            .map_or(0, |(unit, _)| unit.saturating_sub(first));
+        let is_replay_due = u32::from(self.stale_turns) >= older.min(u16::MAX.into());
+        let (is_stale, picture) = self.tracing(|machine, tracer| {
+            let is_stale = tracer.retrace(entry).is_none();
+            let look = |it: &Retrace| it.picture(it.loop_at(machine.pc)?);
+            let picture =
+                (!is_stale || is_replay_due).then(|| machine.retraced(entry, tracer, look));
+            (is_stale, picture.flatten())
         });
+        if is_stale {
+            self.stale_turns = if is_replay_due {
+                0
+            } else {
+                self.stale_turns + 1
+            };
+        }
         let Some(picture) = picture.filter(Picture::is_all_at_home) else {
             return Ok(());
         };

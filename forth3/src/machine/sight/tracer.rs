@@ -5,7 +5,7 @@ use core::{cell::Cell, ops::Range};
 
 use crate::{
     compiler::Retrace,
-    dictionary::{Dictionary, PLAIN, Place},
+    dictionary::{Dictionary, Note, Op, PLAIN, Place, WordId},
     error::{Location, OutOfMemory, printable},
     machine::Machine,
     quota::Quota,
@@ -94,6 +94,20 @@ impl<'a> Tracer<'a> {
         named(self.spots(pc, depth), dictionary).map(|(_, place)| place)
     }
 
+    /// The word that a plain operation calls, if slot code would have inlined it without a trace.
+    pub(crate) fn unseen_callee(&mut self, pc: u32) -> Option<WordId> {
+        let dictionary = self.dictionary;
+        let notes = dictionary.notes_at(pc)?;
+        let at = self.spots(pc, None).first()?.at?;
+        let callee = notes.from(at).find_map(|(note, _)| match note {
+            Note::Op(Op::Call(word)) => Some(Some(word)),
+            Note::Op(op) if !op.is_mark() => Some(None),
+            _ => None,
+        })??;
+        let is_inlined = self.optimise && dictionary.inline_ops(callee).is_some();
+        (is_inlined && !dictionary.shows_in_backtraces(callee)).then_some(callee)
+    }
+
     fn find(&mut self, pc: u32, depth: Option<i32>) -> Option<Vec<Spot>> {
         let (dictionary, mut spots) = (self.dictionary, Vec::new());
         let mut add = |place, at| Quota::unlimited().push(&mut spots, Spot { place, at }).ok();
@@ -121,6 +135,32 @@ impl Machine {
         let seen = look(self, &mut Tracer::new(&self.dictionary, optimise, &work));
         self.burn(work.get());
         seen
+    }
+
+    /// Shows `look` the word that holds `pc`. If a callee has been forgotten or changed since, that
+    /// takes compiling all the older words again, which is only worth it to move a running word.
+    pub(crate) fn retraced<R>(
+        &self,
+        pc: u32,
+        tracer: &mut Tracer,
+        look: impl FnOnce(&Retrace) -> Option<R>,
+    ) -> Option<R> {
+        if let Some(retrace) = tracer.retrace(pc) {
+            return look(retrace);
+        }
+        cfg_select! {
+            feature = "freeze" => {
+                let (real, optimise) = (&self.dictionary, tracer.optimise);
+                let unit = real.notes(real.unit_at(pc)?.0)?.unit;
+                let (quota, mut work) = (&mut Quota::new(self.quota.limit), 0);
+                let as_it_was = crate::compiler::replay(real, unit, optimise, quota, &mut work);
+                tracer.work.update(|before| before + work);
+                let as_it_was = as_it_was.ok()?;
+                let retrace = Retrace::at(pc, &as_it_was, optimise, tracer.work)?;
+                look(retrace.is_code_of(real).then_some(&retrace)?)
+            }
+            _ => None,
+        }
     }
 }
 

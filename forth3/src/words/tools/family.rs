@@ -51,8 +51,8 @@ impl Listing {
             prefix: machine.pop_span()?,
             is_name: is_name != 0,
             next_word: next_word as usize,
-            column: column as usize,
-            columns: columns as usize,
+            column: column.max(0) as usize,
+            columns: columns.max(0) as usize,
         })
     }
 

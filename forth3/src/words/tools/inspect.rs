@@ -92,12 +92,12 @@ fn words(machine: &mut Machine) -> Result {
             };
             write!(machine, "{gap}{name}")?;
             machine.burn(name.len() / 2);
-            column = name.len() as i32
-                + if gap == " " {
-                    column.saturating_add(1)
-                } else {
-                    0
-                };
+            let start = if gap == " " {
+                column.saturating_add(1)
+            } else {
+                0
+            };
+            column = start.saturating_add(name.len() as i32);
         }
         newer = machine.token(word);
         machine.burn(1);

@@ -5,6 +5,7 @@ mod debugging;
 mod editing;
 mod files;
 mod formulas;
+mod freezing;
 mod pastes;
 mod repl;
 mod scripts;

@@ -1,5 +1,7 @@
 //! Runs the VM's jobs, and serves what they stop for.
 
+mod freezing;
+
 use std::{io, time::Instant};
 
 use forth3::{Error, Forth, Fuel, Profile, Report, Stop, ThrowCode};
@@ -7,7 +9,8 @@ use holdall_terminal::Mode;
 use pollster::block_on;
 
 use crate::{
-    complain, files::HostFiles, offer::offer_edit, options::Script, say, terminal::Console,
+    complain, files::HostFiles, frozen::Plan, offer::offer_edit, options::Script, say,
+    terminal::Console,
 };
 
 /// The work between two looks at Ctrl-C and at the output: around a millisecond.
@@ -22,12 +25,19 @@ pub(crate) enum End {
     Bye,
     Failed,
     Interrupted,
+    /// The fuel has run out, and the job is ready for [`Session::freeze`].
+    Frozen,
 }
 
 pub(crate) struct Session {
     pub(crate) forth: Forth<()>,
     pub(crate) console: Console,
     files: HostFiles,
+    pub(crate) plan: Plan,
+    /// Whether the VM has a job from an image, which comes before the plan's.
+    has_thawed_job: bool,
+    /// Whether a job is kept when its fuel runs out.
+    pub(crate) may_freeze: bool,
     /// What all the scripts together may burn, and also each line of the REPL.
     allowance: Fuel,
     fuel_left: Fuel,
@@ -36,33 +46,49 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(forth: Forth<()>, allowance: Fuel) -> io::Result<Self> {
+    pub(crate) fn new(forth: Forth<()>, plan: Plan, allowance: Fuel) -> io::Result<Self> {
         Ok(Self {
             forth,
             console: Console::open()?,
             files: HostFiles::default(),
+            plan,
+            has_thawed_job: false,
+            may_freeze: false,
             allowance,
             fuel_left: allowance,
             profile: None,
         })
     }
 
-    /// Runs scripts in order, until one does not finish.
-    pub(crate) fn run_scripts(&mut self, scripts: &[Script]) -> io::Result<End> {
-        let mut last = End::Finished;
-        for script in scripts {
-            let begun = match script {
-                Script::File(path) => self.forth.begin_include(path),
-                Script::Code(code) => self.forth.begin_source("-e", code),
-                Script::Stdin => self.forth.begin_piped("stdin"),
-            };
+    /// Runs the plan's scripts in order, until one does not finish.
+    pub(crate) fn run_scripts(&mut self) -> io::Result<End> {
+        while let Some(begun) = self.begin_next() {
             match self.run(begun)? {
-                End::Finished if self.forth.has_quit() => last = End::Quit,
-                End::Finished => {}
-                end => return Ok(end),
+                End::Finished => self.plan.has_quit |= self.forth.has_quit(),
+                End::Frozen => return Ok(End::Frozen),
+                end => {
+                    self.plan.scripts.clear();
+                    return Ok(end);
+                }
             }
         }
-        Ok(last)
+        let has_quit = std::mem::take(&mut self.plan.has_quit);
+        Ok(if has_quit { End::Quit } else { End::Finished })
+    }
+
+    fn begin_next(&mut self) -> Option<Result<(), Error>> {
+        if std::mem::take(&mut self.has_thawed_job) {
+            return Some(Ok(()));
+        }
+        let scripts = &mut self.plan.scripts;
+        Some(match (!scripts.is_empty()).then(|| scripts.remove(0))? {
+            Script::File(path) => self.forth.begin_include(&path),
+            Script::Code(code) => self.forth.begin_source("-e", code),
+            Script::Stdin => {
+                self.plan.has_begun_stdin = true;
+                self.forth.begin_piped("stdin")
+            }
+        })
     }
 
     /// Runs a line of the REPL.
@@ -120,6 +146,14 @@ impl Session {
                 Stop::Finished => return Ok((End::Finished, None)),
                 Stop::Bye => return Ok((End::Bye, None)),
                 Stop::Threw(report) => return Ok((End::Failed, Some(report))),
+                Stop::OutOfFuel if self.fuel_left.0 == 0 && self.may_freeze => {
+                    match self.forth.reach_safe_point() {
+                        Ok(true) => return Ok((End::Frozen, None)),
+                        // On its way there it may have printed, asked for something or ended.
+                        Ok(false) => slice = Fuel(0),
+                        Err(error) => return Ok((End::Failed, Some(self.forth.interrupt(error)))),
+                    }
+                }
                 Stop::OutOfFuel if self.fuel_left.0 == 0 => {
                     let report = self.forth.interrupt(ThrowCode::OUT_OF_FUEL);
                     return Ok((End::Failed, Some(report)));

@@ -1,9 +1,12 @@
 //! This computer's files, with buffers, since programs read and write them a line at a time.
 
+mod frozen;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File, OpenOptions},
     io::{self, BufRead, BufReader, ErrorKind, IoSlice, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
 };
 
 use forth3::{Error, FileId, Files, OpenMode, ThrowCode};
@@ -17,7 +20,7 @@ pub(crate) const FIRST_ID: i32 = 0x1_0001;
 
 /// At most one of its two buffers holds anything.
 struct OpenFile {
-    path: String,
+    path: PathBuf,
     mode: OpenMode,
     reader: BufReader<File>,
     unwritten: Vec<u8>,
@@ -136,7 +139,7 @@ impl HostFiles {
 
     fn open_with(
         &mut self,
-        path: &str,
+        path: &Path,
         mode: OpenMode,
         options: &OpenOptions,
     ) -> io::Result<FileId> {
@@ -162,7 +165,7 @@ impl HostFiles {
         }
         self.ids.extend(identity.map(|identity| (identity, id)));
         let file = OpenFile {
-            path: path.escape_debug().collect(),
+            path: path.into(),
             mode,
             reader: BufReader::new(file),
             unwritten: Vec::new(),
@@ -190,7 +193,7 @@ impl HostFiles {
 }
 
 /// Unix itself would let such a file be removed or replaced, and let root write to it.
-fn refuse_read_only(found: io::Result<fs::Metadata>) -> io::Result<()> {
+pub(crate) fn refuse_read_only(found: io::Result<fs::Metadata>) -> io::Result<()> {
     if found.is_ok_and(|found| found.is_file() && found.permissions().readonly()) {
         return Err(io::Error::other(
             "the file is read-only: chmod +w unlocks it",
@@ -226,7 +229,8 @@ impl Files for HostFiles {
         let mut options = File::options();
         options.read(mode.read).write(mode.write || mode.create);
         options.create(mode.create).truncate(mode.create);
-        self.open_with(path, mode, &options).map_err(failed)
+        self.open_with(path.as_ref(), mode, &options)
+            .map_err(failed)
     }
 
     async fn close(&mut self, file: FileId) -> Result<(), Error> {
@@ -262,8 +266,8 @@ impl Files for HostFiles {
     async fn write_to(&mut self, path: &str, offset: u64, bytes: &[u8]) -> Result<(), Error> {
         let (mut mode, mut options) = (OpenMode::READ, File::options());
         mode.write = true;
-        let file = self.open_with(path, mode, options.write(true).create(true));
-        let file = file.map_err(|error| failed(about(&path.escape_debug().to_string(), error)))?;
+        let file = self.open_with(path.as_ref(), mode, options.write(true).create(true));
+        let file = file.map_err(|error| failed(about(path, error)))?;
         let written = self.seek(file, offset).await;
         let written = written.and_then(|()| self.write_joined(file, bytes, b""));
         written.and(self.close(file).await)
@@ -311,7 +315,9 @@ impl Files for HostFiles {
     }
 
     async fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
-        rename(from, to).map_err(failed)
+        rename(from, to).map_err(failed)?;
+        self.follow_renaming(from.as_ref(), to.as_ref());
+        Ok(())
     }
 
     async fn canonical(&mut self, path: &str) -> Result<String, Error> {
