@@ -27,15 +27,16 @@ pub(crate) use report::{Position, Trace, column_after};
 pub struct ThrowCode(pub i32);
 
 macro_rules! throw_codes {
-    ($($name:ident = $code:literal, $text:literal;)*) => {
+    ($($(#[$only:meta])? $name:ident = $code:literal, $text:literal;)*) => {
         impl ThrowCode {
             $(#[doc = concat!("`", $code, "`: ", $text, ".")]
+            $(#[$only])?
             pub const $name: Self = Self($code);)*
 
             /// What the code means, if the VM knows it.
             pub fn description(self) -> Option<&'static str> {
                 match self.0 {
-                    $($code => Some($text),)*
+                    $($(#[$only])? $code => Some($text),)*
                     _ => None,
                 }
             }
@@ -95,6 +96,8 @@ throw_codes! {
     INVALID_HANDLE = -258, "invalid handle";
     HOST = -259, "a word of the host's failed";
     STACK_IMBALANCE = -260, "a word left the wrong number of results for its host";
+    #[cfg(feature = "freeze")]
+    INVALID_IMAGE = -261, "a frozen image is damaged, or is from a later release";
     INVALID_FORMULA = -270, "invalid formula";
 }
 

@@ -14,11 +14,6 @@ pub use memo::Memo;
 
 use crate::{Error, ThrowCode};
 
-impl ThrowCode {
-    /// `-261`: a frozen image is damaged, or is from a later release.
-    pub const INVALID_IMAGE: Self = Self(-261);
-}
-
 /// The error for an image that no freeze could have made. `part` says where the fault is.
 #[cold]
 pub fn damaged(part: &str) -> Error {

@@ -11,7 +11,7 @@ mod ops;
 mod pause;
 mod permanent;
 #[cfg(test)]
-mod pinned;
+mod pinned_tests;
 mod placement;
 mod provided;
 mod resumptions;

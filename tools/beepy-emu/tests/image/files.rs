@@ -132,7 +132,6 @@ fn an_unsaved_edit_outlasts_the_power_key() {
     beepy.shows("safe to switch off");
     disk.assert_sound();
     beepy.machine.reset();
-    beepy.shows("Type help").keys("edit\n").shows("Recover");
-    beepy.keys("y").keys(SAVE).shows("Saved");
+    beepy.shows("a.fs (changed)").keys(SAVE).shows("Saved");
     assert_eq!(disk.get("a.fs"), b"111 111 * .");
 }

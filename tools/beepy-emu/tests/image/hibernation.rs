@@ -1,6 +1,6 @@
 //! The power key, a low battery, and a card that goes between the Beepy and the simulator.
 
-use beepy_emu::{CardKind, Gesture};
+use beepy_emu::{CardKind, Firmware, Gesture};
 use holdall_qemu_tests::simulate;
 
 use crate::beepy::{Beepy, millis};
@@ -45,6 +45,24 @@ fn a_game_of_snake_from_the_simulator_carries_on() {
         it.snake().iter().any(|it| it.0 == 12)
     });
     beepy.keys("q").keys("\n").shows("Score:");
+}
+
+#[test]
+fn holding_end_call_does_not_break_the_program_first() {
+    for firmware in [Firmware::V1, Firmware::V3] {
+        let disk = Disk::new();
+        let mut beepy = Beepy::boot(|config| {
+            (config.card, config.firmware) = (disk.card(CardKind::Sdhc), Some(firmware))
+        });
+        beepy
+            .keys("key 1000 * .\n")
+            .hold_end_call()
+            .says("has stopped");
+        Beepy::with_disk(&disk)
+            .shows("key 1000")
+            .keys("a")
+            .shows("97000 ok");
+    }
 }
 
 #[test]

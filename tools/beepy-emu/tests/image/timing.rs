@@ -24,7 +24,7 @@ fn a_missing_keyboard_does_not_hold_the_prompt_up() {
         beepy.until("the prompt", millis(1), |beepy| beepy.last_row() == ">");
         beepy.machine.counters().time
     });
-    println!("prompt with no keyboard: {without:.0?}");
+    println!("prompt with no keyboard: {without:.0?}, and with one: {with:.0?}");
     assert!(without <= with + millis(5));
 }
 

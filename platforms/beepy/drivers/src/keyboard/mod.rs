@@ -149,14 +149,14 @@ impl<B: I2c<Error: Display>> Keyboard<B> {
             self.typist.let_go();
         })?;
         self.unread = unread - 1;
-        match Stroke::decode(event, firmware) {
-            Some(Stroke::Down(Switch::Power)) if !controller.power_key_was_held => {
-                controller.power_key_was_held = true;
-                self.hibernator.start();
-            }
-            Some(stroke) => self.typist.stroke(stroke, self.kernel.now()),
-            None => {}
+        let Some(stroke) = Stroke::decode(event, firmware) else {
+            return Ok(());
+        };
+        if let Stroke::Down(Switch::Power) = stroke {
+            controller.power_key_was_held = true;
+            self.hibernator.start();
         }
+        self.typist.stroke(stroke, self.kernel.now());
         Ok(())
     }
 

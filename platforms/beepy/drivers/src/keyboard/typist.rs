@@ -66,6 +66,8 @@ pub(super) struct Typist {
     modifiers: [Sticky; 4],
     /// The keys that are down, each with the event that its press gave.
     held: Vec<(Cap, KeyEvent)>,
+    /// End Call is also the power key, which must not stop the program that it is to save. So it types when let go.
+    is_end_call_down: bool,
     repeat: KeyRepeat,
     travel: (i16, i16),
     events: VecDeque<KeyEvent>,
@@ -78,12 +80,20 @@ impl Typist {
 
     pub(super) fn stroke(&mut self, stroke: Stroke, now: Instant) {
         match stroke {
+            Stroke::Down(Switch::Cap(Cap::EndCall)) => self.is_end_call_down = true,
+            Stroke::Down(Switch::Power) => self.is_end_call_down = false,
+            Stroke::Up(Switch::Cap(cap @ Cap::EndCall)) => {
+                if core::mem::take(&mut self.is_end_call_down) {
+                    self.press(cap, now);
+                    self.release(cap, now);
+                }
+            }
             Stroke::Down(Switch::Cap(cap)) => self.press(cap, now),
             Stroke::Up(Switch::Cap(cap)) => self.release(cap, now),
             Stroke::Down(Switch::Modifier(key)) => self.modifier(key).press(),
             Stroke::Up(Switch::Modifier(key)) => self.modifier(key).release(),
             Stroke::Down(Switch::Swipe(direction)) => self.arrow(direction),
-            Stroke::Up(Switch::Swipe(_) | Switch::Power) | Stroke::Down(Switch::Power) => {}
+            Stroke::Up(Switch::Swipe(_) | Switch::Power) => {}
         }
     }
 
@@ -120,7 +130,7 @@ impl Typist {
     pub(super) fn let_go(&mut self) {
         self.events
             .extend(self.held.drain(..).map(|(_, event)| event.released()));
-        self.modifiers = Default::default();
+        (self.modifiers, self.is_end_call_down) = Default::default();
         self.repeat = KeyRepeat::default();
     }
 
