@@ -117,6 +117,11 @@ impl Comparison {
         unbroken: &[Observation],
         seed: u64,
     ) -> Result<(), String> {
+        // Each thaw is into a new VM, and making one takes long in an emulator.
+        const ONE_IN: u64 = if cfg!(target_os = "none") { 25 } else { 1 };
+        if !seed.is_multiple_of(ONE_IN) {
+            return Ok(());
+        }
         let engine = || self.engines.first().map(Contender::start);
         let frozen = observe::run(
             &self.optimised,

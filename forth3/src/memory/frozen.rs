@@ -1,6 +1,7 @@
 //! An address space in an image, and back.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::{
     Annex, BUFFER_LIMIT, BlockBuffer, Buffers, DATA_END, DATA_START, HEAP_FLOOR, Memory, ORIGIN,
@@ -17,26 +18,41 @@ const GRAIN: usize = 16;
 const SUBSTITUTION_LIMIT: usize = 4096;
 const BLOCK_BUFFERS: usize = 8;
 
-fn runs_of(bytes: &[u8]) -> Result<ListWriter> {
-    // As a number, since comparing slices is a call that goes a byte at a time on some targets.
-    let span = |bytes: &[u8], blank| {
-        let (grains, odd) = bytes.as_chunks::<GRAIN>();
-        let is_blank = |grain: &[u8; GRAIN]| u128::from_ne_bytes(*grain) == 0;
-        match grains.iter().position(|it| is_blank(it) != blank) {
-            Some(count) => GRAIN * count,
-            None if odd.iter().all(|&byte| byte == 0) == blank => bytes.len(),
-            None => GRAIN * grains.len(),
-        }
+/// How many zeros come first. A task may have many megabytes of them, so it goes by words.
+fn leading_zeros(bytes: &[u8]) -> usize {
+    let (head, blocks, _) = bytemuck::pod_align_to::<u8, [usize; 4]>(bytes);
+    let is_blank = |block: &&[usize; 4]| block.iter().fold(0, |all, word| all | word) == 0;
+    let passed = match head.iter().position(|&byte| byte != 0) {
+        Some(at) => at,
+        None => head.len() + size_of::<[usize; 4]>() * blocks.iter().take_while(is_blank).count(),
     };
-    let (mut runs, mut rest) = (ListWriter::default(), bytes);
-    while let zeros = span(rest, true)
-        && zeros < rest.len()
-    {
-        let run;
-        (run, rest) = rest[zeros..].split_at(span(&rest[zeros..], false));
-        runs.push(&(zeros as u32, Bytes(run)))?;
-    }
-    Ok(runs)
+    passed
+        + bytes[passed..]
+            .iter()
+            .take_while(|&&byte| byte == 0)
+            .count()
+}
+
+/// The runs of grains that are not all zeros.
+fn filled(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    core::iter::from_fn(move || {
+        let first = end + leading_zeros(&bytes[end..]);
+        let start = (first < bytes.len()).then_some(first - first % GRAIN)?;
+        let grains = bytes[start..]
+            .chunks(GRAIN)
+            .take_while(|grain| grain.iter().any(|&byte| byte != 0));
+        end = bytes.len().min(start + GRAIN * grains.count());
+        Some(start..end)
+    })
+}
+
+fn runs_of(bytes: &[u8]) -> Result<ListWriter> {
+    let mut end = 0;
+    ListWriter::of(filled(bytes).map(|run| {
+        let zeros = run.start - core::mem::replace(&mut end, run.end);
+        (zeros as u32, Bytes(&bytes[run]))
+    }))
 }
 
 fn sparse<'a>(bytes: &[u8], runs: &'a ListWriter) -> records::Sparse<'a> {
@@ -194,6 +210,13 @@ impl Memory {
     /// Whether `here` could be this.
     pub(crate) fn is_in_data_space(here: u32) -> bool {
         (DATA_START..=DATA_END).contains(&here)
+    }
+
+    /// All the parts that could hold a cell other than zero.
+    pub(crate) fn filled_parts(&self) -> impl Iterator<Item = &[u8]> {
+        let around =
+            |run: Range<usize>| run.start.saturating_sub(3)..self.bytes.len().min(run.end + 3);
+        filled(&self.bytes).map(move |run| &self.bytes[around(run)])
     }
 
     pub(crate) fn freeze(&self, buffers: &mut FrozenBuffers) -> Result<FrozenMemory<'_>> {

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     fs::{self, Path},
+    rt::yield_now,
     shell::allow_rescue,
     task::{
         self, BYTES_PER_FUEL, Fault, Kind, Record, State, TaskId, Vm,
@@ -89,6 +90,8 @@ async fn freeze(vm: &mut Vm, turn: Turn<'_>, head: Rc<Record>, path: Path) -> Re
     vm.host_mut().spend(cost);
     vm.host().set_state(State::File);
     let save = async {
+        // Whatever the caller has just done, such as the fork, is not to share a round with this.
+        yield_now().await;
         let (census, summons) = Census::take(&kernel, turn, Scope::Family(&head)).await?;
         let image = writing::write(&kernel, census, Scope::Family(&head), None).await?;
         files.flush_all().await?;

@@ -84,6 +84,8 @@ pub(super) async fn write(
     scope: Scope<'_>,
     foremost: Option<&Tty>,
 ) -> Result<Vec<u8>, Error> {
+    // Each of the long steps has a turn of its own.
+    yield_now().await;
     let (mut members, mut has_answered) = (scope.members(kernel)?, true);
     let answer = |record: &Record| census.answers.get(key_of(record));
     members.retain(|member| {
@@ -139,8 +141,11 @@ pub(super) async fn write(
         foremost,
         screen: screen.as_deref().map(Bytes),
     };
+    yield_now().await;
+    let common = census.freezer.finish()?;
+    yield_now().await;
     let image = records::Image {
-        common: Bytes(&census.freezer.finish()?),
+        common: Bytes(&common),
         micros: census
             .at
             .as_micros()

@@ -140,7 +140,10 @@ impl Freezer {
             .into_iter()
             .flatten()
             .for_each(|&cell| mentions.note_cell(cell, dictionary));
-        mentions.note_bytes(&machine.memory.bytes, dictionary);
+        machine
+            .memory
+            .filled_parts()
+            .for_each(|part| mentions.note_bytes(part, dictionary));
         let [cells, kept, loose] = stacks.map(ListWriter::of);
         let mut definitions = ListWriter::default();
         for definition in &machine.definitions {
