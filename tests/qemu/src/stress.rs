@@ -32,7 +32,7 @@ pub trait Shell {
 pub fn fill_the_heap(shell: &mut impl Shell) {
     shell.run("0 ' noop task::fork dup task::>id 1+ constant bomber  task::join 2drop");
     shell.run(": full begin mem::used 400 ms mem::used - abs 2000 < until ;");
-    shell.run("mem::quota 3 * constant most");
+    shell.run("mem::quota 5 2 */ constant most");
     shell.run("1 chan::new constant c  : k 300 ms c chan::recv ;");
     shell.run(": bomb begin ['] k spawn again ;  ' bomb spawn");
     shell.run("1500 ms  full");
@@ -43,7 +43,7 @@ pub fn fill_the_heap(shell: &mut impl Shell) {
     shell.run(r#"s" saved" w/o create-file throw  s" kept" 2 pick write-line throw"#);
     shell.run("close-file throw  cp saved copy");
     shell.run("bomber kill  full");
-    shell.prints("mem::used most 3 / u< 123 * .", "-123 ");
+    shell.prints("mem::used mem::quota u< 123 * .", "-123 ");
 }
 
 /// `lines` is the length of a loop's body, and `size` that of the largest string.
