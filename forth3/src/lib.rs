@@ -115,7 +115,7 @@ pub use shell::{FlashJournal, Journal, Shell, ShellHost};
 pub use words::{ekey, formula, word_sets};
 
 // Runs the examples of the guides. Their files are links, which packaging turns into copies.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "freeze"))]
 #[doc = include_str!("../embedding.md")]
 struct Guide;
 
